@@ -1,0 +1,24 @@
+# Installs the headers, the licence and the CMake package, and lets CPack archive them.
+
+include(CMakePackageConfigHelpers)
+
+include(GNUInstallDirs)
+set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/mullion)
+
+install(DIRECTORY include/mullion DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/mullion)
+install(TARGETS mullion EXPORT mullion-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT mullion-targets NAMESPACE mullion:: DESTINATION ${package_dir})
+
+# Before 1.0, a new minor version may change the API.
+write_basic_package_version_file(mullion-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(FILES .cmake/mullion-config.cmake ${PROJECT_BINARY_DIR}/mullion-config-version.cmake DESTINATION ${package_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ ZIP)
+    set(CPACK_PACKAGE_FILE_NAME mullion-${PROJECT_VERSION})
+    set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+    set(CPACK_SOURCE_GENERATOR TGZ)
+    set(CPACK_SOURCE_IGNORE_FILES "/[.]git/" "^${PROJECT_SOURCE_DIR}/build" "_cache/" "/__pycache__/")
+    include(CPack)
+endif()

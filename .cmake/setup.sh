@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# The set-up that the project's scripts share. Source it, then:
+#
+#   configure DIR [CMAKE_ARGUMENT...]   configures the project in DIR, getting whatever that needs
+#   build DIR [TARGET...]               builds on every core
+#   need_programs PROGRAM:PACKAGE...    installs the Debian package of each program that is missing
+#
+# What is installed already comes first, then Debian's packages where apt exists, then a pinned download by CMake.
+# Progress goes to standard error, so that a script's standard output is its result alone.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
+
+say() { printf 'mullion: %s\n' "$*" >&2; }
+die() { say "$@"; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# Fails where there is no apt, or no right to use it.
+apt_install() {
+    have apt-get || return 1
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    if [ "$(id -u)" != 0 ]; then
+        have sudo || return 1
+        as_root=(sudo "${as_root[@]}")
+    fi
+    say "installing with apt: $*"
+    "${as_root[@]}" apt-get update -qq >&2 || say "apt-get update failed; trying the package lists as they are"
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+need_programs() {
+    local pair packages=()
+    for pair; do
+        have "${pair%%:*}" || packages+=("${pair#*:}")
+    done
+    [ ${#packages[@]} = 0 ] || apt_install "${packages[@]}" || die "please install ${packages[*]}, then run this again"
+}
+
+configure() {
+    local dir=$1 tools=(cmake:cmake) missing
+    shift
+    [ -n "${CXX:-}" ] || tools+=(c++:g++)
+    have make || tools+=(ninja:ninja-build)
+    need_programs "${tools[@]}"
+    if have ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
+
+    cmake -S "$root" -B "$dir" --log-level=WARNING -DMULLION_FETCH_DEPENDENCIES=OFF "$@" >/dev/null
+    [ -s "$dir/missing-packages.txt" ] || return 0
+    missing=$(sort -u "$dir/missing-packages.txt" | xargs)
+    # shellcheck disable=SC2086  # one word for each package
+    apt_install $missing || say "apt cannot install $missing here, so the libraries are downloaded into $dir"
+    cmake -S "$root" -B "$dir" -DMULLION_FETCH_DEPENDENCIES=ON "$@" >&2
+}
+
+build() {
+    local dir=$1
+    shift
+    cmake --build "$dir" --parallel "$jobs" ${1:+--target} "$@" >&2
+}

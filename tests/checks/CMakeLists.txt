@@ -1,0 +1,76 @@
+# What the compiler checks: headers alone and together, misuse that must not compile, and the manual's snippets.
+
+# Each header compiles alone.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
+set(every_header "")
+add_library(headers_alone OBJECT)
+target_link_libraries(headers_alone PRIVATE mullion::show mullion_warnings)
+foreach(header IN LISTS headers)
+    file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
+    target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
+    string(APPEND every_header "#include <${header}>\n")
+endforeach()
+
+if(MSVC)
+    return()  # The rest needs the options of g++ or clang++.
+endif()
+
+# Two translation units, each with every header, link and run without exceptions or RTTI.
+file(CONFIGURE OUTPUT every_header.hpp CONTENT "${every_header}")
+file(CONFIGURE OUTPUT every_header.cpp CONTENT "#include \"every_header.hpp\"\n")
+add_executable(no_exceptions no_exceptions.cpp ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp)
+target_link_libraries(no_exceptions PRIVATE mullion::show mullion_warnings)
+target_compile_options(no_exceptions PRIVATE
+    -fno-exceptions -fno-rtti -include ${CMAKE_CURRENT_BINARY_DIR}/every_header.hpp)
+foreach(scenario IN ITEMS results own_handler default_handler returning_handler)
+    add_test(NAME no_exceptions/${scenario} COMMAND no_exceptions ${scenario})
+endforeach()
+set_tests_properties(no_exceptions/default_handler PROPERTIES
+    PASS_REGULAR_EXPRESSION "mullion: [^\n]*ntile.*aborted")
+set_tests_properties(no_exceptions/returning_handler PROPERTIES PASS_REGULAR_EXPRESSION "handled.*aborted")
+
+# The remaining tests call the compiler themselves, and stop short of generating code.
+separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_COMPILER_ARG1} ${CMAKE_CXX_FLAGS}")
+list(FILTER flags EXCLUDE REGEX "^-Werror")
+set(fmt_include "$<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>")
+set(compiler ${CMAKE_CXX_COMPILER} ${flags} ${CMAKE_CXX${CMAKE_CXX_STANDARD}_STANDARD_COMPILE_OPTION}
+    -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests "-I$<JOIN:${fmt_include},$<SEMICOLON>-I>")
+
+# They share one precompiled header, which both compilers pick up beside the file named by -include.
+set(prelude ${CMAKE_CURRENT_BINARY_DIR}/prelude.hpp)
+list(TRANSFORM MULLION_STANDARD_HEADERS REPLACE ".+" "#include \\0\n" OUTPUT_VARIABLE includes)
+string(JOIN "" includes ${includes} "#include <mullion/mullion.hpp>\n" "#include <mullion/show.hpp>\n")
+file(CONFIGURE OUTPUT ${prelude} CONTENT "${includes}")
+add_test(NAME precompile COMMAND ${compiler} -x c++-header ${prelude} -o ${prelude}.gch COMMAND_EXPAND_LISTS)
+set_tests_properties(precompile PROPERTIES FIXTURES_SETUP prelude)
+
+# Adds a test that runs a script of this folder on one file.
+function(add_compiler_test name script source)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} "-DCOMPILER=${compiler};-fsyntax-only" -DPRELUDE=${prelude}
+        -DSOURCE=${source} ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED prelude)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS ../must_fail/*.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_compiler_test(must_fail/${name}/twin must_fail.cmake ${source})
+    file(READ ${source} text)
+    string(REGEX MATCHALL "// MISUSE [0-9]+:" misuses "${text}")
+    list(TRANSFORM misuses REPLACE "[^0-9]" "")
+    foreach(misuse IN LISTS misuses)
+        add_compiler_test(must_fail/${name}/${misuse} must_fail.cmake ${source} -DMISUSE=${misuse})
+    endforeach()
+endforeach()
+
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+    ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/examples/README.md)
+foreach(page IN LISTS pages)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
+    file(STRINGS ${PROJECT_SOURCE_DIR}/${page} has_snippets REGEX "```cpp")
+    if(has_snippets)
+        add_compiler_test(snippets/${page} snippets.cmake ${PROJECT_SOURCE_DIR}/${page}
+            -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/snippets/${page})
+    endif()
+endforeach()
