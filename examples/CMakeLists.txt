@@ -1,0 +1,41 @@
+# The weather report and the recipes. Each is the target example_<name>, and the program examples/bin/<name>.
+
+mullion_need(found fmt fccp)
+if(NOT found)
+    return()
+endif()
+
+function(add_example name)
+    add_executable(example_${name} ${ARGN})
+    set_target_properties(example_${name} PROPERTIES
+        OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/examples/bin>)
+    target_link_libraries(example_${name} PRIVATE mullion::show mullion_warnings)
+endfunction()
+
+add_subdirectory(weather)
+
+file(GLOB sources CONFIGURE_DEPENDS recipes/*.cpp)
+foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_example(${name} ${source})
+    list(APPEND recipes ${name})
+endforeach()
+
+if(NOT MULLION_BUILD_TESTS)
+    return()
+endif()
+
+# The tests build every recipe, so a precompiled header pays.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(mullion_recipe_pch OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(mullion_recipe_pch PRIVATE mullion::show mullion_warnings)
+target_precompile_headers(mullion_recipe_pch PRIVATE <iostream> <mullion/mullion.hpp> <mullion/show.hpp>)
+
+# Each recipe must print exactly the .txt file beside it.
+foreach(name IN LISTS recipes)
+    target_precompile_headers(example_${name} REUSE_FROM mullion_recipe_pch)
+    add_test(NAME recipes/${name} COMMAND ${CMAKE_COMMAND}
+        "-DPROGRAM=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:example_${name}>"
+        -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/recipes/${name}.txt
+        -P ${PROJECT_SOURCE_DIR}/tests/checks/output.cmake)
+endforeach()

@@ -1,0 +1,59 @@
+// Columns as a boxed table, the way Spark's show() prints one; the only part of mullion that needs fmt.
+#pragma once
+
+#include <mullion/column/reader.hpp>
+#include <mullion/show/grid.hpp>
+#include <mullion/show/value.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace mullion {
+
+namespace detail {
+
+template <class R>
+struct NamedColumn {
+    std::string name;
+    R reader;
+};
+
+template <class R>
+void add_column(Grid& grid, const NamedColumn<R>& column, const ShowOptions& options) {
+    grid.add(column.name, [&](std::size_t row) -> std::optional<Printable> {
+        if (!column.reader.valid(row)) return std::nullopt;
+        return shown_value(column.reader.value(row), options);
+    });
+}
+
+}  // namespace detail
+
+/// A column of any kind under a heading, for `show`. A container is borrowed, and read when it is shown.
+template <class C>
+[[nodiscard]] auto named(std::string_view name, C&& column) {
+    return detail::NamedColumn<detail::ReaderOf<C>>{std::string(name), detail::make_reader(std::forward<C>(column))};
+}
+
+/// The `named` columns as a boxed table, each line ending in a newline. A null is NULL, times are in their own clock
+/// whatever the machine's zone, and control characters are escaped. A type of your own needs a `fmt::formatter`.
+/// Columns of unequal length are an error. Only the rows shown are read.
+template <class First, class... Rest>
+[[nodiscard]] std::string show(const ShowOptions& options, const detail::NamedColumn<First>& first,
+                               const detail::NamedColumn<Rest>&... rest) {
+    const std::size_t rows = first.reader.size();
+    (detail::check_length(rest.reader.size(), rows, "column ", detail::printable(rest.name).text, "the first"), ...);
+    detail::Grid grid(rows, options);
+    detail::add_column(grid, first, options);
+    (detail::add_column(grid, rest, options), ...);
+    return grid.text();
+}
+
+template <class First, class... Rest>
+[[nodiscard]] std::string show(const detail::NamedColumn<First>& first, const detail::NamedColumn<Rest>&... rest) {
+    return show(ShowOptions{}, first, rest...);
+}
+
+}  // namespace mullion

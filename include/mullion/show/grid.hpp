@@ -1,0 +1,73 @@
+// Lays out named columns of text in a box.
+#pragma once
+
+#include <mullion/core/error.hpp>
+#include <mullion/show/printable.hpp>
+#include <mullion/show/value.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace mullion::detail {
+
+class Grid {
+public:
+    Grid(std::size_t rows, const ShowOptions& options) : rows_(rows), shown_(std::min(rows, options.max_rows)) {
+        if (options.decimals && (*options.decimals < 0 || *options.decimals > max_decimals)) {
+            fail(ErrorCode::invalid_argument, "decimals of show is ", *options.decimals, ", but must be from 0 to ",
+                 max_decimals);
+        }
+    }
+
+    /// Adds a column. `cell(row)` gives an `optional<Printable>`, and is called only for the rows shown.
+    template <class Cell>
+    void add(std::string_view name, Cell cell) {
+        Lines column{{printable(name)}};
+        for (std::size_t row = 0; row < shown_; ++row) column.cells.push_back(cell(row).value_or(printable("NULL")));
+        for (const Printable& each : column.cells) column.width = std::max(column.width, each.width);
+        columns_.push_back(std::move(column));
+    }
+
+    [[nodiscard]] std::string text() const {
+        std::string rule = "+";
+        for (const Lines& column : columns_) rule.append(column.width, '-') += '+';
+        rule += '\n';
+
+        std::string box = rule + line(0) + rule;
+        for (std::size_t row = 0; row < shown_; ++row) box += line(row + 1);
+        box += rule;
+        if (shown_ < rows_) box += fmt::format("only showing top {} of {}\n", shown_, counted(rows_, "row"));
+        return box;
+    }
+
+private:
+    static constexpr int max_decimals = 100;
+
+    /// The name, then a cell for each row shown.
+    struct Lines {
+        std::vector<Printable> cells;
+        std::size_t width = 3;
+    };
+
+    [[nodiscard]] std::string line(std::size_t index) const {
+        std::string result = "|";
+        for (const Lines& column : columns_) {
+            const Printable& cell = column.cells[index];
+            result.append(column.width - cell.width, ' ').append(cell.text) += '|';
+        }
+        return result + '\n';
+    }
+
+    std::size_t rows_;
+    std::size_t shown_;
+    std::vector<Lines> columns_;
+};
+
+}  // namespace mullion::detail

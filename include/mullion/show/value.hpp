@@ -1,0 +1,73 @@
+// How `show` spells one value of each type, and the options that bear on it.
+#pragma once
+
+#include <mullion/column/element.hpp>
+#include <mullion/core/error.hpp>
+#include <mullion/show/printable.hpp>
+#include <mullion/show/time.hpp>
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace mullion {
+
+/// An optional first argument of `show`.
+struct ShowOptions {
+    std::size_t max_rows = 20;   ///< Further rows are counted, not shown.
+    std::size_t max_width = 40;  ///< Wider text is cut to end in "...". Numbers, times and names never are.
+    /// Digits after the point of a floating-point value. By default, as many as tell it from any other.
+    std::optional<int> decimals = std::nullopt;
+};
+
+namespace detail {
+
+std::string float_text(std::floating_point auto value, std::optional<int> decimals) {
+    if (std::isnan(value)) return "NaN";
+    if (std::isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
+    if (decimals) return fmt::format("{:.{}f}", value, *decimals);
+    const std::string text = fmt::format("{}", value);
+    return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+template <class Clock>
+concept CountsFrom1970 = std::same_as<Clock, std::chrono::system_clock> || std::same_as<Clock, std::chrono::local_t>;
+
+template <class T>
+Printable shown_value(const T& value, const ShowOptions& options) {
+    if constexpr (Text<T>) {
+        return printable(value, options.max_width);
+    } else if constexpr (std::same_as<T, char>) {
+        return printable({&value, 1});
+    } else if constexpr (Integer<T>) {
+        return printable(fmt::format("{}", +value));
+    } else if constexpr (std::same_as<T, bool>) {
+        return printable(value ? "true" : "false");
+    } else if constexpr (std::floating_point<T>) {
+        return printable(float_text(value, options.decimals));
+    } else if constexpr (Date<T>) {
+        return printable(date_text(static_cast<int>(value.year()), value.month(), value.day()));
+    } else if constexpr (Duration<T>) {
+        return printable(duration_text(value));
+    } else if constexpr (TimePoint<T>) {
+        const auto since_epoch = value.time_since_epoch();
+        return printable(CountsFrom1970<typename T::clock> ? timestamp_text(since_epoch) : duration_text(since_epoch));
+    } else if constexpr (fmt::is_formattable<T>::value) {
+        return printable(fmt::format("{}", value), options.max_width);
+    } else if constexpr (std::is_enum_v<T>) {
+        return printable(fmt::format("{}", +number_in(value)));
+    } else {
+        static_assert(never<T>, "show() cannot print this type: give it a fmt::formatter, or ml::map it to text");
+    }
+}
+
+}  // namespace detail
+
+}  // namespace mullion
