@@ -1,0 +1,175 @@
+// The two owning result types.
+#pragma once
+
+#include <mullion/column/bitmap.hpp>
+#include <mullion/column/element.hpp>
+#include <mullion/column/index_iterator.hpp>
+#include <mullion/column/owned_text.hpp>
+#include <mullion/core/buffer.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+namespace mullion {
+
+namespace detail {
+
+/// Reaches the private parts of the public types, for the library alone.
+struct Access {
+    template <class T, class... Args>
+    static T make(Args&&... args) {
+        return T(std::forward<Args>(args)...);
+    }
+    template <class T>
+    static auto& inside(T& object) {
+        return object.inside_;
+    }
+};
+
+/// Makes `values` own their bytes if they are views of text.
+template <class T>
+OwnedText own_any_text([[maybe_unused]] Buffer<T>& values) {
+    if constexpr (std::same_as<T, std::string_view>) {
+        return own_text({values.data(), values.size()}, values.memory());
+    } else {
+        return nullptr;
+    }
+}
+
+}  // namespace detail
+
+/// A result that is never null: an owning contiguous range of `T`. It owns the bytes of any `string_view` in it.
+template <class T>
+class Column {
+public:
+    using value_type = T;
+    using iterator = T*;
+    using const_iterator = const T*;
+
+    Column() = default;
+    Column(const Column& other) : values_(other.values_.clone()), text_(other.text_) {}
+    Column(Column&&) noexcept = default;
+    Column& operator=(const Column& other) {
+        if (this != &other) *this = Column(other);
+        return *this;
+    }
+    Column& operator=(Column&&) noexcept = default;
+    ~Column() = default;
+
+    [[nodiscard]] std::size_t size() const { return values_.size(); }
+    [[nodiscard]] bool empty() const { return values_.empty(); }
+    [[nodiscard]] T* data() { return values_.data(); }
+    [[nodiscard]] const T* data() const { return values_.data(); }
+    [[nodiscard]] T* begin() { return values_.begin(); }
+    [[nodiscard]] const T* begin() const { return values_.begin(); }
+    [[nodiscard]] T* end() { return values_.end(); }
+    [[nodiscard]] const T* end() const { return values_.end(); }
+    [[nodiscard]] const T& front() const { return values_[0]; }
+    [[nodiscard]] const T& back() const { return values_[size() - 1]; }
+    T& operator[](std::size_t row) { return values_[row]; }
+    const T& operator[](std::size_t row) const { return values_[row]; }
+
+    friend bool operator==(const Column& a, const Column& b)
+        requires std::equality_comparable<T>
+    {
+        return std::equal(a.begin(), a.end(), b.begin(), b.end());
+    }
+
+private:
+    friend detail::Access;
+
+    explicit Column(detail::Buffer<T> values) : values_(std::move(values)), text_(detail::own_any_text(values_)) {}
+
+    detail::Buffer<T> values_;
+    detail::OwnedText text_;
+};
+
+/// A result that may hold nulls: an owning random-access range that yields `optional<T>`. It owns its text, and keeps
+/// a long value once however many rows hold it.
+template <class T>
+class NullableColumn {
+    using Stored = std::conditional_t<detail::String<T>, std::string_view, T>;
+
+    struct Element {
+        const Stored* values;
+        const std::uint8_t* validity;
+
+        std::optional<T> operator()(std::size_t row) const {
+            if (!detail::test_bit(validity, row)) return std::nullopt;
+            return std::optional<T>(std::in_place, values[row]);
+        }
+    };
+
+public:
+    using value_type = std::optional<T>;
+    using iterator = detail::IndexIterator<Element>;
+    using const_iterator = iterator;
+
+    NullableColumn() = default;
+    NullableColumn(const NullableColumn& other)
+        : inside_{other.inside_.values.clone(), other.inside_.validity.clone(), {}},
+          size_(other.size()),
+          text_(other.text_) {}
+    NullableColumn(NullableColumn&&) noexcept = default;
+    NullableColumn& operator=(const NullableColumn& other) {
+        if (this != &other) *this = NullableColumn(other);
+        return *this;
+    }
+    NullableColumn& operator=(NullableColumn&&) noexcept = default;
+    ~NullableColumn() = default;
+
+    [[nodiscard]] std::size_t size() const { return inside_.validity.empty() ? 0 : size_; }
+    [[nodiscard]] bool empty() const { return size() == 0; }
+    [[nodiscard]] iterator begin() const { return {element(), 0}; }
+    [[nodiscard]] iterator end() const { return {element(), size()}; }
+    [[nodiscard]] std::optional<T> front() const { return (*this)[0]; }
+    [[nodiscard]] std::optional<T> back() const { return (*this)[size() - 1]; }
+    std::optional<T> operator[](std::size_t row) const { return element()(row); }
+
+    /// One value for each row, unspecified under a null. For `std::string`, the first call builds the strings. Empty
+    /// if every row is null and `T` has no default constructor.
+    [[nodiscard]] std::span<const T> values() const {
+        if constexpr (detail::String<T>) {
+            return inside_.strings.of(inside_.values);
+        } else {
+            return {inside_.values.data(), inside_.values.size()};
+        }
+    }
+
+    /// An Arrow validity bitmap: bit `i % 8` of byte `i / 8` is set where row `i` has a value.
+    [[nodiscard]] std::span<const std::uint8_t> validity() const {
+        return {inside_.validity.data(), inside_.validity.size()};
+    }
+
+    friend bool operator==(const NullableColumn& a, const NullableColumn& b)
+        requires std::equality_comparable<T>
+    {
+        return std::equal(a.begin(), a.end(), b.begin(), b.end());
+    }
+
+private:
+    friend detail::Access;
+
+    NullableColumn(std::size_t size, detail::Buffer<Stored> values, detail::Buffer<std::uint8_t> validity)
+        : inside_{std::move(values), std::move(validity), {}},
+          size_(size),
+          text_(detail::own_any_text(inside_.values)) {}
+
+    [[nodiscard]] Element element() const { return {inside_.values.data(), inside_.validity.data()}; }
+
+    struct NoStrings {};
+    struct Inside {
+        detail::Buffer<Stored> values;
+        detail::Buffer<std::uint8_t> validity;
+        std::conditional_t<detail::String<T>, detail::StringsOnDemand<T>, NoStrings> strings;
+    };
+
+    Inside inside_;
+    std::size_t size_ = 0;
+    detail::OwnedText text_;
+};
+
+}  // namespace mullion

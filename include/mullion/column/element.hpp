@@ -1,0 +1,140 @@
+// The kinds of element a column may hold, and the cheap form, a cell, in which the engine carries each.
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace mullion::detail {
+
+template <class T, template <class...> class Template>
+inline constexpr bool is_instance = false;
+template <template <class...> class Template, class... Args>
+inline constexpr bool is_instance<Template<Args...>, Template> = true;
+
+template <class T>
+concept Optional = is_instance<T, std::optional>;
+
+template <class T>
+concept CString = std::same_as<std::decay_t<T>, const char*> || std::same_as<std::decay_t<T>, char*>;
+
+/// Text that owns its bytes, such as `std::string`.
+template <class T>
+concept String = is_instance<T, std::basic_string> && std::convertible_to<const T&, std::string_view>;
+
+template <class T>
+concept Text = String<T> || CString<T> || std::same_as<T, std::string_view>;
+
+template <class T>
+concept Duration = is_instance<T, std::chrono::duration>;
+
+template <class T>
+concept TimePoint = is_instance<T, std::chrono::time_point>;
+
+template <class T>
+concept Date = std::same_as<T, std::chrono::year_month_day>;
+
+template <class T>
+concept Time = Duration<T> || TimePoint<T> || Date<T>;
+
+template <class T>
+concept Integer = std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= 8;
+
+template <class T>
+concept Number = Integer<T> || std::floating_point<T>;
+
+/// What the engine may copy freely and leave uninitialised.
+template <class T>
+concept Plain = std::is_trivially_copyable_v<T> && std::semiregular<T> && sizeof(T) <= 32 && !Text<T>;
+
+template <class T>
+struct Unwrapped {
+    using Type = std::conditional_t<CString<T>, std::string_view, T>;
+};
+template <class T>
+struct Unwrapped<std::optional<T>> : Unwrapped<std::remove_const_t<T>> {};
+
+/// The value in an element: `optional` is looked through, and a C string is a `string_view`.
+template <class Element>
+using ValueIn = typename Unwrapped<std::remove_cvref_t<Element>>::Type;
+
+template <class Element>
+inline constexpr bool may_be_null = Optional<Element> || (CString<Element> && std::is_pointer_v<Element>);
+
+template <class Element>
+bool has_value([[maybe_unused]] const Element& element) {
+    if constexpr (Optional<Element>) {
+        return element.has_value() && has_value(*element);
+    } else if constexpr (may_be_null<Element>) {
+        return element != nullptr;
+    } else {
+        return true;
+    }
+}
+
+/// The value in an element that has one.
+template <class Element>
+decltype(auto) value_in(const Element& element) {
+    if constexpr (Optional<Element>) {
+        return value_in(*element);
+    } else if constexpr (CString<Element> && std::is_array_v<Element>) {
+        const std::string_view bytes(element, std::extent_v<Element>);  // A full array has no terminator.
+        return bytes.substr(0, bytes.find('\0'));
+    } else if constexpr (CString<Element>) {
+        return std::string_view(element);
+    } else {
+        return element;
+    }
+}
+
+/// The cell for a value that is costly to copy: its address.
+template <class T>
+struct Ref {
+    const T* address;
+};
+
+template <class T>
+using CellOf = std::conditional_t<Text<T>, std::string_view, std::conditional_t<Plain<T>, T, Ref<T>>>;
+
+template <class Cell, class T>
+Cell to_cell(const T& value) {
+    if constexpr (is_instance<Cell, Ref>) {
+        return {std::addressof(value)};
+    } else {
+        return static_cast<Cell>(value);
+    }
+}
+
+template <class Cell>
+const auto& from_cell(const Cell& cell) {
+    if constexpr (is_instance<Cell, Ref>) {
+        return *cell.address;
+    } else {
+        return cell;
+    }
+}
+
+/// The number beneath an enum, a duration, a time point or a date; any other value as it is.
+template <class T>
+constexpr auto number_in(const T& value) {
+    if constexpr (std::is_enum_v<T>) {
+        return static_cast<std::underlying_type_t<T>>(value);
+    } else if constexpr (Duration<T>) {
+        return value.count();
+    } else if constexpr (TimePoint<T>) {
+        return value.time_since_epoch().count();
+    } else if constexpr (Date<T>) {
+        return std::chrono::sys_days(value).time_since_epoch().count();
+    } else {
+        return value;
+    }
+}
+
+template <class T>
+using NumberIn = decltype(number_in(std::declval<T>()));
+
+}  // namespace mullion::detail

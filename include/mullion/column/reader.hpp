@@ -1,0 +1,218 @@
+// The one form in which the library reads a caller's column, and how each kind of range gets there.
+#pragma once
+
+#include <mullion/column/column.hpp>
+#include <mullion/core/error.hpp>
+
+#include <functional>
+#include <memory>
+#include <ranges>
+
+namespace mullion::detail {
+
+/// The base of every reader. A reader is cheap to copy, and has:
+///
+///     Value                   the type of its values, never an `optional`
+///     nullable                whether the type admits nulls
+///     size(), valid(row)
+///     value(row)              for a valid row; a reference if the value has a lasting address
+///     for_each_store(visit)   calls `visit` with each range or `BitStore` that holds its rows
+///
+/// It may also have `data()`, an array of its values, and `text(row)`, a lasting view of a valid row's text.
+struct ReaderBase {};
+
+/// The size of a reader that fits a table of any length.
+inline constexpr std::size_t any_size = ~std::size_t{0};
+
+template <class T>
+concept Reader = std::derived_from<T, ReaderBase>;
+
+template <class T>
+concept RowRange =
+    std::ranges::random_access_range<T&> && std::ranges::sized_range<T&> && !Text<std::remove_const_t<T>>;
+
+/// Anything that may be passed as a column. Text is always a scalar.
+template <class T>
+concept ColumnLike = Reader<std::remove_cvref_t<T>> || RowRange<std::remove_reference_t<T>>;
+
+template <class T>
+concept ResultColumn = is_instance<T, Column> || is_instance<T, NullableColumn>;
+
+/// Validity bits, as `sort_in_place` moves them.
+template <class Byte>
+struct BitStore {
+    Byte* bits;
+    std::size_t offset;
+};
+
+/// A view held by value, behind the syntax of a pointer. Some views can only be read through a non-const object.
+template <class View>
+struct HeldView {
+    mutable View view;
+    View& operator*() const { return view; }
+};
+
+/// Borrows a container, copies a view or takes over a temporary result. Dereference it to reach the range.
+template <class Range>
+auto hold(Range&& range) {
+    using Bare = std::remove_cvref_t<Range>;
+    if constexpr (!RowRange<std::remove_reference_t<Range>> && !RowRange<Bare>) {
+        static_assert(never<Range>, "a column must be a sized random-access range; text is a scalar, not a column");
+    } else if constexpr (std::ranges::view<Bare> && std::copy_constructible<Bare>) {
+        return HeldView<Bare>{std::forward<Range>(range)};
+    } else if constexpr (std::is_lvalue_reference_v<Range>) {
+        return std::addressof(range);
+    } else if constexpr (ResultColumn<Bare>) {
+        return std::make_shared<const Bare>(std::forward<Range>(range));
+    } else {
+        static_assert(never<Range>, "a temporary container would die before it is read: give it a name first");
+    }
+}
+
+/// Reads a held range, or one field of each of its elements.
+template <class Holder, class Projection = std::identity>
+class RangeReader : public ReaderBase {
+    using Range = std::remove_reference_t<decltype(*std::declval<const Holder&>())>;
+    using Reference = std::ranges::range_reference_t<Range&>;
+    static constexpr bool whole = std::same_as<Projection, std::identity>;
+    using Projected = std::invoke_result_t<const Projection&, Reference>;
+    using Bare = std::remove_cvref_t<Projected>;
+    // The value type sees through a proxy, such as that of `vector<bool>`.
+    using Element = std::conditional_t<whole, std::ranges::range_value_t<Range&>, Bare>;
+    static constexpr bool lasting = std::is_lvalue_reference_v<Reference> && std::is_lvalue_reference_v<Projected>;
+
+public:
+    using Value = ValueIn<Element>;
+    static constexpr bool nullable = may_be_null<Element>;
+
+    explicit RangeReader(Holder holder, Projection projection = {})
+        : holder_(std::move(holder)), projection_(std::move(projection)) {}
+
+    [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(std::ranges::size(*holder_)); }
+
+    [[nodiscard]] bool valid([[maybe_unused]] std::size_t row) const {
+        if constexpr (nullable) {
+            return has_value(std::invoke(projection_, at(row)));
+        } else {
+            return true;
+        }
+    }
+
+    [[nodiscard]] decltype(auto) value(std::size_t row) const {
+        if constexpr (lasting) {
+            return value_in(std::invoke(projection_, at(row)));
+        } else {
+            return Value(value_in(std::invoke(projection_, at(row))));
+        }
+    }
+
+    [[nodiscard]] const Value* data() const
+        requires whole && std::ranges::contiguous_range<Range&> && std::same_as<Element, Value>
+    {
+        return std::ranges::data(*holder_);
+    }
+
+    void for_each_store(auto&& visit) const { visit(*holder_); }
+
+private:
+    [[nodiscard]] Reference at(std::size_t row) const {
+        return std::ranges::begin(*holder_)[static_cast<std::ranges::range_difference_t<Range&>>(row)];
+    }
+
+    Holder holder_;
+    Projection projection_;
+};
+
+/// Reads a held `NullableColumn` without building an `optional` for each row.
+template <class Holder, class T>
+class ResultReader : public ReaderBase {
+public:
+    using Value = T;
+    static constexpr bool nullable = true;
+
+    explicit ResultReader(Holder holder) : holder_(std::move(holder)) {}
+
+    [[nodiscard]] std::size_t size() const { return (*holder_).size(); }
+    [[nodiscard]] bool valid(std::size_t row) const { return test_bit(inside().validity.data(), row); }
+
+    [[nodiscard]] decltype(auto) value(std::size_t row) const {
+        if constexpr (String<T>) {
+            return T(text(row));
+        } else {
+            return std::as_const(inside().values)[row];
+        }
+    }
+
+    [[nodiscard]] std::string_view text(std::size_t row) const
+        requires String<T>
+    {
+        return inside().values[row];
+    }
+
+    [[nodiscard]] const T* data() const
+        requires Plain<T>
+    {
+        return inside().values.data();
+    }
+
+    void for_each_store(auto&& visit) const {
+        visit(inside().values);
+        visit(BitStore{inside().validity.data(), 0});
+        if constexpr (String<T> && !std::is_const_v<std::remove_reference_t<decltype(*holder_)>>) {
+            visit(inside().strings.made());
+        }
+    }
+
+private:
+    [[nodiscard]] auto& inside() const { return Access::inside(*holder_); }
+
+    Holder holder_;
+};
+
+/// Reads as the same value in every row, for an argument that may be a scalar or a column.
+template <class T>
+class ConstantReader : public ReaderBase {
+public:
+    using Value = T;
+    static constexpr bool nullable = false;
+
+    constexpr explicit ConstantReader(T value) : value_(std::move(value)) {}
+
+    [[nodiscard]] std::size_t size() const { return any_size; }
+    [[nodiscard]] bool valid(std::size_t /*row*/) const { return true; }
+    [[nodiscard]] const T& value(std::size_t /*row*/) const { return value_; }
+    void for_each_store(auto&& /*visit*/) const {}
+
+private:
+    T value_;
+};
+
+/// The reader for whatever was passed as a column.
+template <class C>
+auto make_reader(C&& column) {
+    using Bare = std::remove_cvref_t<C>;
+    if constexpr (Reader<Bare>) {
+        return Bare(std::forward<C>(column));
+    } else if constexpr (is_instance<Bare, NullableColumn>) {
+        auto holder = hold(std::forward<C>(column));
+        return ResultReader<decltype(holder), typename Bare::value_type::value_type>(std::move(holder));
+    } else {
+        return RangeReader(hold(std::forward<C>(column)));
+    }
+}
+
+template <class C>
+using ReaderOf = decltype(make_reader(std::declval<C>()));
+
+template <class C>
+using ValueOf = typename ReaderOf<C>::Value;
+
+/// Refuses a column, described as `role`, that is not as long as `whole`.
+inline void check_length(std::size_t size, std::size_t expected, std::string_view role, std::string_view name,
+                         std::string_view whole = "the window") {
+    if (size == expected || size == any_size) return;
+    fail(ErrorCode::length_mismatch, role, name, " has ", size, size == 1 ? " row" : " rows", ", but ", whole, " has ",
+         expected);
+}
+
+}  // namespace mullion::detail

@@ -1,0 +1,169 @@
+// A column as the engine sees it: cells read a batch at a time, whatever container they are in.
+#pragma once
+
+#include <mullion/column/reader.hpp>
+#include <mullion/core/options.hpp>
+#include <mullion/core/platform.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace mullion::detail {
+
+/// A row number, or a position in window order. `max_rows` keeps both within 31 bits.
+using Row = std::uint32_t;
+
+/// The most rows read at once into arrays on the stack.
+inline constexpr std::size_t batch_rows = 512;
+
+/// Some rows of a table: `count` from a list, or if there is none, `count` in a row from `first`.
+struct Rows {
+    const Row* list = nullptr;
+    std::size_t first = 0;
+    std::size_t count = 0;
+
+    static Rows run(std::size_t first, std::size_t count) { return {nullptr, first, count}; }
+    static Rows listed(const Row* list, std::size_t count) { return {list, 0, count}; }
+
+    std::size_t operator[](std::size_t i) const { return list != nullptr ? list[i] : first + i; }
+
+    /// At most `length` of these rows, from the one at `offset`.
+    [[nodiscard]] Rows part(std::size_t offset, std::size_t length) const {
+        length = std::min(length, count - offset);
+        return list != nullptr ? listed(list + offset, length) : run(first + offset, length);
+    }
+};
+
+/// Calls `visit(i, list[i])` for each listed row, having asked for `address(row)` well ahead so that misses overlap.
+template <class Address, class Visit>
+MULLION_INLINE void visit_prefetched(Rows rows, Address address, Visit visit) {
+    constexpr std::size_t ahead = 48;
+    std::size_t i = 0;
+    for (; i + ahead < rows.count; ++i) {
+        prefetch(address(rows.list[i + ahead]));
+        visit(i, rows.list[i]);
+    }
+    for (; i < rows.count; ++i) visit(i, rows.list[i]);
+}
+
+/// Sets `out[i]` to `values[rows[i]]`, converted.
+template <class T, class Cell>
+void gather(const T* values, Rows rows, Cell* out) {
+    if (rows.list == nullptr) {
+        in_lanes(rows.count, [=, from = values + rows.first](std::size_t i) { out[i] = to_cell<Cell>(from[i]); });
+    } else {
+        visit_prefetched(
+            rows, [=](Row row) { return values + row; },
+            [=](std::size_t i, Row row) { out[i] = to_cell<Cell>(values[row]); });
+    }
+}
+
+/// Which rows of a column have a value. Safe to use from several threads at once.
+class Presence {
+public:
+    [[nodiscard]] virtual std::size_t size() const = 0;
+
+    /// False if no row is null.
+    [[nodiscard]] virtual bool nullable() const = 0;
+
+    /// Clears `mask[i]`, which is 0 or 1, where `rows[i]` is null.
+    virtual void clear_nulls(Rows rows, std::uint8_t* mask) const = 0;
+
+protected:
+    ~Presence() = default;
+};
+
+template <class Cell>
+class Source : public Presence {
+public:
+    /// Writes a cell for each row. It is unspecified for a null, but null text is empty. Views and references stay
+    /// valid as long as the source does.
+    virtual void read(Rows rows, Cell* out) const = 0;
+
+    /// The cells of all rows, if they already lie in an array.
+    [[nodiscard]] virtual const Cell* data() const { return nullptr; }
+
+    /// The cells of `rows`: where they lie if possible, or else read into `room`.
+    [[nodiscard]] const Cell* view(Rows rows, Cell* room) const {
+        const Cell* all = rows.list == nullptr ? data() : nullptr;
+        if (all != nullptr) return all + rows.first;
+        read(rows, room);
+        return room;
+    }
+
+protected:
+    ~Source() = default;
+};
+
+/// A reader's values as cells. The reader must outlive it.
+template <Reader R, class Cell = CellOf<typename R::Value>>
+class ReaderSource final : public Source<Cell> {
+    using Value = typename R::Value;
+    static constexpr bool has_array = requires(const R& reader) { reader.data(); };
+    static constexpr bool has_views =
+        std::same_as<Cell, std::string_view> && requires(const R& reader) { reader.text(0); };
+    static constexpr bool has_addresses = std::is_reference_v<decltype(std::declval<const R&>().value(0))>;
+    /// Whether the cells would point into values that the reader computes and drops.
+    static constexpr bool must_keep = (is_instance<Cell, Ref> || String<Value>) && !has_addresses && !has_views;
+
+public:
+    ReaderSource(const R& reader, Memory* memory) : reader_(reader), size_(reader.size()), kept_(memory) {
+        if constexpr (must_keep) {
+            if (size_ > max_rows) return;  // The call is about to refuse this many rows.
+            kept_.reserve(size_);
+            for (std::size_t row = 0; row < size_; ++row) {
+                kept_.push_back(reader.valid(row) ? std::optional<Value>(reader.value(row)) : std::nullopt);
+            }
+        }
+    }
+
+    [[nodiscard]] std::size_t size() const override { return size_; }
+    [[nodiscard]] bool nullable() const override { return R::nullable; }
+
+    void clear_nulls([[maybe_unused]] Rows rows, [[maybe_unused]] std::uint8_t* mask) const override {
+        if constexpr (R::nullable) {
+            for (std::size_t i = 0; i < rows.count; ++i) mask[i] &= static_cast<std::uint8_t>(reader_.valid(rows[i]));
+        }
+    }
+
+    void read(Rows rows, Cell* out) const override {
+        if constexpr (has_array && (Plain<Value> || !R::nullable)) {
+            gather(reader_.data(), rows, out);
+        } else {
+            if constexpr (has_addresses && !R::nullable) {
+                if (rows.list != nullptr) {
+                    return visit_prefetched(
+                        rows, [&](Row row) { return std::addressof(reader_.value(row)); },
+                        [&](std::size_t i, Row row) { out[i] = cell(row); });
+                }
+            }
+            for (std::size_t i = 0; i < rows.count; ++i) out[i] = reader_.valid(rows[i]) ? cell(rows[i]) : Cell();
+        }
+    }
+
+    [[nodiscard]] const Cell* data() const override {
+        if constexpr (has_array && std::same_as<Value, Cell> && (Plain<Value> || !R::nullable)) {
+            return reader_.data();
+        } else {
+            return nullptr;
+        }
+    }
+
+private:
+    [[nodiscard]] Cell cell(std::size_t row) const {
+        if constexpr (must_keep) {
+            return to_cell<Cell>(value_in(kept_[row]));
+        } else if constexpr (has_views) {
+            return reader_.text(row);
+        } else {
+            return to_cell<Cell>(reader_.value(row));
+        }
+    }
+
+    const R& reader_;
+    std::size_t size_;
+    Buffer<std::conditional_t<must_keep, std::optional<Value>, char>> kept_;
+};
+
+}  // namespace mullion::detail

@@ -1,0 +1,133 @@
+// What one call, or one thread within it, has to work with: memory, threads and thresholds.
+#pragma once
+
+#include <mullion/core/crew.hpp>
+#include <mullion/core/error.hpp>
+#include <mullion/core/options.hpp>
+#include <mullion/core/scratch.hpp>
+#include <mullion/core/tuning.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <mutex>
+
+namespace mullion::detail {
+
+/// The half-open range `[first, last)`.
+struct Interval {
+    std::size_t first = 0;
+    std::size_t last = 0;
+
+    [[nodiscard]] std::size_t size() const { return last - first; }
+};
+
+/// Part `index` of `size` rows cut into `parts` nearly equal parts.
+inline Interval share_of(std::size_t size, std::size_t parts, std::size_t index) {
+    const auto cut = [=](std::size_t i) { return size / parts * i + std::min(i, size % parts); };
+    return {cut(index), cut(index + 1)};
+}
+
+inline std::size_t divide_up(std::size_t size, std::size_t step) { return (size + step - 1) / step; }
+
+class Context {
+public:
+    /// `options` must outlive the context.
+    explicit Context(const Options& options)
+        : tuning(detail::tuning),
+          options_(options),
+          threads_(count_threads(options.threads)),
+          results_(options.memory != nullptr ? options.memory : std::pmr::get_default_resource()),
+          scratch_(results_, nullptr) {}
+
+    const Tuning tuning;
+
+    /// For memory that this thread frees before the call returns.
+    [[nodiscard]] Memory* scratch() { return &scratch_; }
+
+    /// For memory that outlives the call. Only the calling thread may use it, and not from inside a task.
+    [[nodiscard]] Memory* results() const { return results_; }
+
+    /// Scratch that one task may allocate and its parent free. It bypasses the reuse of `scratch()`.
+    [[nodiscard]] Memory* shared_scratch() { return &shared_; }
+
+    /// How many threads a job on this many rows deserves.
+    [[nodiscard]] std::size_t threads_for(std::size_t rows) const {
+        return threads_ == 1 ? 1 : std::clamp<std::size_t>(rows / tuning.thread_rows, 1, threads_);
+    }
+
+    /// Runs `task(worker, i)` for each `i` below `tasks`, which cover `rows` rows in all. Each worker is a context of
+    /// its own, with one thread unless it works alone. After an exception no more tasks start.
+    void for_each_task(std::size_t tasks, std::size_t rows, FunctionRef<void(Context&, std::size_t)> task) {
+        const std::size_t threads = std::min(tasks, threads_for(rows));
+        if (threads > 1) return run_together(threads, tasks, task);
+        for (std::size_t i = 0; i < tasks; ++i) task(*this, i);
+    }
+
+    /// Runs `task(worker, part)` on consecutive parts of `rows`, each `step` long but for the last.
+    void for_each_part(Interval rows, std::size_t step, FunctionRef<void(Context&, Interval)> task) {
+        if (rows.size() <= step) {
+            if (rows.size() > 0) task(*this, rows);
+            return;
+        }
+        for_each_task(divide_up(rows.size(), step), rows.size(), [&](Context& worker, std::size_t i) {
+            task(worker, {rows.first + i * step, std::min(rows.last, rows.first + (i + 1) * step)});
+        });
+    }
+
+private:
+    /// The caller's resource behind the call's lock.
+    struct SharedMemory final : Memory {
+        explicit SharedMemory(Context& owner) : context(owner) {}
+
+        void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+            const std::lock_guard guard(*context.lock_);
+            return context.results_->allocate(bytes, alignment);
+        }
+        void do_deallocate(void* start, std::size_t bytes, std::size_t alignment) override {
+            const std::lock_guard guard(*context.lock_);
+            context.results_->deallocate(start, bytes, alignment);
+        }
+        [[nodiscard]] bool do_is_equal(const Memory& other) const noexcept override { return this == &other; }
+
+        Context& context;
+    };
+
+    Context(const Context& parent, std::mutex* lock)
+        : tuning(parent.tuning),
+          options_(parent.options_),
+          threads_(1),
+          results_(parent.results_),
+          lock_(lock),
+          scratch_(results_, lock) {}
+
+    static std::size_t count_threads(int threads) {
+        if (threads < 0) fail(ErrorCode::invalid_argument, "Options::threads is ", threads, ", but must be 0 or more");
+        if (threads > 0) return static_cast<std::size_t>(threads);
+        static const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
+        return cores;
+    }
+
+    MULLION_NOINLINE void run_together(std::size_t threads, std::size_t tasks,
+                                       FunctionRef<void(Context&, std::size_t)> task) {
+        std::atomic<std::size_t> next{0};
+        Crew::run(threads - 1, options_.executor, [&] {
+            Context worker(*this, lock_);
+            const std::exception_ptr error = attempt([&] {
+                for (std::size_t i = next++; i < tasks; i = next++) task(worker, i);
+            });
+            next = tasks;
+            if (error) std::rethrow_exception(error);
+        });
+    }
+
+    const Options& options_;
+    std::size_t threads_;
+    Memory* results_;
+    std::mutex own_lock_;
+    std::mutex* lock_ = &own_lock_;
+    SharedMemory shared_{*this};
+    Scratch scratch_;
+};
+
+}  // namespace mullion::detail

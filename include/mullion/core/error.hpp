@@ -1,0 +1,85 @@
+// The one error type, and how the library raises it with and without exceptions.
+#pragma once
+
+#include <atomic>
+#include <concepts>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define MULLION_EXCEPTIONS
+#endif
+
+namespace mullion {
+
+/// What went wrong, for programs. The message is for people and may change.
+enum class ErrorCode {
+    length_mismatch,   ///< Columns of unequal length.
+    invalid_argument,  ///< A value outside what the function accepts, such as `ntile(0)`.
+    invalid_offset,    ///< A negative, NaN or null frame offset.
+    overflow,          ///< An exact result that does not fit its type.
+    too_many_rows,     ///< More than `max_rows` rows.
+    out_of_range,      ///< A row or column number past the end.
+    syntax,            ///< SQL text that does not parse.
+    unknown_name,      ///< No such column, window or function.
+    type_mismatch,     ///< A run-time column of the wrong type for its use.
+    unsupported,       ///< Valid SQL or Arrow that mullion does not compute.
+    limit_exceeded,    ///< Input past a stated limit of length or nesting.
+    arrow,             ///< A malformed or failing Arrow stream.
+};
+
+/// Every error that types cannot show.
+class Error : public std::runtime_error {
+public:
+    Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+    [[nodiscard]] ErrorCode code() const noexcept { return code_; }
+
+private:
+    ErrorCode code_;
+};
+
+/// Receives errors under -fno-exceptions, on the thread that met them. If it returns, the program aborts.
+using ErrorHandler = void (*)(const Error&);
+
+namespace detail {
+
+inline std::atomic<ErrorHandler> error_handler{nullptr};
+
+inline void append_part(std::string& message, std::string_view text) { message += text; }
+inline void append_part(std::string& message, std::integral auto number) { message += std::to_string(number); }
+
+[[noreturn]] inline void raise(const Error& error) {
+#ifdef MULLION_EXCEPTIONS
+    throw error;
+#else
+    if (const ErrorHandler handler = error_handler.load()) {
+        handler(error);
+    } else {
+        std::fprintf(stderr, "%s\n", error.what());
+    }
+    std::abort();
+#endif
+}
+
+/// Raises an `Error` whose message is the parts, text or integers, in a row.
+template <class... Parts>
+[[noreturn]] void fail(ErrorCode code, const Parts&... parts) {
+    std::string message = "mullion: ";
+    (append_part(message, parts), ...);
+    raise(Error(code, message));
+}
+
+/// False, but only once instantiated: for a `static_assert` in the last branch of an `if constexpr`.
+template <class...>
+inline constexpr bool never = false;
+
+}  // namespace detail
+
+/// Replaces the handler used under -fno-exceptions and returns the old one. Null, the default, prints and aborts.
+inline ErrorHandler set_error_handler(ErrorHandler handler) noexcept { return detail::error_handler.exchange(handler); }
+
+}  // namespace mullion

@@ -1,0 +1,74 @@
+// The little 128-bit arithmetic that exact sums and exact time offsets need, in standard C++.
+#pragma once
+
+#include <compare>
+#include <concepts>
+#include <cstdint>
+
+namespace mullion::detail {
+
+/// A two's complement integer that wraps at 128 bits. No sum of `max_rows` 64-bit values gets that far.
+struct Int128 {
+    std::uint64_t low;
+    std::uint64_t high;
+
+    template <std::integral T>
+    static constexpr Int128 of(T value) {
+        if constexpr (std::signed_integral<T>) {
+            return {static_cast<std::uint64_t>(value), static_cast<std::uint64_t>(std::int64_t{value} >> 63)};
+        } else {
+            return {value, 0};
+        }
+    }
+
+    /// The whole product of two unsigned numbers.
+    static constexpr Int128 product(std::uint64_t a, std::uint64_t b) {
+        constexpr std::uint64_t half = 0xffff'ffff;
+        const std::uint64_t inner = (a >> 32) * (b & half) + ((a & half) * (b & half) >> 32);
+        const std::uint64_t outer = (a & half) * (b >> 32) + (inner & half);
+        return {a * b, (a >> 32) * (b >> 32) + (inner >> 32) + (outer >> 32)};
+    }
+
+    /// Divides this number, taken as unsigned, by a `divisor` below 2^63 and returns the remainder.
+    constexpr std::uint64_t divide(std::uint64_t divisor) {
+        std::uint64_t rest = high % divisor;
+        high /= divisor;
+        if (rest == 0) {
+            rest = low % divisor;
+            low /= divisor;
+            return rest;
+        }
+        for (int bit = 0; bit < 64; ++bit) {
+            rest = rest << 1 | low >> 63;
+            low <<= 1;
+            if (rest >= divisor) {
+                rest -= divisor;
+                low |= 1;
+            }
+        }
+        return rest;
+    }
+
+    template <std::integral T>
+    [[nodiscard]] constexpr bool fits() const {
+        return of(static_cast<T>(low)) == *this;
+    }
+
+    [[nodiscard]] constexpr double to_double() const {
+        const auto carry = static_cast<std::int64_t>(high + (low >> 63));
+        return static_cast<double>(carry) * 0x1p64 + static_cast<double>(static_cast<std::int64_t>(low));
+    }
+
+    friend constexpr Int128 operator+(Int128 a, Int128 b) {
+        const std::uint64_t sum = a.low + b.low;
+        return {sum, a.high + b.high + (sum < a.low ? 1U : 0U)};
+    }
+    friend constexpr Int128 operator-(Int128 a) { return Int128{~a.low, ~a.high} + of(1); }
+    friend constexpr bool operator==(Int128, Int128) = default;
+    friend constexpr std::strong_ordering operator<=>(Int128 a, Int128 b) {
+        if (a.high == b.high) return a.low <=> b.low;
+        return static_cast<std::int64_t>(a.high) <=> static_cast<std::int64_t>(b.high);
+    }
+};
+
+}  // namespace mullion::detail

@@ -1,0 +1,86 @@
+// Every builtin and system call the library uses, each with a standard twin that MULLION_PORTABLE selects.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#if defined(__GNUC__) && !defined(MULLION_PORTABLE)
+#define MULLION_BUILTINS
+#if defined(__x86_64__) && !defined(__AVX2__) && !defined(_WIN32) && defined(__OPTIMIZE__)
+#define MULLION_DISPATCH_AVX2  // Not on Windows, where GCC does not align the stack for AVX.
+#endif
+#if defined(__linux__)
+#define MULLION_HUGE_PAGES
+#include <sys/mman.h>
+#endif
+#endif
+
+#ifdef MULLION_BUILTINS
+#define MULLION_NOINLINE __attribute__((noinline))
+#define MULLION_INLINE inline __attribute__((always_inline))
+#else
+#define MULLION_NOINLINE
+#define MULLION_INLINE inline
+#endif
+
+// Promises that the iterations of the next loop do not depend on each other through memory.
+#if defined(MULLION_BUILTINS) && !defined(__clang__)
+#define MULLION_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define MULLION_INDEPENDENT
+#endif
+
+namespace mullion::detail {
+
+MULLION_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef MULLION_BUILTINS
+    __builtin_prefetch(address);
+#endif
+}
+
+/// Asks for huge pages under a large buffer. Without them, page faults take as long as the sort does.
+inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#if defined(MULLION_HUGE_PAGES) && defined(MADV_HUGEPAGE)
+    constexpr std::size_t huge_page = std::size_t{2} << 20;
+    if (bytes < 2 * huge_page) return;
+    const std::size_t skip = (0 - reinterpret_cast<std::uintptr_t>(start)) % huge_page;
+    ::madvise(static_cast<char*>(start) + skip, (bytes - skip) / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+}
+
+/// Calls `step(i)` for each `i` below `count`, in runs of a fixed length: the only loops GCC vectorises at -O2.
+template <class Step>
+MULLION_INLINE void in_lanes(std::size_t count, Step step) {
+    constexpr std::size_t lanes = 32;
+    std::size_t i = 0;
+    for (; i + lanes <= count; i += lanes) {
+        MULLION_INDEPENDENT
+        for (std::size_t lane = 0; lane < lanes; ++lane) step(i + lane);
+    }
+    for (; i < count; ++i) step(i);
+}
+
+#ifdef MULLION_DISPATCH_AVX2
+// FMA stays off, so that both twins round alike.
+template <class Job>
+__attribute__((target("avx2,bmi,bmi2"), flatten)) auto with_avx2(Job job) {
+    return job();
+}
+#endif
+
+/// Runs `job`, compiled for AVX2 where the processor has it. It should capture by value.
+template <class Job>
+MULLION_INLINE auto with_wide_vectors(Job job) {
+#ifdef MULLION_DISPATCH_AVX2
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return with_avx2(job);
+#endif
+    return job();
+}
+
+/// Calls `step(i)` for each `i` below `count` as vector code. The steps must be independent and capture by value.
+template <class Step>
+MULLION_INLINE void vectorised(std::size_t count, Step step) {
+    with_wide_vectors([=] { in_lanes(count, step); });
+}
+
+}  // namespace mullion::detail
