@@ -38,6 +38,7 @@ foreach(source IN LISTS sources)
     target_link_libraries(${program} PRIVATE mullion_test_settings mullion_test_main)
     target_precompile_headers(${program} REUSE_FROM mullion_test_pch)
     add_test(NAME ${name} COMMAND ${program})
+    set_property(TEST ${name} PROPERTY ENVIRONMENT TZ=PST8)  # Nothing may depend on the machine's time zone.
 
     add_dependencies(unit_tests ${program})
     set_property(TEST ${name} PROPERTY LABELS unit)

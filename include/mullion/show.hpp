@@ -3,10 +3,10 @@
 
 #include <mullion/column/reader.hpp>
 #include <mullion/show/grid.hpp>
+#include <mullion/show/table.hpp>
 #include <mullion/show/value.hpp>
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,10 +23,9 @@ struct NamedColumn {
 
 template <class R>
 void add_column(Grid& grid, const NamedColumn<R>& column, const ShowOptions& options) {
-    grid.add(column.name, [&](std::size_t row) -> std::optional<Printable> {
-        if (!column.reader.valid(row)) return std::nullopt;
-        return shown_value(column.reader.value(row), options);
-    });
+    grid.add(
+        column.name, [&](std::size_t row) { return column.reader.valid(row); },
+        [&](std::size_t row) { return shown_value(column.reader.value(row), options); });
 }
 
 }  // namespace detail

@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -26,11 +25,12 @@ public:
         }
     }
 
-    /// Adds a column. `cell(row)` gives an `optional<Printable>`, and is called only for the rows shown.
-    template <class Cell>
-    void add(std::string_view name, Cell cell) {
+    /// Adds a column. `valid(row)` is asked only of the rows shown, and `cell(row)`, a `Printable`, of the valid ones.
+    template <class Valid, class Cell>
+    void add(std::string_view name, Valid valid, Cell cell) {
         Lines column{{printable(name)}};
-        for (std::size_t row = 0; row < shown_; ++row) column.cells.push_back(cell(row).value_or(printable("NULL")));
+        for (std::size_t row = 0; row < shown_; ++row)
+            column.cells.push_back(valid(row) ? cell(row) : printable("NULL"));
         for (const Printable& each : column.cells) column.width = std::max(column.width, each.width);
         columns_.push_back(std::move(column));
     }
