@@ -4,6 +4,7 @@
 #   configure DIR [CMAKE_ARGUMENT...]   configures the project in DIR, getting whatever that needs
 #   build DIR [TARGET...]               builds on every core
 #   need_programs PROGRAM:PACKAGE...    installs the Debian package of each program that is missing
+#   need_packages PACKAGE...            installs each Debian package that is missing, for scripts that need Debian
 #
 # What is installed already comes first, then Debian's packages where apt exists, then a pinned download by CMake.
 # Progress goes to standard error, so that a script's standard output is its result alone.
@@ -34,6 +35,15 @@ need_programs() {
         have "${pair%%:*}" || packages+=("${pair#*:}")
     done
     [ ${#packages[@]} = 0 ] || apt_install "${packages[@]}" || die "please install ${packages[*]}, then run this again"
+}
+
+need_packages() {
+    local package packages=()
+    for package; do
+        [ "$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+            packages+=("$package")
+    done
+    [ ${#packages[@]} = 0 ] || apt_install "${packages[@]}" || die "this needs the Debian packages ${packages[*]}"
 }
 
 configure() {
