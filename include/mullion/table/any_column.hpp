@@ -1,0 +1,223 @@
+// An immutable, shared column whose type is known only at run time.
+#pragma once
+
+#include <mullion/column/build.hpp>
+#include <mullion/table/decimal.hpp>
+#include <mullion/table/picks.hpp>
+#include <mullion/table/sources.hpp>
+#include <mullion/table/type.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace mullion::detail {
+
+template <class T>
+inline constexpr CellKind cell_kind = std::same_as<T, bool>               ? CellKind::boolean
+                                      : std::same_as<T, std::int64_t>     ? CellKind::int64
+                                      : std::same_as<T, std::uint64_t>    ? CellKind::uint64
+                                      : std::same_as<T, double>           ? CellKind::float64
+                                      : std::same_as<T, std::string_view> ? CellKind::text
+                                      : std::same_as<T, Decimal>          ? CellKind::decimal
+                                                                          : CellKind::none;
+
+/// Returns `visit(Cell{})` for the cell of `type`. An opaque type has none, and is an error.
+template <class Visit>
+auto visit_cell(const LogicalType& type, Visit visit) {
+    switch (type.cell()) {
+        case CellKind::boolean:
+            return visit(bool{});
+        case CellKind::int64:
+            return visit(std::int64_t{});
+        case CellKind::uint64:
+            return visit(std::uint64_t{});
+        case CellKind::float64:
+            return visit(double{});
+        case CellKind::text:
+            return visit(std::string_view{});
+        case CellKind::decimal:
+            return visit(Decimal{});
+        case CellKind::none:
+            break;
+    }
+    fail(ErrorCode::unsupported, "values of type ", type.name(), " can be passed through, but not computed on");
+}
+
+struct ArrowColumn;
+
+/// One way of holding a column. Every member is safe to call from several threads at once.
+class ColumnStore {
+public:
+    using Shared = std::shared_ptr<const ColumnStore>;
+
+    ColumnStore(LogicalType logical_type, std::size_t rows) : type(std::move(logical_type)), size(rows) {}
+    ColumnStore(const ColumnStore&) = delete;
+    ColumnStore& operator=(const ColumnStore&) = delete;
+    virtual ~ColumnStore() = default;
+
+    /// A `Source` of the type's own cell, or for an opaque type a bare `Presence`. It may outlive the store.
+    [[nodiscard]] virtual std::shared_ptr<const Presence> open(Memory* memory) const = 0;
+
+    /// The picked rows, or null to have them copied cell by cell.
+    [[nodiscard]] virtual Shared take(const Picks& /*picks*/, Memory* /*memory*/) const { return nullptr; }
+
+    /// Integers that sort and tie as the rows do, or null if the cells serve as well.
+    [[nodiscard]] virtual Shared ranks(Memory* /*memory*/) const { return nullptr; }
+
+    /// The validity bits, if the store owns both them and the `data()` of its source: an export can share these.
+    [[nodiscard]] virtual std::optional<Validity> owned_validity() const { return std::nullopt; }
+
+    /// The Arrow arrays, if that is how the column is held.
+    [[nodiscard]] virtual const ArrowColumn* arrow() const { return nullptr; }
+
+    const LogicalType type;
+    const std::size_t size;
+};
+
+/// Cheap to copy. Make one with `column_of`, `null_column` or, from a caller's column, `typed_column`.
+class AnyColumn {
+public:
+    explicit AnyColumn(ColumnStore::Shared store) : store_(std::move(store)) {}
+
+    [[nodiscard]] const LogicalType& type() const { return store_->type; }
+    [[nodiscard]] std::size_t size() const { return store_->size; }
+    [[nodiscard]] const ColumnStore& store() const { return *store_; }
+
+    /// Which rows are null, for a column of any type.
+    [[nodiscard]] std::shared_ptr<const Presence> presence(Memory* memory = std::pmr::get_default_resource()) const {
+        return store_->open(memory);
+    }
+
+    /// The values as `Cell`, which is that of `type().cell()`, or else: `double` for any number, `Decimal` (of scale 0)
+    /// for an integer, anything for the null type. A dictionary gives its values. The source keeps the column alive.
+    template <class Cell>
+    [[nodiscard]] SharedSource<Cell> source(Memory* memory = std::pmr::get_default_resource()) const;
+
+    /// One column, or two for decimals past 64 bits, that sort and tie as this one does, nulls included, and whose
+    /// cells are not `Decimal`. An ordered dictionary gives its positions. Not for RANGE offsets, which need values.
+    [[nodiscard]] std::vector<AnyColumn> sort_keys(Memory* memory) const;
+
+    /// A column of the same type, whatever that is, that owns the picked rows.
+    [[nodiscard]] AnyColumn take(const Picks& picks, Memory* memory) const;
+
+private:
+    template <class Cell>
+    [[nodiscard]] SharedSource<Cell> own_source(Memory* memory) const {
+        return std::static_pointer_cast<const Source<Cell>>(store_->open(memory));
+    }
+
+    ColumnStore::Shared store_;
+};
+
+/// Cells in one array, which `source` keeps alive.
+class OwnedStore final : public ColumnStore {
+public:
+    OwnedStore(LogicalType logical_type, std::shared_ptr<const Presence> source, std::optional<Validity> validity)
+        : ColumnStore(std::move(logical_type), source->size()), source_(std::move(source)), validity_(validity) {}
+
+    [[nodiscard]] std::shared_ptr<const Presence> open(Memory* /*memory*/) const override { return source_; }
+    [[nodiscard]] std::optional<Validity> owned_validity() const override { return validity_; }
+
+private:
+    std::shared_ptr<const Presence> source_;
+    std::optional<Validity> validity_;
+};
+
+/// A column that reads `source`, whose cell must be that of `type`.
+template <class Cell>
+AnyColumn column_of(SharedSource<Cell> source, const LogicalType& type, std::optional<Validity> owned = std::nullopt) {
+    if (type.cell() != cell_kind<Cell>) fail(ErrorCode::type_mismatch, "these cells are not those of ", type.name());
+    return AnyColumn(std::make_shared<OwnedStore>(type.decoded(), std::move(source), owned));
+}
+
+/// A result of the evaluator, taken over without a copy, as a column of `type.decoded()`. Each value must fit that.
+template <class Cell>
+AnyColumn column_of(Column<Cell>&& result, const LogicalType& type) {
+    const auto owner = std::make_shared<const Column<Cell>>(std::move(result));
+    return column_of<Cell>(std::make_shared<ArraySource<Cell>>(owner->data(), owner->size(), Validity{}, owner), type,
+                           Validity{});
+}
+
+template <class T>
+AnyColumn column_of(NullableColumn<T>&& result, const LogicalType& type) {
+    using Cell = CellOf<T>;
+    const auto owner = std::make_shared<const NullableColumn<T>>(std::move(result));
+    const Validity validity{owner->validity().data(), 0};
+    const Cell* cells = Access::inside(*owner).values.data();
+    return column_of<Cell>(std::make_shared<ArraySource<Cell>>(cells, owner->size(), validity, owner), type, validity);
+}
+
+/// `size` nulls of any type that has a cell.
+inline AnyColumn null_column(std::size_t size, const LogicalType& type = LogicalType::null()) {
+    return visit_cell(
+        type, [&]<class Cell>(Cell) { return column_of<Cell>(std::make_shared<NullSource<Cell>>(size), type); });
+}
+
+template <class Cell>
+SharedSource<Cell> AnyColumn::source(Memory* memory) const {
+    static_assert(cell_kind<Cell> != CellKind::none, "a run-time column is read as one of the six cell types");
+    const CellKind own = type().cell();
+    if (type().kind == TypeKind::null) return std::make_shared<NullSource<Cell>>(size());
+    if (own == cell_kind<Cell>) return own_source<Cell>(memory);
+    if constexpr (std::same_as<Cell, double> || std::same_as<Cell, Decimal>) {
+        const auto widen = [](auto integer) {
+            if constexpr (std::same_as<Cell, double>) {
+                return static_cast<double>(integer);
+            } else {
+                return Decimal::of(integer);
+            }
+        };
+        if (own == CellKind::uint64) return convert_source<Cell>(own_source<std::uint64_t>(memory), widen);
+        if (type().is_integer()) return convert_source<Cell>(own_source<std::int64_t>(memory), widen);
+    }
+    if constexpr (std::same_as<Cell, double>) {
+        if (own == CellKind::decimal) {
+            return convert_source<Cell>(own_source<Decimal>(memory), DecimalToDouble(type().scale));
+        }
+    }
+    fail(own == CellKind::none ? ErrorCode::unsupported : ErrorCode::type_mismatch, "values of type ", type().name(),
+         " cannot be used here");
+}
+
+inline std::vector<AnyColumn> AnyColumn::sort_keys(Memory* memory) const {
+    if (ColumnStore::Shared ranks = store_->ranks(memory)) return {AnyColumn(std::move(ranks))};
+    if (type().cell() != CellKind::decimal) return {*this};
+
+    const SharedSource<Decimal> digits = own_source<Decimal>(memory);
+    bool narrow = true;
+    for_each_cell(*digits, [&](std::size_t, Decimal value, bool valid) { narrow &= !valid || value.fits_int64(); });
+    const auto word = [&](auto pick, const LogicalType& word_type) {
+        using Word = decltype(pick(Decimal{}));
+        return column_of<Word>(convert_source<Word>(digits, pick), word_type);
+    };
+    if (narrow) return {word([](Decimal d) { return static_cast<std::int64_t>(d.low); }, LogicalType::integer())};
+    return {word([](Decimal d) { return d.high; }, LogicalType::integer()),
+            word([](Decimal d) { return d.low; }, LogicalType::unsigned_integer())};
+}
+
+inline AnyColumn AnyColumn::take(const Picks& picks, Memory* memory) const {
+    picks.check_within(size());
+    if (ColumnStore::Shared taken = store_->take(picks, memory)) return AnyColumn(std::move(taken));
+    if (size() == 0 || type().kind == TypeKind::null) return null_column(picks.size(), type());
+    return visit_cell(type(), [&]<class Cell>(Cell) {
+        const SharedSource<Cell> values = own_source<Cell>(memory);
+        Buffer<Cell> cells(picks.size(), memory);
+        values->read(picks.rows(), cells.data());
+        Buffer<std::uint8_t> validity = validity_of(*values, picks.rows(), memory);
+        if (const Validity picked = picks.validity(); picked.bits != nullptr) {
+            for (std::size_t byte = 0; byte < validity.size(); ++byte) validity[byte] &= picked.bits[byte];
+            if constexpr (Text<Cell>) {
+                for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = picked[i] ? cells[i] : Cell{};
+            }
+        }
+        return column_of(make_nullable<Cell>(std::move(cells), std::move(validity)), type());
+    });
+}
+
+}  // namespace mullion::detail
