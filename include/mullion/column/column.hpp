@@ -20,7 +20,7 @@ namespace detail {
 /// Reaches the private parts of the public types, for the library alone.
 struct Access {
     template <class T, class... Args>
-    static T make(Args&&... args) {
+    static constexpr T make(Args&&... args) {
         return T(std::forward<Args>(args)...);
     }
     template <class T>

@@ -70,9 +70,23 @@ public:
     /// Clears `mask[i]`, which is 0 or 1, where `rows[i]` is null.
     virtual void clear_nulls(Rows rows, std::uint8_t* mask) const = 0;
 
+    /// Sets `mask[i]` to 1 where `rows[i]` has a value, and to 0 elsewhere.
+    void mark_values(Rows rows, std::uint8_t* mask) const {
+        std::fill_n(mask, rows.count, std::uint8_t{1});
+        if (nullable()) clear_nulls(rows, mask);
+    }
+
 protected:
     ~Presence() = default;
 };
+
+/// Sets `mask[i]` to 1 where none of `columns` is null in `rows[i]`, and to 0 elsewhere. A null pointer is skipped.
+inline void mark_complete(std::initializer_list<const Presence*> columns, Rows rows, std::uint8_t* mask) {
+    std::fill_n(mask, rows.count, std::uint8_t{1});
+    for (const Presence* column : columns) {
+        if (column != nullptr && column->nullable()) column->clear_nulls(rows, mask);
+    }
+}
 
 template <class Cell>
 class Source : public Presence {

@@ -3,6 +3,7 @@
 
 #include <mullion/core/platform.hpp>
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <memory_resource>
@@ -104,6 +105,18 @@ private:
     std::size_t size_ = 0;
     std::size_t capacity_ = 0;
     Memory* memory_ = nullptr;
+};
+
+/// An array on the stack, of a trivially copyable type whose default constructor would waste time clearing it.
+template <class T, std::size_t Size>
+class Uninitialised {
+public:
+    Uninitialised() {}  // NOLINT(modernize-use-equals-default): the default would let `Uninitialised()` clear it.
+
+    [[nodiscard]] T* data() { return std::launder(reinterpret_cast<T*>(bytes_.data())); }
+
+private:
+    alignas(T) std::array<std::byte, Size * sizeof(T)> bytes_;
 };
 
 }  // namespace mullion::detail

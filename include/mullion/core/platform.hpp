@@ -32,9 +32,11 @@
 
 namespace mullion::detail {
 
-MULLION_INLINE void prefetch([[maybe_unused]] const void* address) {
+/// Starts to load the memory `ahead` bytes past `address`, which need not exist.
+MULLION_INLINE void prefetch([[maybe_unused]] const void* address, [[maybe_unused]] std::size_t ahead = 0) {
 #ifdef MULLION_BUILTINS
-    __builtin_prefetch(address);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + ahead));
 #endif
 }
 

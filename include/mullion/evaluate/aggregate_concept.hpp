@@ -1,0 +1,64 @@
+// What an aggregate is, for the built-in ones and the caller's alike.
+#pragma once
+
+#include <mullion/column/element.hpp>
+
+#include <concepts>
+#include <optional>
+#include <utility>
+
+namespace mullion {
+
+/// An aggregate of arguments `Values`. `lift` sees only rows with no null argument. `combine(earlier, later)` is
+/// associative; it need not commute and needs no identity. `finish` never sees an empty frame, and may return an
+/// `optional`. Calls may be repeated or concurrent, and an exception reaches the caller.
+template <class A, class... Values>
+concept Aggregate =
+    std::copyable<typename A::State> && requires(const A& aggregate, typename A::State state, const Values&... values) {
+        { aggregate.lift(values...) } -> std::convertible_to<typename A::State>;
+        { aggregate.combine(state, state) } -> std::convertible_to<typename A::State>;
+        aggregate.finish(state);
+    };
+
+namespace detail {
+
+template <class A>
+using Finished = std::remove_cvref_t<decltype(std::declval<const A&>().finish(std::declval<typename A::State&>()))>;
+
+/// The cell in which an aggregate's result waits for its column.
+template <class A, class T = ValueIn<Finished<A>>>
+using ResultCell = std::conditional_t<Plain<T> || std::same_as<T, std::string_view>, T, std::optional<T>>;
+
+/// Stores what `finish` gives, and returns whether it is a value.
+template <class A>
+bool finish_into(const A& aggregate, const typename A::State& state, ResultCell<A>& cell) {
+    const auto& result = aggregate.finish(state);
+    cell = has_value(result) ? ResultCell<A>(value_in(result)) : ResultCell<A>();
+    return has_value(result);
+}
+
+/// Makes any aggregate fit the engine, which hands out cells and keeps states in arrays.
+template <class A>
+struct Adapted {
+    using Inner = typename A::State;
+    using State = std::conditional_t<std::default_initializable<Inner>, Inner, std::optional<Inner>>;
+
+    A aggregate;
+
+    [[nodiscard]] State lift(const auto&... cells) const { return aggregate.lift(from_cell(cells)...); }
+    [[nodiscard]] State combine(const State& a, const State& b) const { return aggregate.combine(inner(a), inner(b)); }
+    [[nodiscard]] auto finish(const State& state) const { return aggregate.finish(inner(state)); }
+
+private:
+    static const Inner& inner(const State& state) {
+        if constexpr (std::same_as<State, Inner>) {
+            return state;
+        } else {
+            return *state;  // NOLINT(bugprone-unchecked-optional-access): only written states are read.
+        }
+    }
+};
+
+}  // namespace detail
+
+}  // namespace mullion

@@ -1,0 +1,69 @@
+// The entry point: any number of functions on one window, with one sort.
+#pragma once
+
+#include <mullion/evaluate/bound_call.hpp>
+#include <mullion/evaluate/sweep.hpp>
+#include <mullion/partition/partitioner.hpp>
+
+#include <array>
+#include <tuple>
+
+namespace mullion {
+
+namespace detail {
+
+template <class T>
+concept Window = is_instance<T, WindowSpec> || is_instance<T, Partitioner>;
+
+/// `layout` is null if the rows have yet to be arranged.
+template <class... Bound>
+auto run_calls(Context& context, WindowKeys keys, const Layout* layout, std::size_t size, Bound&&... calls) {
+    const std::array<Function*, sizeof...(Bound)> functions{calls.function()...};
+    if (layout != nullptr) {
+        run_arranged(context, keys, *layout, functions);
+    } else {
+        run_window(context, keys, size, functions);
+    }
+    if constexpr (sizeof...(Bound) == 1) {
+        return (calls.result(), ...);
+    } else {
+        return std::tuple<decltype(calls.result())...>{calls.result()...};
+    }
+}
+
+template <class Spec, class... Calls>
+auto evaluate_calls(const Options& options, const Spec& spec, const Layout* layout, const Calls&... calls) {
+    check_frame<typename SpecTraits<Spec>::OrderKeys>(Access::inside(spec).frame);
+    RowCount count(layout != nullptr ? layout->size : any_size);
+    count.add_keys(spec);
+    (BoundCall<Spec, Calls>::count_rows(calls, count), ...);
+    Context context(options);
+    const BoundKeys bound(spec, context.scratch());
+    return run_calls(context, bound.keys(), layout, count.rows(),
+                     BoundCall<Spec, Calls>(spec, calls, context.scratch())...);
+}
+
+}  // namespace detail
+
+/// Computes `functions` over `window`, a `WindowSpec` or a `Partitioner`. Gives a column for one function, and a
+/// `std::tuple` of columns for several. Result `i` belongs to row `i` of the columns as they stand.
+template <detail::Window W, class... Functions>
+[[nodiscard]] auto evaluate(const Options& options, const W& window, const Functions&... functions) {
+    static_assert(sizeof...(Functions) > 0 && (detail::is_instance<Functions, detail::Call> && ...),
+                  "evaluate() takes a window and then window functions, such as ml::rank() or ml::sum(x)");
+    if constexpr (detail::is_instance<W, Partitioner>) {
+        const auto& inside = detail::Access::inside(window);
+        return detail::evaluate_calls(options, inside.spec, &inside.arrangement->layout, functions...);
+    } else {
+        static_assert(detail::SpecTraits<W>::names_column || (detail::BoundCall<W, Functions>::names_column || ...),
+                      "this call names no column, so the number of rows is unknown");
+        return detail::evaluate_calls(options, window, nullptr, functions...);
+    }
+}
+
+template <detail::Window W, class... Functions>
+[[nodiscard]] auto evaluate(const W& window, const Functions&... functions) {
+    return evaluate(Options(), window, functions...);
+}
+
+}  // namespace mullion

@@ -1,0 +1,151 @@
+// Finds the frame of each row of a block, as half-open ranges among the rows that count.
+#pragma once
+
+#include <mullion/evaluate/frame_rule.hpp>
+#include <mullion/evaluate/range_search.hpp>
+#include <mullion/evaluate/slab.hpp>
+
+#include <algorithm>
+
+namespace mullion::detail {
+
+/// One range for each row, or under an exclusion three in order: before the hole, the current row if it stays, and
+/// after the hole. A range never ends before it begins.
+class Frames {
+public:
+    Frames(std::size_t rows, std::size_t ranges, Memory* memory)
+        : rows_(rows), ranges_(ranges), edges_(2 * ranges * rows, memory) {}
+
+    [[nodiscard]] std::size_t rows() const { return rows_; }
+    [[nodiscard]] std::size_t ranges() const { return ranges_; }
+    [[nodiscard]] Row* begins(std::size_t range) { return edges_.data() + 2 * range * rows_; }
+    [[nodiscard]] Row* ends(std::size_t range) { return begins(range) + rows_; }
+    [[nodiscard]] const Row* begins(std::size_t range) const { return edges_.data() + 2 * range * rows_; }
+    [[nodiscard]] const Row* ends(std::size_t range) const { return begins(range) + rows_; }
+    [[nodiscard]] Interval range(std::size_t index, std::size_t row) const {
+        return {begins(index)[row], ends(index)[row]};
+    }
+
+    /// How many rows are in the frame of `row`.
+    [[nodiscard]] std::size_t size(std::size_t row) const {
+        return range(0, row).size() + (ranges_ > 1 ? range(1, row).size() + range(2, row).size() : 0);
+    }
+
+private:
+    std::size_t rows_;
+    std::size_t ranges_;
+    Buffer<Row> edges_;
+};
+
+class FrameFinder {
+public:
+    MULLION_NOINLINE FrameFinder(Slab& slab, const FrameRule& rule) : slab_(slab), rule_(rule) {
+        for (const BoundRule* bound : {&rule.start, &rule.end}) {
+            if (rule.unit == Unit::range && bound->has_offset()) {
+                key_ = &slab.order_values();
+            } else if (rule.unit != Unit::rows && (bound->has_offset() || bound->kind == BoundKind::current_row)) {
+                peers_ = &slab.peers();
+            }
+        }
+        if (rule.exclude == Exclude::group || rule.exclude == Exclude::ties) peers_ = &slab.peers();
+    }
+
+    /// Whether to use the algorithms for edges that jump about.
+    [[nodiscard]] bool arbitrary() const { return rule_.arbitrary() || slab_.context.tuning.arbitrary_frames; }
+
+    /// The frames of `block`, as ranks in `selection`.
+    [[nodiscard]] MULLION_NOINLINE Frames find(Interval block, const Selection& selection, Memory* memory) const {
+        Frames frames(block.size(), rule_.exclude == Exclude::no_others ? 1 : 3, memory);
+        Row* begins = frames.begins(0);
+        Row* ends = frames.ends(frames.ranges() - 1);
+        find_edges(rule_.start, false, block, begins, memory);
+        find_edges(rule_.end, true, block, ends, memory);
+        if (rule_.start.kind >= BoundKind::current_row || rule_.end.kind <= BoundKind::preceding ||
+            rule_.start.exclusive || rule_.end.exclusive) {
+            vectorised(block.size(), [=](std::size_t i) { ends[i] = std::max(begins[i], ends[i]); });
+        }
+        if (frames.ranges() > 1) cut_holes(block, frames);
+        selection.to_ranks(begins, 2 * frames.ranges() * block.size());
+        return frames;
+    }
+
+private:
+    MULLION_NOINLINE void find_edges(const BoundRule& bound, bool is_end, Interval block, Row* out,
+                                     Memory* memory) const {
+        Buffer<Distance> by_row(bound.offsets != nullptr ? block.size() : 0, memory);
+        for (std::size_t i = 0; i < by_row.size(); i += batch_rows) {
+            bound.offsets->read(slab_.rows.part(block.first, block.size()).part(i, batch_rows), &by_row[i]);
+        }
+        const std::size_t stride = by_row.empty() ? 0 : 1;
+        const auto steps = [&](const Distance& offset) {
+            const auto count = static_cast<std::int64_t>(std::min<std::uint64_t>(offset.whole, max_rows));
+            return (is_end ? 1 : 0) + (bound.kind == BoundKind::following   ? count
+                                       : bound.kind == BoundKind::preceding ? -count
+                                                                            : 0);
+        };
+
+        slab_.for_each_partition(block, [&](Interval partition, Interval part) {
+            Row* edges = out + (part.first - block.first);
+            const Distance* offsets = by_row.empty() ? &bound.offset : &by_row[part.first - block.first];
+            if (bound.kind == BoundKind::unbounded_preceding || bound.kind == BoundKind::unbounded_following) {
+                fill(edges, part.size(), is_end ? partition.last : partition.first);
+            } else if (rule_.unit == Unit::range && bound.has_offset()) {
+                RangeSearch(*key_, bound, rule_.arithmetic, is_end).find(partition, part, offsets, stride, edges);
+            } else if (rule_.unit != Unit::rows) {
+                const Interval groups{peers_->group_of(partition.first), peers_->group_of(partition.last - 1) + 1};
+                const std::int64_t step = steps(*offsets);
+                for (std::size_t i = 0; i < part.size(); ++i) {
+                    edges[i] = peers_->starts[moved(peers_->group_of(part.first + i),
+                                                    stride == 0 ? step : steps(offsets[i]), groups)];
+                }
+            } else if (stride == 0) {
+                count_up(edges, part, steps(*offsets), partition);
+            } else {
+                for (std::size_t i = 0; i < part.size(); ++i)
+                    edges[i] = moved(part.first + i, steps(offsets[i]), partition);
+            }
+        });
+    }
+
+    /// `from + step`, held within `limits` with both ends allowed.
+    static Row moved(std::size_t from, std::int64_t step, Interval limits) {
+        return static_cast<Row>(std::clamp(static_cast<std::int64_t>(from) + step,
+                                           static_cast<std::int64_t>(limits.first),
+                                           static_cast<std::int64_t>(limits.last)));
+    }
+
+    static void fill(Row* edges, std::size_t count, std::size_t edge) {
+        in_lanes(count, [=](std::size_t i) { edges[i] = static_cast<Row>(edge); });
+    }
+
+    /// `moved` for each row of `part`, in 32 bits so that it vectorises.
+    static void count_up(Row* edges, Interval part, std::int64_t step, Interval partition) {
+        const auto reach = static_cast<Row>(std::min<std::int64_t>(step < 0 ? -step : step, max_rows));
+        const Row back = step < 0 ? reach : 0;
+        const Row first = static_cast<Row>(part.first) + (reach - back);
+        const Row low = static_cast<Row>(partition.first) + back;
+        const Row high = static_cast<Row>(partition.last) + back;
+        vectorised(part.size(), [=](std::size_t i) {
+            edges[i] = std::min(std::max(first + static_cast<Row>(i), low), high) - back;
+        });
+    }
+
+    void cut_holes(Interval block, Frames& frames) const {
+        for (std::size_t i = 0; i < block.size(); ++i) {
+            const auto row = static_cast<Row>(block.first + i);
+            const auto within = [&](Row edge) { return std::clamp(edge, frames.begins(0)[i], frames.ends(2)[i]); };
+            const bool alone = rule_.exclude == Exclude::current_row;
+            frames.ends(0)[i] = within(alone ? row : peers_->starts[peers_->group_of(row)]);
+            frames.begins(1)[i] = within(row);
+            frames.ends(1)[i] = within(rule_.exclude == Exclude::ties ? row + 1 : row);
+            frames.begins(2)[i] = within(alone ? row + 1 : peers_->starts[peers_->group_of(row) + 1]);
+        }
+    }
+
+    const Slab& slab_;
+    const FrameRule& rule_;
+    const Peers* peers_ = nullptr;
+    const OrderValues* key_ = nullptr;
+};
+
+}  // namespace mullion::detail

@@ -1,0 +1,111 @@
+// Finds the edge of a RANGE frame with an offset: the first row whose key reaches a threshold.
+#pragma once
+
+#include <mullion/evaluate/calendar.hpp>
+#include <mullion/evaluate/frame_rule.hpp>
+#include <mullion/evaluate/slab.hpp>
+
+#include <algorithm>
+
+namespace mullion::detail {
+
+class RangeSearch {
+public:
+    RangeSearch(const OrderValues& key, const BoundRule& bound, Arithmetic arithmetic, bool is_end)
+        : key_(key),
+          arithmetic_(arithmetic),
+          is_end_(is_end),
+          forward_(bound.kind == BoundKind::following),
+          strict_(is_end != bound.exclusive),
+          by_calendar_(bound.ticks_per_day != 0),
+          calendar_(bound.ticks_per_day, upward()) {}
+
+    /// Writes the edge of each row of `part`. Row `part.first + i` has the offset `offsets[i * stride]`.
+    void find(Interval partition, Interval part, const Distance* offsets, std::size_t stride, Row* out) {
+        const Interval valued = key_.with_values(partition);
+        const Ordinal* keys = key_.ordinals.data();
+        const bool plain = arithmetic_ == Arithmetic::exact && !by_calendar_;
+        std::size_t edge = valued.first;
+        for (std::size_t row = part.first; row < part.last; ++row, ++out, offsets += stride) {
+            if (row < valued.first || row >= valued.last) {  // A null's bound is the edge of its peers.
+                const Interval nulls = row < valued.first ? Interval{partition.first, valued.first}
+                                                          : Interval{valued.last, partition.last};
+                *out = static_cast<Row>(is_end_ ? nulls.last : nulls.first);
+                continue;
+            }
+            const Threshold threshold = plain ? exact(keys[row], *offsets) : converted(row, *offsets);
+            edge = threshold.past_all ? valued.last : seek(keys, valued, edge, threshold.ordinal);
+            *out = static_cast<Row>(edge);
+        }
+    }
+
+private:
+    struct Threshold {
+        Ordinal ordinal;
+        bool past_all;
+    };
+
+    [[nodiscard]] bool upward() const { return forward_ != key_.direction.descending; }
+
+    [[nodiscard]] Threshold exact(Ordinal key, const Distance& offset) const {
+        if (forward_) {
+            const Ordinal step = strict_ || offset.fraction ? 1 : 0;
+            return {key + offset.whole + step, offset.whole > ~key || (offset.whole == ~key && step == 1)};
+        }
+        const Ordinal step = strict_ && !offset.fraction ? 1 : 0;
+        if (offset.whole > key) return {0, false};
+        return {key - offset.whole + step, key - offset.whole == highest_ordinal && step == 1};
+    }
+
+    Threshold converted(std::size_t row, const Distance& offset) {
+        if (by_calendar_) {
+            return exact(key_.ordinals[row],
+                         calendar_.distance(static_cast<std::int64_t>(key_.ascending(row) ^ top_bit), offset.whole));
+        }
+        const double value = to_double(key_.ascending(row));
+        if (std::isnan(value)) return {key_.ordinals[row] + (is_end_ ? 1 : 0), false};
+        const double step = upward() ? offset.real : -offset.real;
+        const double moved = arithmetic_ == Arithmetic::double_precision
+                                 ? value + step
+                                 : double{static_cast<float>(value) + static_cast<float>(step)};
+        // An infinite step from the opposite infinity reaches everything, as in PostgreSQL.
+        const Ordinal ordinal = to_ordinal(std::isnan(moved) ? step : moved);
+        return {(key_.direction.descending ? ~ordinal : ordinal) + (strict_ ? 1 : 0), false};
+    }
+
+    /// The first of `rows` whose key is at least `threshold`. It is usually within a few rows after `hint`.
+    static MULLION_INLINE std::size_t seek(const Ordinal* keys, Interval rows, std::size_t hint, Ordinal threshold) {
+        if (hint + 4 <= rows.last && (hint == rows.first || keys[hint - 1] < threshold) &&
+            keys[hint + 3] >= threshold) {
+            return hint + std::size_t{keys[hint] < threshold} + std::size_t{keys[hint + 1] < threshold} +
+                   std::size_t{keys[hint + 2] < threshold};
+        }
+        return gallop(keys, rows, hint, threshold);
+    }
+
+    static MULLION_NOINLINE std::size_t gallop(const Ordinal* keys, Interval rows, std::size_t hint,
+                                               Ordinal threshold) {
+        if (hint > rows.first && keys[hint - 1] >= threshold) {
+            rows.last = hint;
+        } else {
+            std::size_t step = 8;
+            for (rows.first = hint; rows.first + step < rows.last && keys[rows.first + step] < threshold; step *= 2)
+                rows.first += step;
+            rows.last = std::min(rows.last, rows.first + step);
+        }
+        for (std::size_t size = rows.size(); size > 0; size /= 2) {
+            rows.first += keys[rows.first + size / 2] < threshold ? size - size / 2 : 0;
+        }
+        return rows.first;
+    }
+
+    const OrderValues& key_;
+    Arithmetic arithmetic_;
+    bool is_end_;
+    bool forward_;
+    bool strict_;  ///< Whether a key exactly at the offset lies before the edge.
+    bool by_calendar_;
+    Calendar calendar_;
+};
+
+}  // namespace mullion::detail

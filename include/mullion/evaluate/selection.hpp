@@ -1,0 +1,88 @@
+// Some of a slab's positions, with the count of them before any position in constant time.
+#pragma once
+
+#include <mullion/column/source.hpp>
+#include <mullion/core/context.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace mullion::detail {
+
+/// One structure serves two needs. Selecting the rows that count lets every algorithm work on a dense array with no
+/// nulls, whatever the filter. Selecting the first row of each peer group numbers the groups.
+class Selection {
+public:
+    /// All of `size` positions.
+    explicit Selection(std::size_t size) : size_(size), count_(size) {}
+
+    /// The positions that `mark(part, flags)` sets to 1, where `flags[0]` belongs to `part.first`.
+    MULLION_NOINLINE Selection(Context& context, std::size_t size, FunctionRef<void(Interval, std::uint8_t*)> mark)
+        : size_(size), within_(size + 1, context.scratch()), before_(size / chunk + 1, context.scratch()) {
+        within_[size] = 0;
+        context.for_each_part({0, size + 1}, divide_up(context.tuning.piece_rows, chunk) * chunk,
+                              [&](Context&, Interval part) {
+                                  if (part.first < size)
+                                      mark({part.first, std::min(part.last, size)}, &within_[part.first]);
+                                  std::uint8_t* flags = within_.data();
+                                  for (std::size_t first = part.first; first < part.last; first += chunk) {
+                                      unsigned count = 0;
+                                      for (std::size_t i = first; i < std::min(first + chunk, part.last); ++i) {
+                                          const unsigned flag = flags[i];
+                                          flags[i] = static_cast<std::uint8_t>(2 * count + flag);
+                                          count += flag;
+                                      }
+                                      before_[first / chunk] = count;
+                                  }
+                              });
+        for (Row& before : before_) count_ += std::exchange(before, static_cast<Row>(count_));
+    }
+
+    [[nodiscard]] std::size_t count() const { return count_; }
+    [[nodiscard]] bool all() const { return count_ == size_; }
+    [[nodiscard]] bool has(std::size_t position) const { return all() || (within_[position] & 1) != 0; }
+
+    /// How many selected positions lie before `position`, which may be the slab's size.
+    [[nodiscard]] Row rank(std::size_t position) const {
+        return all() ? static_cast<Row>(position) : before_[position / chunk] + within_[position] / 2U;
+    }
+
+    /// Replaces each of `count` positions with its rank.
+    void to_ranks(Row* positions, std::size_t count) const {
+        if (all()) return;
+        const Row* before = before_.data();
+        const std::uint8_t* within = within_.data();
+        for (std::size_t i = 0; i < count; ++i) positions[i] = before[positions[i] / chunk] + within[positions[i]] / 2U;
+    }
+
+    /// Writes `rows[p]` for each selected position `p` of `part`, and returns how many. `out` has room for all of them.
+    std::size_t pick(Rows rows, Interval part, Row* out) const {
+        std::size_t count = 0;
+        const std::size_t wanted = rank(part.last) - rank(part.first);
+        for (std::size_t at = part.first; count < wanted; ++at) {
+            out[count] = static_cast<Row>(rows[at]);
+            count += has(at) ? 1U : 0U;
+        }
+        return count;
+    }
+
+    /// The selected positions in order, then the slab's size.
+    [[nodiscard]] Buffer<Row> positions(Context& context) const {
+        Buffer<Row> list(count_ + 1, context.scratch());
+        context.for_each_part({0, size_}, context.tuning.piece_rows, [&](Context&, Interval part) {
+            pick(Rows::run(0, size_), part, &list[rank(part.first)]);
+        });
+        list[count_] = static_cast<Row>(size_);
+        return list;
+    }
+
+private:
+    static constexpr std::size_t chunk = 128;
+
+    std::size_t size_;
+    std::size_t count_ = 0;
+    Buffer<std::uint8_t> within_;  ///< Twice the count earlier in the chunk, plus 1 if selected.
+    Buffer<Row> before_;           ///< The count in earlier chunks.
+};
+
+}  // namespace mullion::detail

@@ -1,0 +1,72 @@
+// Makes a window function of an aggregate, the caller's own or a built-in one.
+#pragma once
+
+#include <mullion/evaluate/aggregate_function.hpp>
+#include <mullion/evaluate/call.hpp>
+#include <mullion/functions/distinct.hpp>
+
+namespace mullion {
+
+namespace detail {
+
+/// `CellFor<Value>` is the form in which `A` lifts an argument, and `T` the element type of the result.
+template <class A, class T, template <class> class CellFor, class... Values>
+struct AggregateKind : Kind {
+    using Result = T;
+    static constexpr Family family = Family::aggregate;
+    static constexpr bool never_null = Counts<A>;
+
+    template <class Value>
+    using Cell = CellFor<Value>;
+
+    std::string_view name;
+    A aggregate;
+
+    template <class Key>
+    [[nodiscard]] auto make(const Setup& setup, const Source<CellFor<Values>>&... sources) const {
+        return AggregateFunction<A, CellFor<Values>...>(setup, aggregate, sources...);
+    }
+
+    [[nodiscard]] auto distinct() const
+        requires(sizeof...(Values) == 1)
+    {
+        using Method = DistinctAggregate<A, std::tuple_element_t<0, std::tuple<CellFor<Values>...>>>;
+        return TallyKind<Method, T>{{}, name, {aggregate}};
+    }
+};
+
+/// The cell that lets `lift` see the column's own type, a `std::string` too.
+template <class Value>
+using AsGiven = std::conditional_t<String<Value>, Ref<Value>, CellOf<Value>>;
+
+template <class Value>
+using AsDouble = double;
+
+template <template <class> class CellFor, class A, class... Columns>
+auto aggregate_call(std::string_view name, A aggregate, Columns&&... columns) {
+    using Made = AggregateKind<A, ValueIn<Finished<A>>, CellFor, ValueOf<Columns>...>;
+    return make_call(Made{{}, name, std::move(aggregate)}, std::forward<Columns>(columns)...);
+}
+
+/// A call to an aggregate that lifts doubles.
+template <class A, class... Columns>
+auto statistic_call(std::string_view name, A aggregate, Columns&&... columns) {
+    static_assert((std::is_arithmetic_v<ValueOf<Columns>> && ...),
+                  "a statistic needs numeric columns: convert other types with ml::map");
+    return aggregate_call<AsDouble>(name, aggregate, std::forward<Columns>(columns)...);
+}
+
+}  // namespace detail
+
+/// The caller's own `Aggregate` of `columns`, with every frame and modifier of the built-in ones. Null for an empty
+/// frame. It takes O(1) calls a row, or O(log n) when a frame's offsets come from a column.
+template <class A, class... Columns>
+[[nodiscard]] auto aggregate(A own, Columns&&... columns) {
+    static_assert(
+        Aggregate<A, detail::ValueOf<Columns>...>,
+        "an aggregate needs a copyable State, and const lift(values...), combine(earlier, later) and finish(state)");
+    return detail::aggregate_call<detail::AsGiven>("aggregate", detail::Adapted<A>{std::move(own)},
+                                                   std::forward<Columns>(columns)...);
+}
+
+}  // namespace mullion

@@ -1,0 +1,141 @@
+// Counts and logic. A count is 0 for an empty frame, and never null.
+#pragma once
+
+#include <mullion/functions/aggregate.hpp>
+
+#include <cstdint>
+
+namespace mullion {
+
+namespace detail {
+
+/// A frame's size is the difference of its edges, so a count reads no values and folds only for partition numbers.
+class CountFunction final : public FunctionOf<std::int64_t> {
+public:
+    /// Counts the values of `column`, or rows if it is null.
+    CountFunction(const Setup& setup, const Presence* column)
+        : FunctionOf(setup.frame), filter_(setup.filter), column_(column), min_periods_(setup.min_periods) {}
+
+    void evaluate(Slab& slab) override {
+        const Selection selection = slab.select({filter_, column_});
+        const FrameFinder finder(slab, reach);
+        output.fill(slab, [&](Context& worker, Interval block, std::int64_t* out, std::uint8_t* valid) {
+            const Frames frames = finder.find(block, selection, worker.scratch());
+            for (std::size_t i = 0; i < block.size(); ++i) store(frames.size(i), out[i], valid[i]);
+        });
+    }
+
+    [[nodiscard]] bool takes_groups() const override { return reach.covers_unordered_partition(); }
+
+    void evaluate_groups(Context& context, const Groups& groups, std::size_t size) override {
+        const std::size_t count = groups.count();
+        const std::size_t shares = std::clamp<std::size_t>(size / (4 * count), 1, context.threads_for(size));
+        Buffer<Row> sizes(shares * count, 0, context.scratch());
+        context.for_each_task(shares, size, [&](Context&, std::size_t share) {
+            groups.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
+                std::array<std::uint8_t, batch_rows> counted;
+                mark_complete({filter_, column_}, batch, counted.data());
+                for (std::size_t i = 0; i < batch.count; ++i) sizes[share * count + numbers[i]] += counted[i];
+            });
+        });
+        for (std::size_t at = sizes.size(); at-- > count;) sizes[at - count] += sizes[at];
+        Buffer<std::int64_t> results(count, context.scratch());
+        Buffer<std::uint8_t> present(count, 1, context.scratch());
+        for (std::size_t group = 0; group < count; ++group) store(sizes[group], results[group], present[group]);
+        output.broadcast(context, groups, results.data(), present.data());
+    }
+
+    [[nodiscard]] std::string_view algorithm() const override { return "frame sizes"; }
+
+private:
+    void store(std::size_t size, std::int64_t& out, std::uint8_t& valid) const {
+        valid = size >= min_periods_ ? 1 : 0;
+        out = static_cast<std::int64_t>(size * valid);
+    }
+
+    const Presence* filter_;
+    const Presence* column_;
+    std::size_t min_periods_;
+};
+
+template <class... Values>
+struct CountKind : Kind {
+    using Result = std::int64_t;
+    static constexpr Family family = Family::aggregate;
+    static constexpr bool never_null = true;
+    static constexpr std::string_view name = "count";
+
+    template <class Key>
+    static CountFunction make(const Setup& setup) {
+        return {setup, nullptr};
+    }
+
+    template <class Key>
+    static CountFunction make(const Setup& setup, const Presence& column) {
+        return {setup, &column};
+    }
+
+    static auto distinct()
+        requires(sizeof...(Values) == 1)
+    {
+        return TallyKind<DistinctCount<std::tuple_element_t<0, std::tuple<CellOf<Values>...>>>, Result>{{}, name, {}};
+    }
+};
+
+struct CountIf {
+    using State = Row;
+    static constexpr bool counts = true;
+
+    static State lift(bool x) { return x ? 1 : 0; }
+    static State combine(State a, State b) { return a + b; }
+    static std::int64_t finish(State count) { return count; }
+};
+
+template <bool All>
+struct Logic {
+    using State = bool;
+
+    static State lift(bool x) { return x; }
+    static State combine(State a, State b) { return All ? a && b : a || b; }
+    static bool finish(State state) { return state; }
+};
+
+using BoolAnd = Logic<true>;
+using BoolOr = Logic<false>;
+
+template <class A, class C>
+auto logic_call(std::string_view name, C&& column) {
+    static_assert(std::same_as<ValueOf<C>, bool>, "count_if(), bool_and() and bool_or() need a column of bool");
+    return aggregate_call<AsGiven>(name, A(), std::forward<C>(column));
+}
+
+}  // namespace detail
+
+/// The number of rows in the frame. O(1) a row.
+[[nodiscard]] inline auto count() { return detail::make_call(detail::CountKind<>()); }
+
+/// The number of values in the frame that are not null. O(1) a row.
+template <class C>
+[[nodiscard]] auto count(C&& column) {
+    return detail::make_call(detail::CountKind<detail::ValueOf<C>>(), std::forward<C>(column));
+}
+
+/// The number of true values in the frame. O(1) a row.
+template <class C>
+[[nodiscard]] auto count_if(C&& column) {
+    return detail::logic_call<detail::CountIf>("count_if", std::forward<C>(column));
+}
+
+/// Whether every value in the frame is true. Nulls are skipped; null if none is left. O(1) a row.
+template <class C>
+[[nodiscard]] auto bool_and(C&& column) {
+    return detail::logic_call<detail::BoolAnd>("bool_and", std::forward<C>(column));
+}
+
+/// Whether any value in the frame is true. Nulls are skipped; null if none is left. O(1) a row.
+template <class C>
+[[nodiscard]] auto bool_or(C&& column) {
+    return detail::logic_call<detail::BoolOr>("bool_or", std::forward<C>(column));
+}
+
+}  // namespace mullion

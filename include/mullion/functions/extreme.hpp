@@ -1,0 +1,143 @@
+// The least and greatest values, in the order that sorting uses. Each is null for an empty frame and costs O(1) a row.
+#pragma once
+
+#include <mullion/column/ordinal.hpp>
+#include <mullion/functions/aggregate.hpp>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+namespace mullion {
+
+namespace detail {
+
+template <class Cell, bool Greatest>
+struct Extreme {
+    using State = Cell;
+
+    static State lift(Cell x) { return x; }
+    static State combine(State a, State b) { return (Greatest ? comes_before(a, b) : comes_before(b, a)) ? b : a; }
+    static Cell finish(State state) { return state; }
+};
+
+/// Floats are compared as ordinals, which puts NaN in its place without a branch.
+template <class Cell, bool Greatest>
+    requires std::floating_point<Cell> && HasOrdinal<Cell>
+struct Extreme<Cell, Greatest> {
+    using State = Ordinal;
+
+    static State lift(Cell x) { return to_ordinal(x); }
+    static State combine(State a, State b) { return Greatest ? std::max(a, b) : std::min(a, b); }
+    static Cell finish(State state) { return static_cast<Cell>(to_double(state)); }
+};
+
+template <class Cell>
+struct MaybeCell {
+    Cell cell;
+    bool valid;
+};
+
+/// A column whose nulls are values like any other.
+template <class Cell>
+class NullsAsValues : public Source<MaybeCell<Cell>> {
+public:
+    explicit NullsAsValues(const Source<Cell>& source) : source_(source) {}
+
+    [[nodiscard]] std::size_t size() const final { return source_.size(); }
+    [[nodiscard]] bool nullable() const final { return false; }
+    void clear_nulls(Rows /*rows*/, std::uint8_t* /*mask*/) const final {}
+
+    void read(Rows rows, MaybeCell<Cell>* out) const final {
+        Uninitialised<Cell, batch_rows> room;
+        std::array<std::uint8_t, batch_rows> valid;
+        for (std::size_t at = 0; at < rows.count; at += batch_rows) {
+            const Rows batch = rows.part(at, batch_rows);
+            const Cell* cells = source_.view(batch, room.data());
+            source_.mark_values(batch, valid.data());
+            for (std::size_t i = 0; i < batch.count; ++i)
+                out[at + i] = {valid[i] != 0 ? cells[i] : Cell(), valid[i] != 0};
+        }
+    }
+
+private:
+    const Source<Cell>& source_;
+};
+
+template <class Cell, class KeyCell, bool Greatest>
+struct ExtremeBy {
+    struct State {
+        MaybeCell<Cell> value;
+        KeyCell key;
+    };
+
+    static State lift(MaybeCell<Cell> value, KeyCell key) { return {value, key}; }
+    static State combine(const State& a, const State& b) {
+        return (Greatest ? comes_before(b.key, a.key) : comes_before(a.key, b.key)) ? a : b;
+    }
+    static std::optional<Cell> finish(const State& s) {
+        return s.value.valid ? std::optional(s.value.cell) : std::nullopt;
+    }
+};
+
+/// `max_by` if `Greatest`, and `min_by` if not.
+template <class Cell, class KeyCell, bool Greatest>
+class ExtremeByFunction final : NullsAsValues<Cell>,
+                                public AggregateFunction<ExtremeBy<Cell, KeyCell, Greatest>, MaybeCell<Cell>, KeyCell> {
+public:
+    ExtremeByFunction(const Setup& setup, const Source<Cell>& values, const Source<KeyCell>& keys)
+        : NullsAsValues<Cell>(values),
+          ExtremeByFunction::AggregateFunction(setup, {}, static_cast<NullsAsValues<Cell>&>(*this), keys) {}
+};
+
+template <class T, class By, bool Greatest>
+struct ExtremeByKind : Kind {
+    static_assert(Ordered<By>, "max_by() and min_by() need a key of an ordered type: give it an operator<=>");
+
+    using Result = T;
+    static constexpr Family family = Family::aggregate;
+    static constexpr std::string_view name = Greatest ? "max_by" : "min_by";
+
+    template <class Key>
+    static auto make(const Setup& setup, const Source<CellOf<T>>& values, const Source<CellOf<By>>& keys) {
+        return ExtremeByFunction<CellOf<T>, CellOf<By>, Greatest>(setup, values, keys);
+    }
+};
+
+template <bool Greatest, class C>
+auto extreme_call(C&& column) {
+    using T = ValueOf<C>;
+    static_assert(Ordered<T>, "min() and max() need an ordered type: give it an operator<=>");
+    return make_call(AggregateKind<Extreme<CellOf<T>, Greatest>, T, CellOf, T>{{}, Greatest ? "max" : "min", {}},
+                     std::forward<C>(column));
+}
+
+}  // namespace detail
+
+/// The least value that is not null. NaN is above every number.
+template <class C>
+[[nodiscard]] auto min(C&& column) {
+    return detail::extreme_call<false>(std::forward<C>(column));
+}
+
+/// The greatest value that is not null. NaN is above every number.
+template <class C>
+[[nodiscard]] auto max(C&& column) {
+    return detail::extreme_call<true>(std::forward<C>(column));
+}
+
+/// `value`, which may be null, in the row with the least `key`; of tied rows, the last. Null keys are skipped.
+template <class V, class K>
+[[nodiscard]] auto min_by(V&& value, K&& key) {
+    return detail::make_call(detail::ExtremeByKind<detail::ValueOf<V>, detail::ValueOf<K>, false>(),
+                             std::forward<V>(value), std::forward<K>(key));
+}
+
+/// `value`, which may be null, in the row with the greatest `key`; of tied rows, the last. Null keys are skipped.
+template <class V, class K>
+[[nodiscard]] auto max_by(V&& value, K&& key) {
+    return detail::make_call(detail::ExtremeByKind<detail::ValueOf<V>, detail::ValueOf<K>, true>(),
+                             std::forward<V>(value), std::forward<K>(key));
+}
+
+}  // namespace mullion

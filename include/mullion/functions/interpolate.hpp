@@ -1,0 +1,94 @@
+// Fills the gaps in a series with straight lines.
+#pragma once
+
+#include <mullion/evaluate/call.hpp>
+#include <mullion/evaluate/key_distance.hpp>
+
+#include <cmath>
+#include <optional>
+
+namespace mullion {
+
+namespace detail {
+
+class InterpolateFunction final : public FunctionOf<double> {
+public:
+    /// Linear in the one order key if its arithmetic is given, and otherwise in the rows' positions.
+    InterpolateFunction(std::optional<Arithmetic> by_key, const Source<double>& source)
+        : FunctionOf(FrameRule::whole_partition()), by_key_(by_key), source_(source) {}
+
+    void evaluate(Slab& slab) override {
+        const Selection known = slab.select({&source_});
+        const Loaded<double> values = slab.load(source_, known);
+        const Buffer<Row> positions = known.positions(slab.context);
+        const KeyDistance distance(slab, by_key_);
+        const auto value_at = [&](std::size_t row, Interval partition) -> std::optional<double> {
+            const Row next = known.rank(row);
+            if (known.has(row)) return values.cells[next];
+            if (next == 0 || positions[next - 1] < partition.first || positions[next] >= partition.last)
+                return std::nullopt;
+            const Row before = positions[next - 1];
+            if (!distance.has_key(before) || !distance.has_key(positions[next])) return std::nullopt;
+            const double gone = distance.between(before, row);
+            const double low = values.cells[next - 1];
+            const double high = values.cells[next];
+            if (gone == 0 || low == high) return low;
+            const double whole = distance.between(before, positions[next]);
+            if (gone == whole) return high;
+            return std::isfinite(high - low) ? low + (high - low) * (gone / whole)
+                                             : low * (1 - gone / whole) + high * (gone / whole);
+        };
+        output.fill(slab, [&](Context&, Interval block, double* out, std::uint8_t* valid) {
+            slab.for_each_partition(block, [&](Interval partition, Interval part) {
+                for (std::size_t row = part.first; row < part.last; ++row) {
+                    const std::optional<double> value = value_at(row, partition);
+                    *out++ = value.value_or(0);
+                    *valid++ = value ? 1 : 0;
+                }
+            });
+        });
+    }
+
+    [[nodiscard]] std::string_view algorithm() const override { return "nearest values"; }
+
+private:
+    std::optional<Arithmetic> by_key_;
+    const Source<double>& source_;
+};
+
+struct InterpolateKind : Kind {
+    using Result = double;
+    static constexpr Family family = Family::series;
+    static constexpr std::string_view name = "interpolate";
+
+    template <class Value>
+    using Cell = double;
+
+    template <class OrderKeys>
+    static constexpr void check_order() {
+        static_assert(
+            Measurable<typename SoleKey<OrderKeys>::Type> || std::same_as<OrderKeys, std::tuple<OrderKey<InputOrder>>>,
+            "interpolate() needs exactly one order key: a numeric or time column, or input_order");
+    }
+
+    template <class Key>
+    static InterpolateFunction make(const Setup& /*setup*/, const Source<double>& source) {
+        if constexpr (Measurable<Key>) {
+            return {arithmetic_of<Key>, source};
+        } else {
+            return {std::nullopt, source};
+        }
+    }
+};
+
+}  // namespace detail
+
+/// The column as `double`, with each null filled linearly in the order key between the nearest values on both sides,
+/// and left null if there are not two. Rows with a null key take no part. O(1) a row.
+template <class C>
+[[nodiscard]] auto interpolate(C&& column) {
+    static_assert(std::is_arithmetic_v<detail::ValueOf<C>>, "interpolate() needs a numeric column");
+    return detail::make_call(detail::InterpolateKind(), std::forward<C>(column));
+}
+
+}  // namespace mullion

@@ -1,0 +1,131 @@
+// `lag` and `lead`: the value some rows away.
+#pragma once
+
+#include <mullion/column/transform.hpp>
+#include <mullion/evaluate/call.hpp>
+#include <mullion/evaluate/picker.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace mullion {
+
+namespace detail {
+
+/// Writes the rank among `candidates` of the one `step` away from each row of `block`. `step` is not 0, or else all
+/// rows are candidates.
+inline void find_offset_rows(const Slab& slab, const Selection& candidates, std::int64_t step, Interval block,
+                             Row* picks) {
+    slab.for_each_partition(block, [&](Interval partition, Interval part) {
+        const std::int64_t first = candidates.rank(partition.first);
+        const std::int64_t last = candidates.rank(partition.last);
+        for (std::size_t row = part.first; row < part.last; ++row) {
+            const std::int64_t pick = step > 0 ? candidates.rank(row + 1) + step - 1 : candidates.rank(row) + step;
+            *picks++ = pick >= first && pick < last ? static_cast<Row>(pick) : no_row;
+        }
+    });
+}
+
+template <class Cell>
+class OffsetFunction final : public FunctionOf<Cell> {
+public:
+    /// The value `n` rows later if `leads`, and earlier if not. `fallback` may be null.
+    OffsetFunction(const Setup& setup, std::int64_t n, bool leads, const Source<Cell>& source,
+                   const Source<Cell>* fallback)
+        : OffsetFunction(std::clamp(n, -farthest, farthest) * (leads ? 1 : -1), setup.ignore_nulls && n != 0, source,
+                         fallback) {}
+
+    void evaluate(Slab& slab) override {
+        const Picker<Cell> picker(slab, source_, ignore_nulls_);
+        this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
+            Buffer<Row> picks(block.size(), worker.scratch());
+            find_offset_rows(slab, picker.candidates(), step_, block, picks.data());
+            picker.pick(picks.data(), picks.size(), out, valid);
+            for (std::size_t i = 0; fallback_ != nullptr && i < block.size(); ++i) {
+                if (picks[i] != no_row) continue;
+                const Rows row = slab.rows.part(block.first + i, 1);
+                fallback_->mark_values(row, valid + i);
+                if (valid[i] != 0) fallback_->read(row, out + i);
+            }
+        });
+    }
+
+    [[nodiscard]] std::string_view algorithm() const override { return "row lookup"; }
+
+private:
+    static constexpr std::int64_t farthest = max_rows;
+
+    OffsetFunction(std::int64_t step, bool ignore_nulls, const Source<Cell>& source, const Source<Cell>* fallback)
+        : FunctionOf<Cell>(ignore_nulls && source.nullable() ? FrameRule::whole_partition() : around(step)),
+          step_(step),
+          ignore_nulls_(ignore_nulls),
+          source_(source),
+          fallback_(fallback) {}
+
+    static FrameRule around(std::int64_t step) {
+        const Distance rows{static_cast<std::uint64_t>(step < 0 ? -step : step)};
+        return FrameRule::rows({BoundKind::preceding, rows}, {BoundKind::following, rows});
+    }
+
+    std::int64_t step_;
+    bool ignore_nulls_;
+    const Source<Cell>& source_;
+    const Source<Cell>* fallback_;
+};
+
+template <class T>
+struct OffsetKind : Kind {
+    using Result = T;
+    static constexpr Family family = Family::offset;
+
+    template <class Value>
+    using Cell = CellOf<T>;
+
+    std::string_view name;
+    std::int64_t n;
+    bool leads;
+
+    template <class Key, class... Fallback>
+    [[nodiscard]] auto make(const Setup& setup, const Source<CellOf<T>>& source, const Fallback&... fallback) const {
+        const Source<CellOf<T>>* given = nullptr;
+        ((given = &fallback), ...);
+        return OffsetFunction<CellOf<T>>(setup, n, leads, source, given);
+    }
+};
+
+template <class C, class Default>
+auto offset_call(std::string_view name, bool leads, C&& column, std::int64_t n, Default&& fallback) {
+    using T = ValueOf<C>;
+    using Bare = std::remove_cvref_t<Default>;
+    const OffsetKind<T> kind{{}, name, n, leads};
+    if constexpr (std::same_as<Bare, std::nullopt_t>) {
+        return make_call(kind, std::forward<C>(column));
+    } else if constexpr (ColumnLike<Default> && !std::same_as<Bare, T>) {
+        static_assert(std::same_as<ValueOf<Default>, T> || (Text<T> && Text<ValueOf<Default>>),
+                      "a column of defaults must have the type of the argument");
+        return make_call(kind, std::forward<C>(column), std::forward<Default>(fallback));
+    } else if constexpr (Text<T>) {
+        return make_call(kind, std::forward<C>(column), scalar_or_column<T>(fallback));
+    } else {
+        static_assert(std::convertible_to<Default, T>, "the default must convert to the type of the argument");
+        return make_call(kind, std::forward<C>(column),
+                         ConstantReader<T>(as_stand_in<T>(fallback, "the default of lag or lead")));
+    }
+}
+
+}  // namespace detail
+
+/// The value `n` rows before this one; a negative `n` looks ahead. Outside the partition it is `fallback`, a scalar or
+/// a column, but a null found inside stays null. Needs an order. O(1) a row.
+template <class C, class Default = const std::nullopt_t&>
+[[nodiscard]] auto lag(C&& column, std::int64_t n = 1, Default&& fallback = std::nullopt) {
+    return detail::offset_call("lag", false, std::forward<C>(column), n, std::forward<Default>(fallback));
+}
+
+/// The value `n` rows after this one, by the rules of `lag`.
+template <class C, class Default = const std::nullopt_t&>
+[[nodiscard]] auto lead(C&& column, std::int64_t n = 1, Default&& fallback = std::nullopt) {
+    return detail::offset_call("lead", true, std::forward<C>(column), n, std::forward<Default>(fallback));
+}
+
+}  // namespace mullion

@@ -1,0 +1,147 @@
+// The functions of a row's place in its partition. Each is never null, needs an order, and costs O(1) a row.
+#pragma once
+
+#include <mullion/evaluate/call.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace mullion {
+
+namespace detail {
+
+/// Each kind of ranking gives `place(partition, peers)`, which maps the partition's positions to their results.
+template <class T, bool UsesPeers>
+struct Ranking : Kind {
+    using Result = T;
+    static constexpr Family family = Family::ranking;
+    static constexpr bool never_null = true;
+    static constexpr bool uses_peers = UsesPeers;
+};
+
+template <class R>
+class RankingFunction final : public FunctionOf<typename R::Result> {
+    using Result = typename R::Result;
+
+public:
+    explicit RankingFunction(R ranking) : FunctionOf<Result>(FrameRule::whole_partition()), ranking_(ranking) {}
+
+    void evaluate(Slab& slab) override {
+        const Peers* peers = R::uses_peers ? &slab.peers() : nullptr;
+        this->output.fill(slab, [&](Context&, Interval block, Result* out, std::uint8_t*) {
+            slab.for_each_partition(block, [&](Interval partition, Interval part) {
+                const auto place = ranking_.place(partition, peers);
+                for (std::size_t row = part.first; row < part.last; ++row) *out++ = static_cast<Result>(place(row));
+            });
+        });
+    }
+
+    [[nodiscard]] std::string_view algorithm() const override {
+        return R::uses_peers ? "peer groups" : "row positions";
+    }
+
+private:
+    R ranking_;
+};
+
+struct RowNumber : Ranking<std::int64_t, false> {
+    static auto place(Interval partition, const Peers* /*peers*/) {
+        return [=](std::size_t row) { return row - partition.first + 1; };
+    }
+};
+
+struct Rank : Ranking<std::int64_t, true> {
+    static auto place(Interval partition, const Peers* peers) {
+        return [=](std::size_t row) { return peers->starts[peers->group_of(row)] - partition.first + 1; };
+    }
+};
+
+struct DenseRank : Ranking<std::int64_t, true> {
+    static auto place(Interval partition, const Peers* peers) {
+        return
+            [=, first = peers->group_of(partition.first)](std::size_t row) { return peers->group_of(row) - first + 1; };
+    }
+};
+
+struct PercentRank : Ranking<double, true> {
+    static auto place(Interval partition, const Peers* peers) {
+        const auto others = static_cast<double>(std::max<std::size_t>(partition.size() - 1, 1));
+        return [=](std::size_t row) {
+            return static_cast<double>(peers->starts[peers->group_of(row)] - partition.first) / others;
+        };
+    }
+};
+
+struct CumeDist : Ranking<double, true> {
+    static auto place(Interval partition, const Peers* peers) {
+        const auto size = static_cast<double>(partition.size());
+        return [=](std::size_t row) {
+            return static_cast<double>(peers->starts[peers->group_of(row) + 1] - partition.first) / size;
+        };
+    }
+};
+
+/// Refuses an `n` that is not 1 or more. No partition can tell a larger one from the limit it is cut to.
+inline std::size_t checked_positive(std::int64_t n, std::string_view name) {
+    if (n < 1) fail(ErrorCode::invalid_argument, "n of ", name, " is ", n, ", but must be 1 or more");
+    return static_cast<std::size_t>(std::min(n, std::int64_t{max_rows} + 1));
+}
+
+struct Ntile : Ranking<std::int64_t, false> {
+    explicit Ntile(std::int64_t n) : buckets(checked_positive(n, "ntile")) {}
+
+    [[nodiscard]] auto place(Interval partition, const Peers* /*peers*/) const {
+        const std::size_t small = partition.size() / buckets;
+        const std::size_t large_buckets = partition.size() % buckets;
+        return [=](std::size_t row) {
+            row -= partition.first;
+            return 1 + (row < large_buckets * (small + 1) ? row / (small + 1) : (row - large_buckets) / small);
+        };
+    }
+
+    std::size_t buckets;
+};
+
+/// `Parameters` are what `R` is made from.
+template <class R, class... Parameters>
+struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
+    std::string_view name;
+    std::tuple<Parameters...> parameters = {};
+
+    template <class Key>
+    [[nodiscard]] auto make(const Setup& /*setup*/) const {
+        return RankingFunction<R>(std::make_from_tuple<R>(parameters));
+    }
+};
+
+}  // namespace detail
+
+/// 1, 2, 3, ... in each partition. Tied rows are numbered in their input order.
+[[nodiscard]] inline auto row_number() {
+    return detail::make_call(detail::RankingKind<detail::RowNumber>{{}, "row_number"});
+}
+
+/// 1 more than the number of rows before this row's peers: 1, 2, 2, 4.
+[[nodiscard]] inline auto rank() { return detail::make_call(detail::RankingKind<detail::Rank>{{}, "rank"}); }
+
+/// The rank without gaps: 1, 2, 2, 3.
+[[nodiscard]] inline auto dense_rank() {
+    return detail::make_call(detail::RankingKind<detail::DenseRank>{{}, "dense_rank"});
+}
+
+/// `(rank - 1) / (rows - 1)`, and 0 in a partition of one row.
+[[nodiscard]] inline auto percent_rank() {
+    return detail::make_call(detail::RankingKind<detail::PercentRank>{{}, "percent_rank"});
+}
+
+/// The share of the partition up to this row's last peer.
+[[nodiscard]] inline auto cume_dist() {
+    return detail::make_call(detail::RankingKind<detail::CumeDist>{{}, "cume_dist"});
+}
+
+/// Which of `n` buckets of nearly equal size the row is in, from 1, larger buckets first. `n <= 0` is an error.
+[[nodiscard]] inline auto ntile(std::int64_t n) {
+    return detail::make_call(detail::RankingKind<detail::Ntile, std::int64_t>{{}, "ntile", {n}});
+}
+
+}  // namespace mullion

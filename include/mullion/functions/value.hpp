@@ -1,0 +1,90 @@
+// The value at one place in the frame. Each is null if there is no such row, and costs O(1) a row.
+#pragma once
+
+#include <mullion/evaluate/call.hpp>
+#include <mullion/evaluate/frame_finder.hpp>
+#include <mullion/evaluate/picker.hpp>
+#include <mullion/functions/ranking.hpp>
+
+#include <cstdint>
+
+namespace mullion {
+
+namespace detail {
+
+/// Row `n`, from 1, of the frame of row `i`.
+inline Row nth_in_frame(const Frames& frames, std::size_t i, std::size_t n) {
+    for (std::size_t index = 0; index < frames.ranges() && n > 0; ++index) {
+        const Interval range = frames.range(index, i);
+        if (n <= range.size()) return static_cast<Row>(range.first + n - 1);
+        n -= range.size();
+    }
+    return no_row;
+}
+
+template <class Cell>
+class ValueFunction final : public FunctionOf<Cell> {
+public:
+    /// The value of row `n` of the frame, from 1; with no `n`, of its last row.
+    ValueFunction(const Setup& setup, std::optional<std::int64_t> n, const Source<Cell>& source)
+        : FunctionOf<Cell>(setup.frame),
+          n_(n ? checked_positive(*n, "nth_value") : 0),
+          ignore_nulls_(setup.ignore_nulls),
+          source_(source) {}
+
+    void evaluate(Slab& slab) override {
+        const Picker<Cell> picker(slab, source_, ignore_nulls_);
+        const FrameFinder finder(slab, this->reach);
+        this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
+            const Frames frames = finder.find(block, picker.candidates(), worker.scratch());
+            Buffer<Row> picks(block.size(), worker.scratch());
+            for (std::size_t i = 0; i < block.size(); ++i)
+                picks[i] = nth_in_frame(frames, i, n_ > 0 ? n_ : frames.size(i));
+            picker.pick(picks.data(), picks.size(), out, valid);
+        });
+    }
+
+    [[nodiscard]] std::string_view algorithm() const override { return "row lookup"; }
+
+private:
+    std::size_t n_;
+    bool ignore_nulls_;
+    const Source<Cell>& source_;
+};
+
+template <class T>
+struct ValueKind : Kind {
+    using Result = T;
+    static constexpr Family family = Family::value;
+
+    std::string_view name;
+    std::optional<std::int64_t> n;
+
+    template <class Key>
+    [[nodiscard]] auto make(const Setup& setup, const Source<CellOf<T>>& source) const {
+        return ValueFunction<CellOf<T>>(setup, n, source);
+    }
+};
+
+}  // namespace detail
+
+/// The value in the frame's first row.
+template <class C>
+[[nodiscard]] auto first_value(C&& column) {
+    return detail::make_call(detail::ValueKind<detail::ValueOf<C>>{{}, "first_value", 1}, std::forward<C>(column));
+}
+
+/// The value in the frame's last row: under the default frame, the current row's last peer.
+template <class C>
+[[nodiscard]] auto last_value(C&& column) {
+    return detail::make_call(detail::ValueKind<detail::ValueOf<C>>{{}, "last_value", std::nullopt},
+                             std::forward<C>(column));
+}
+
+/// The value in row `n` of the frame, from 1. `n <= 0` is an error.
+template <class C>
+[[nodiscard]] auto nth_value(C&& column, std::int64_t n) {
+    return detail::make_call(detail::ValueKind<detail::ValueOf<C>>{{}, "nth_value", n}, std::forward<C>(column));
+}
+
+}  // namespace mullion

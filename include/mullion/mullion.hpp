@@ -1,0 +1,28 @@
+// The whole typed API. It needs only the standard library.
+#pragma once
+
+#include <mullion/column/adaptors.hpp>
+#include <mullion/column/column.hpp>
+#include <mullion/column/transform.hpp>
+#include <mullion/core/error.hpp>
+#include <mullion/core/options.hpp>
+#include <mullion/evaluate/evaluate.hpp>
+#include <mullion/functions/aggregate.hpp>
+#include <mullion/functions/count.hpp>
+#include <mullion/functions/ewma.hpp>
+#include <mullion/functions/extreme.hpp>
+#include <mullion/functions/interpolate.hpp>
+#include <mullion/functions/mode.hpp>
+#include <mullion/functions/moments.hpp>
+#include <mullion/functions/offset.hpp>
+#include <mullion/functions/quantile.hpp>
+#include <mullion/functions/ranking.hpp>
+#include <mullion/functions/regression.hpp>
+#include <mullion/functions/session.hpp>
+#include <mullion/functions/sum.hpp>
+#include <mullion/functions/value.hpp>
+#include <mullion/partition/partitioner.hpp>
+#include <mullion/partition/sort_in_place.hpp>
+#include <mullion/partition/top_n.hpp>
+#include <mullion/window/frame.hpp>
+#include <mullion/window/window_spec.hpp>

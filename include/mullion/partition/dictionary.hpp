@@ -1,0 +1,168 @@
+// Numbers distinct values, text or integers, in the order they first appear.
+#pragma once
+
+#include <mullion/partition/key.hpp>
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <optional>
+#include <string_view>
+
+namespace mullion::detail {
+
+/// A value in two words. An integer or short text is all there; longer text is its hash and its address.
+struct Token {
+    static constexpr std::size_t longest_inline = 16;
+
+    std::uint64_t head;
+    std::uint64_t tail;
+    std::size_t length;
+
+    static Token of(std::uint64_t word) { return {word, 0, 0}; }
+
+    /// Overlapping loads cover the text without reading past it.
+    static MULLION_INLINE Token of(std::string_view text) {
+        const char* at = text.data();
+        const std::size_t size = text.size();
+        if (size > longest_inline) return {hash_long(text), reinterpret_cast<std::uintptr_t>(at), size};
+        if (size >= 8) return {load<std::uint64_t>(at), load<std::uint64_t>(at + size - 8), size};
+        if (size >= 4) return {load<std::uint32_t>(at), load<std::uint32_t>(at + size - 4), size};
+        if (size >= 2) return {load<std::uint16_t>(at), load<std::uint16_t>(at + size - 2), size};
+        return {size == 1 ? load<std::uint8_t>(at) : 0, 0, size};
+    }
+
+    [[nodiscard]] MULLION_INLINE std::uint32_t hash() const {
+        return static_cast<std::uint32_t>(mix(mix(head + length) + (length <= longest_inline ? tail : 0)) * odd >> 32);
+    }
+
+    MULLION_INLINE bool operator==(const Token& other) const {
+        if (((head ^ other.head) | (length ^ other.length)) != 0) return false;
+        return tail == other.tail || (length > longest_inline && std::memcmp(address(), other.address(), length) == 0);
+    }
+
+private:
+    static constexpr std::uint64_t odd = 0x9e37'79b9'7f4a'7c15;
+
+    template <class Word>
+    static std::uint64_t load(const char* at) {
+        Word word;
+        std::memcpy(&word, at, sizeof word);
+        return word;
+    }
+
+    static std::uint64_t mix(std::uint64_t word) {
+        word *= odd;
+        return word ^ word >> 32;
+    }
+
+    static MULLION_NOINLINE std::uint64_t hash_long(std::string_view text) {
+        std::uint64_t even_words = 0;
+        std::uint64_t odd_words = 1;
+        for (std::size_t next = 0; next < text.size(); next += 16) {
+            const char* at = text.data() + std::min(next, text.size() - 16);
+            even_words = mix(even_words ^ load<std::uint64_t>(at));
+            odd_words = mix(odd_words ^ load<std::uint64_t>(at + 8));
+        }
+        return mix(even_words) + odd_words;
+    }
+
+    [[nodiscard]] const void* address() const {
+        return reinterpret_cast<const void*>(static_cast<std::uintptr_t>(tail));  // NOLINT(performance-no-int-to-ptr)
+    }
+};
+
+/// An open-addressing hash table from tokens to their numbers.
+class Dictionary {
+public:
+    explicit Dictionary(Memory* memory) : slots_(memory), tokens_(memory) {}
+
+    [[nodiscard]] const Buffer<Token>& tokens() const { return tokens_; }
+
+    /// Writes the numbers of at most `batch_rows` tokens, giving each new one the next number.
+    MULLION_NOINLINE void number(const Token* tokens, std::size_t count, Row* out) {
+        make_room(tokens_.size() + count);
+        const std::size_t mask = slots_.size() - 1;
+        Slot* slots = slots_.data();
+        std::array<std::uint32_t, batch_rows> hashes;
+        for (std::size_t i = 0; i < count; ++i) {
+            hashes[i] = tokens[i].hash();
+            prefetch(slots + (hashes[i] & mask));
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            std::size_t at = hashes[i] & mask;
+            while (slots[at].number != vacant &&
+                   (slots[at].hash != hashes[i] || tokens_[slots[at].number] != tokens[i])) {
+                at = (at + 1) & mask;
+            }
+            if (slots[at].number == vacant) {
+                slots[at] = {hashes[i], static_cast<Row>(tokens_.size())};
+                tokens_.push_back(tokens[i]);
+            }
+            out[i] = slots[at].number;
+        }
+    }
+
+private:
+    struct Slot {
+        std::uint32_t hash;
+        Row number;
+    };
+    static constexpr Row vacant = ~Row{0};
+
+    /// A table that fits the cache is kept sparse, since each second probe is a mispredicted branch.
+    void make_room(std::size_t count) {
+        const std::size_t wanted = std::max(2 * count, std::min<std::size_t>(8 * tokens_.size(), 65536));
+        if (wanted <= slots_.size()) return;
+        Buffer<Slot> larger(std::bit_ceil(wanted), Slot{0, vacant}, slots_.memory());
+        const std::size_t mask = larger.size() - 1;
+        for (const Slot slot : slots_) {
+            if (slot.number == vacant) continue;
+            std::size_t at = slot.hash & mask;
+            while (larger[at].number != vacant) at = (at + 1) & mask;
+            larger[at] = slot;
+        }
+        slots_ = std::move(larger);
+    }
+
+    Buffer<Slot> slots_;
+    Buffer<Token> tokens_;
+};
+
+/// Numbers the tokens of `size` rows by first appearance, whatever the thread count: each thread numbers a share, and
+/// the later shares are then translated. Gives up, with a count of 0, on finding more than `limit` distinct tokens.
+inline Codes number_tokens(Context& context, std::size_t size, std::size_t limit,
+                           FunctionRef<void(Rows, Token*)> read) {
+    const std::size_t shares = context.threads_for(size);
+    Codes codes{Buffer<Row>(size, context.scratch())};
+    Buffer<Dictionary> found(context.scratch());
+    found.reserve(shares);
+    for (std::size_t i = 0; i < shares; ++i)
+        found.push_back(Dictionary(shares > 1 ? context.shared_scratch() : context.scratch()));
+
+    context.for_each_task(shares, size, [&](Context&, std::size_t i) {
+        const Interval share = share_of(size, shares, i);
+        std::array<Token, batch_rows> tokens;
+        for (std::size_t row = share.first; row < share.last && found[i].tokens().size() <= limit; row += batch_rows) {
+            const Rows batch = Rows::run(0, share.last).part(row, batch_rows);
+            read(batch, tokens.data());
+            found[i].number(tokens.data(), batch.count, &codes.of_row[row]);
+        }
+    });
+    for (std::size_t i = 1; i < shares; ++i) {
+        const Buffer<Token>& tokens = found[i].tokens();
+        if (std::max(tokens.size(), found[0].tokens().size()) > limit) return {};
+        Buffer<Row> translated(tokens.size(), context.scratch());
+        for (std::size_t at = 0; at < tokens.size(); at += batch_rows) {
+            found[0].number(&tokens[at], std::min(batch_rows, tokens.size() - at), &translated[at]);
+        }
+        context.for_each_part(share_of(size, shares, i), context.tuning.piece_rows, [&](Context&, Interval part) {
+            for (std::size_t row = part.first; row < part.last; ++row)
+                codes.of_row[row] = translated[codes.of_row[row]];
+        });
+    }
+    codes.count = found[0].tokens().size();
+    return codes.count <= limit ? std::move(codes) : Codes();
+}
+
+}  // namespace mullion::detail

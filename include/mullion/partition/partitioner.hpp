@@ -1,0 +1,126 @@
+// A window that has been sorted once, to be evaluated many times.
+#pragma once
+
+#include <mullion/column/index_iterator.hpp>
+#include <mullion/partition/bound_keys.hpp>
+#include <mullion/partition/layout.hpp>
+
+#include <memory>
+#include <ranges>
+
+namespace mullion {
+
+/// One partition: the positions from `offset()` up to `offset() + size()` in window order.
+class Partition {
+public:
+    Partition() = default;
+
+    [[nodiscard]] std::size_t offset() const { return positions_.first; }
+    [[nodiscard]] std::size_t size() const { return positions_.size(); }
+
+private:
+    friend detail::Access;
+
+    explicit Partition(detail::Interval positions) : positions_(positions) {}
+
+    detail::Interval positions_;
+};
+
+namespace detail {
+
+/// What a `Partitioner` keeps, and shares with its copies and views.
+struct Arrangement {
+    Layout layout;
+    Buffer<Row> edges;  ///< Where each partition begins, then the row count.
+};
+
+inline std::shared_ptr<Arrangement> make_arrangement(Context& context, WindowKeys keys, std::size_t size) {
+    auto made = std::allocate_shared<Arrangement>(std::pmr::polymorphic_allocator<>(context.results()));
+    made->layout = arrange(context, keys, size, context.results());
+    made->edges = Buffer<Row>(context.results());
+    const Boundaries boundaries(made->layout, keys);
+    const std::size_t step = std::min(size, context.tuning.slab_rows);
+    Buffer<Row> found(step + 1, context.scratch());
+    for (std::size_t at = 0; at < size; at += step) {
+        const std::size_t count =
+            boundaries.find_partitions({at, std::min(size, at + step)}, 0, found.data(), context.scratch());
+        for (std::size_t i = 0; i < count; ++i) made->edges.push_back(found[i]);
+    }
+    made->edges.push_back(static_cast<Row>(size));
+    return made;
+}
+
+struct RowAt {
+    const Arrangement* arrangement;
+
+    [[nodiscard]] std::size_t size() const { return arrangement->layout.size; }
+    std::size_t operator()(std::size_t i) const { return arrangement->layout.rows({0, size()})[i]; }
+};
+
+struct PartitionAt {
+    const Arrangement* arrangement;
+
+    [[nodiscard]] std::size_t size() const { return arrangement->edges.size() - 1; }
+    Partition operator()(std::size_t i) const {
+        return Access::make<Partition>(Interval{arrangement->edges[i], arrangement->edges[i + 1]});
+    }
+};
+
+/// A random-access view that keeps its arrangement alive.
+template <class Element>
+class ArrangementView : public std::ranges::view_interface<ArrangementView<Element>> {
+public:
+    explicit ArrangementView(std::shared_ptr<const Arrangement> arrangement) : arrangement_(std::move(arrangement)) {}
+
+    [[nodiscard]] IndexIterator<Element> begin() const { return {element(), 0}; }
+    [[nodiscard]] IndexIterator<Element> end() const { return {element(), size()}; }
+    [[nodiscard]] std::size_t size() const { return element().size(); }
+    auto operator[](std::size_t i) const { return element()(i); }
+
+private:
+    [[nodiscard]] Element element() const { return {arrangement_.get()}; }
+
+    std::shared_ptr<const Arrangement> arrangement_;
+};
+
+}  // namespace detail
+
+/// Sorts a window once and keeps the order, at 5 bytes a row and 4 a partition; the columns are not touched. Changing a
+/// key column invalidates it. Copies are cheap, and threads may share a const one.
+template <class Spec>
+class Partitioner {
+    static_assert(detail::is_instance<Spec, WindowSpec>,
+                  "a Partitioner is made from a window, such as partition_by(...)");
+
+public:
+    explicit Partitioner(Spec spec) : Partitioner(Options(), std::move(spec)) {}
+
+    Partitioner(const Options& options, Spec spec) : inside_{std::move(spec), nullptr} {
+        static_assert(detail::SpecTraits<Spec>::names_column,
+                      "this call names no column, so the number of rows is unknown");
+        detail::RowCount count;
+        count.add_keys(inside_.spec);
+        detail::Context context(options);
+        const detail::BoundKeys bound(inside_.spec, context.scratch());
+        inside_.arrangement = detail::make_arrangement(context, bound.keys(), count.rows());
+    }
+
+    /// A random-access range of `Partition`, in unspecified order of their keys. It may outlive the partitioner.
+    [[nodiscard]] auto partitions() const { return detail::ArrangementView<detail::PartitionAt>(inside_.arrangement); }
+
+    /// A random-access range of row numbers, in window order. It may outlive the partitioner.
+    [[nodiscard]] auto order() const { return detail::ArrangementView<detail::RowAt>(inside_.arrangement); }
+
+private:
+    friend detail::Access;
+
+    Partitioner(Spec spec, std::shared_ptr<const detail::Arrangement> arrangement)
+        : inside_{std::move(spec), std::move(arrangement)} {}
+
+    struct {
+        Spec spec;
+        std::shared_ptr<const detail::Arrangement> arrangement;
+    } inside_;
+};
+
+}  // namespace mullion

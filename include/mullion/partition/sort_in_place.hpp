@@ -1,0 +1,47 @@
+// Sorts the caller's own columns into window order.
+#pragma once
+
+#include <mullion/partition/partitioner.hpp>
+#include <mullion/partition/reorder.hpp>
+
+#include <tuple>
+
+namespace mullion {
+
+/// Reorders every column of `spec`, and `columns`, into window order; a `field` moves its whole structs. Each is moved
+/// once, however often it is named, and any error comes before anything has moved. The `Partitioner` it returns sweeps
+/// the columns as they now stand. O(n).
+template <class... Parts, class... Columns>
+auto sort_in_place(const Options& options, const WindowSpec<Parts...>& spec, Columns&&... columns) {
+    using Spec = WindowSpec<Parts...>;
+    static_assert(detail::SpecTraits<Spec>::names_column || sizeof...(Columns) > 0,
+                  "this call names no column, so the number of rows is unknown");
+    const auto readers = std::make_tuple(detail::make_reader(std::forward<Columns>(columns))...);
+    const auto for_each_column = [&](auto visit) {
+        detail::for_each_column(spec, visit);
+        std::apply([&](const auto&... reader) { (visit(reader, "a column of sort_in_place"), ...); }, readers);
+    };
+
+    detail::RowCount count;
+    for_each_column([&](const auto& reader, std::string_view role) { count.add(reader.size(), role); });
+    detail::Context context(options);
+    detail::Reordering reordering(context, count.rows());
+    for_each_column([&](const auto& reader, std::string_view /*role*/) {
+        reader.for_each_store([&](auto&& store) { reordering.add(std::forward<decltype(store)>(store)); });
+    });
+    reordering.settle();
+
+    const auto arrangement =
+        detail::make_arrangement(context, detail::BoundKeys(spec, context.scratch()).keys(), count.rows());
+    auto partitioner = detail::Access::make<Partitioner<Spec>>(spec, arrangement);
+    const auto order = std::move(arrangement->layout.sorted.order);
+    if (!order.empty()) reordering.move(order.data());
+    return partitioner;
+}
+
+template <class... Parts, class... Columns>
+auto sort_in_place(const WindowSpec<Parts...>& spec, Columns&&... columns) {
+    return sort_in_place(Options(), spec, std::forward<Columns>(columns)...);
+}
+
+}  // namespace mullion

@@ -1,0 +1,57 @@
+// What the sort sees of its rows: each one a string of 64-bit words.
+#pragma once
+
+#include <mullion/column/source.hpp>
+#include <mullion/core/platform.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace mullion::detail {
+
+using Word = std::uint64_t;
+
+/// Rows order as their words do, first word first.
+class SortWords {
+public:
+    std::size_t word_count = 1;
+
+    /// Writes word number `word` of each of at most `batch_rows` rows.
+    virtual void encode(std::size_t word, Rows rows, Word* out) const = 0;
+
+    /// The bits of a word in which a difference means another partition.
+    [[nodiscard]] virtual Word partition_bits(std::size_t /*word*/) const { return 0; }
+
+    /// `encode`, for any number of rows.
+    void encode_all(std::size_t word, Rows rows, Word* out) const {
+        for (std::size_t i = 0; i < rows.count; i += batch_rows) encode(word, rows.part(i, batch_rows), out + i);
+    }
+
+protected:
+    ~SortWords() = default;
+};
+
+/// The range of some words, and the bits in which they are not all alike.
+struct Extent {
+    Word low = ~Word{0};
+    Word high = 0;
+    Word any = 0;
+    Word all = ~Word{0};
+
+    void add(const Extent& other) {
+        *this = {std::min(low, other.low), std::max(high, other.high), any | other.any, all & other.all};
+    }
+
+    [[nodiscard]] Word varying() const { return low < high ? any ^ all : 0; }
+};
+
+MULLION_NOINLINE inline Extent extent_of(const Word* words, std::size_t count) {
+    return with_wide_vectors([=] {
+        Extent extent;
+        in_lanes(count, [&](std::size_t i) { extent.add({words[i], words[i], words[i], words[i]}); });
+        return extent;
+    });
+}
+
+}  // namespace mullion::detail

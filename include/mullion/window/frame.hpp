@@ -1,0 +1,181 @@
+// Frames and their bounds: which rows around the current one a function sees.
+#pragma once
+
+#include <mullion/column/reader.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace mullion {
+
+/// Rows to leave out of a frame.
+enum class Exclude {
+    no_others,    ///< None: the default.
+    current_row,  ///< The current row.
+    group,        ///< The current row and its peers.
+    ties,         ///< The peers, but not the current row itself.
+};
+
+namespace detail {
+
+enum class Unit { rows, range, groups };
+enum class BoundKind { unbounded_preceding, preceding, current_row, following, unbounded_following };
+
+template <BoundKind Kind>
+struct FixedBound {
+    static constexpr BoundKind kind = Kind;
+    static constexpr bool has_offset = false;
+};
+
+template <class Bound>
+struct ExclusiveBound : Bound {};
+
+template <BoundKind Kind, class R>
+struct OffsetBound {
+    using Offset = typename R::Value;
+    static constexpr BoundKind kind = Kind;
+    static constexpr bool has_offset = true;
+    static constexpr bool from_column = !is_instance<R, ConstantReader>;
+
+    R reader;
+    bool is_exclusive = false;
+
+    /// Leaves out the rows exactly at this RANGE offset, as pandas' `(t - 5min, t]` does.
+    [[nodiscard]] constexpr ExclusiveBound<OffsetBound> exclusive() const { return {{reader, true}}; }
+};
+
+template <BoundKind Kind, class X>
+constexpr auto make_bound(X&& offset) {
+    if constexpr (ColumnLike<X>) {
+        return OffsetBound<Kind, ReaderOf<X>>{make_reader(std::forward<X>(offset))};
+    } else {
+        return OffsetBound<Kind, ConstantReader<std::decay_t<X>>>{ConstantReader<std::decay_t<X>>(offset)};
+    }
+}
+
+template <class T>
+concept Bound = requires { T::kind == BoundKind::current_row; };
+
+template <class B>
+struct PlainBound {
+    using Type = B;
+};
+template <class B>
+struct PlainBound<ExclusiveBound<B>> : PlainBound<B> {};
+
+}  // namespace detail
+
+inline constexpr detail::FixedBound<detail::BoundKind::unbounded_preceding> unbounded_preceding{};
+inline constexpr detail::FixedBound<detail::BoundKind::current_row> current_row{};
+inline constexpr detail::FixedBound<detail::BoundKind::unbounded_following> unbounded_following{};
+
+/// A bound `offset` before the current row, in the order's direction. The offset is a scalar or a column; a negative,
+/// NaN or null one is an error.
+template <class X>
+[[nodiscard]] constexpr auto preceding(X&& offset) {
+    return detail::make_bound<detail::BoundKind::preceding>(std::forward<X>(offset));
+}
+
+/// A bound `offset` after the current row, by the same rules as `preceding`.
+template <class X>
+[[nodiscard]] constexpr auto following(X&& offset) {
+    return detail::make_bound<detail::BoundKind::following>(std::forward<X>(offset));
+}
+
+/// Made by `rows_between`, `range_between` and `groups_between`. A start after the end makes an empty frame.
+template <detail::Unit U, class Start, class End>
+class Frame {
+public:
+    [[nodiscard]] constexpr Frame exclude(Exclude rows) const { return {inside_.start, inside_.end, rows}; }
+
+private:
+    friend detail::Access;
+
+    constexpr Frame(Start start, End end, Exclude rows) : inside_{std::move(start), std::move(end), rows} {}
+
+    struct {
+        Start start;
+        End end;
+        Exclude exclude;
+    } inside_;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_frame = false;
+template <Unit U, class Start, class End>
+inline constexpr bool is_frame<Frame<U, Start, End>> = true;
+
+template <Unit U, class B>
+constexpr void check_bound() {
+    static_assert(
+        Bound<B>,
+        "a frame's bound is unbounded_preceding, preceding(x), current_row, following(x) or unbounded_following");
+    if constexpr (B::has_offset && U != Unit::range) {
+        static_assert(Integer<typename B::Offset>,
+                      "a ROWS or GROUPS offset must be an integer: use range_between for a distance");
+        static_assert(!is_instance<B, ExclusiveBound>,
+                      "only a RANGE offset can be .exclusive(): count one row or group less");
+    } else if constexpr (B::has_offset) {
+        static_assert(Number<typename B::Offset> || Duration<typename B::Offset>,
+                      "a RANGE offset must be a number or a duration");
+    }
+}
+
+template <Unit U, class Start, class End>
+constexpr auto make_frame(Start start, End end) {
+    check_bound<U, Start>();
+    check_bound<U, End>();
+    static_assert(Start::kind != BoundKind::unbounded_following, "a frame cannot start at unbounded_following");
+    static_assert(End::kind != BoundKind::unbounded_preceding, "a frame cannot end at unbounded_preceding");
+    using Result = Frame<U, typename PlainBound<Start>::Type, typename PlainBound<End>::Type>;
+    return Access::make<Result>(std::move(start), std::move(end), Exclude::no_others);
+}
+
+/// Stands where no frame was given.
+struct NoFrame {};
+
+/// Calls `visit` with the reader of each offset of `frame` that is a column.
+template <class F>
+void for_each_offset_column([[maybe_unused]] const F& frame, [[maybe_unused]] auto&& visit) {
+    if constexpr (is_frame<F>) {
+        const auto visit_bound = [&]<class B>([[maybe_unused]] const B& bound) {
+            if constexpr (requires { requires B::from_column; }) visit(bound.reader);
+        };
+        visit_bound(Access::inside(frame).start);
+        visit_bound(Access::inside(frame).end);
+    }
+}
+
+template <class F>
+inline constexpr bool has_offset_column = false;
+template <Unit U, class Start, class End>
+inline constexpr bool has_offset_column<Frame<U, Start, End>> =
+    requires { requires Start::from_column; } || requires { requires End::from_column; };
+
+}  // namespace detail
+
+/// A frame counted in rows. Both ends are included.
+template <class Start, class End>
+[[nodiscard]] constexpr auto rows_between(Start start, End end) {
+    return detail::make_frame<detail::Unit::rows>(std::move(start), std::move(end));
+}
+
+/// A frame measured on the order key; `current_row` takes in its peers. An offset needs exactly one order key: an
+/// integer for an integer key, a number for a float, a duration for a time. Months and years follow the calendar.
+template <class Start, class End>
+[[nodiscard]] constexpr auto range_between(Start start, End end) {
+    return detail::make_frame<detail::Unit::range>(std::move(start), std::move(end));
+}
+
+/// A frame counted in groups of peers.
+template <class Start, class End>
+[[nodiscard]] constexpr auto groups_between(Start start, End end) {
+    return detail::make_frame<detail::Unit::groups>(std::move(start), std::move(end));
+}
+
+/// ROWS from the start of the partition to the current row: tied rows do not share a total.
+inline constexpr auto running = rows_between(unbounded_preceding, current_row);
+
+}  // namespace mullion

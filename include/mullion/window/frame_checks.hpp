@@ -1,0 +1,79 @@
+// The compile-time rules for which frames suit which order keys.
+#pragma once
+
+#include <mullion/window/frame.hpp>
+#include <mullion/window/order_key.hpp>
+
+#include <chrono>
+#include <ratio>
+#include <tuple>
+
+namespace mullion::detail {
+
+/// The length of one tick of a time key.
+template <class T>
+struct Tick {
+    using Period = typename T::period;
+};
+template <>
+struct Tick<std::chrono::year_month_day> : Tick<std::chrono::days> {};
+
+template <class T>
+concept InMonths = Time<T> && (std::ratio_equal_v<typename Tick<T>::Period, std::chrono::months::period> ||
+                               std::ratio_equal_v<typename Tick<T>::Period, std::chrono::years::period>);
+
+/// Whether `Offset` moves `Key` through the calendar, and not by a fixed length.
+template <class Offset, class Key>
+concept CalendarOffset = InMonths<Offset> && !InMonths<Key>;
+
+/// Whether a distance between two values of `T` means something.
+template <class T>
+concept Measurable = (Number<T> || Time<T>) && HasOrdinal<T>;
+
+/// The value type of the only key in a tuple of order keys, or void if there is not exactly one real column.
+template <class OrderKeys>
+struct SoleKey {
+    using Type = void;
+};
+template <class R>
+    requires(!std::same_as<R, InputOrder>)
+struct SoleKey<std::tuple<OrderKey<R>>> {
+    using Type = typename R::Value;
+};
+
+template <class Offset, class OrderKeys>
+constexpr void check_range_offset() {
+    using Key = typename SoleKey<OrderKeys>::Type;
+    if constexpr (std::tuple_size_v<OrderKeys> != 1) {
+        static_assert(never<Offset>, "a RANGE offset or a session gap needs exactly one order key");
+    } else if constexpr (std::is_void_v<Key>) {
+        static_assert(never<Offset>,
+                      "a RANGE offset or a session gap cannot be measured on input_order: order by a column");
+    } else if constexpr (!Measurable<Key>) {
+        static_assert(never<Offset>,
+                      "a RANGE offset or a session gap needs a numeric or time order key, not text or another type");
+    } else if constexpr (Integer<Key>) {
+        static_assert(Integer<Offset>, "an integer order key takes an integer offset");
+    } else if constexpr (Number<Key>) {
+        static_assert(Number<Offset>, "a floating-point order key takes a number as its offset");
+    } else if constexpr (!Duration<Offset>) {
+        static_assert(never<Offset>, "a time order key takes a duration as its offset, such as std::chrono::days{7}");
+    } else if constexpr (CalendarOffset<Offset, Key>) {
+        static_assert(!Duration<Key> && std::signed_integral<NumberIn<Key>> && Integer<NumberIn<Offset>> &&
+                          std::ratio_divide<std::chrono::days::period, typename Tick<Key>::Period>::den == 1,
+                      "a calendar offset is whole months or years, on a date or an integer time point");
+    }
+}
+
+template <class OrderKeys>
+constexpr void check_frame(const NoFrame& /*frame*/) {}
+
+template <class OrderKeys, Unit U, class Start, class End>
+constexpr void check_frame(const Frame<U, Start, End>& /*frame*/) {
+    static_assert(U != Unit::groups || std::tuple_size_v<OrderKeys> > 0,
+                  "a GROUPS frame needs an ordered window: add .order_by(...)");
+    if constexpr (U == Unit::range && Start::has_offset) check_range_offset<typename Start::Offset, OrderKeys>();
+    if constexpr (U == Unit::range && End::has_offset) check_range_offset<typename End::Offset, OrderKeys>();
+}
+
+}  // namespace mullion::detail

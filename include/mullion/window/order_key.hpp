@@ -1,0 +1,81 @@
+// An order key: a column, a direction and a place for its nulls.
+#pragma once
+
+#include <mullion/column/ordinal.hpp>
+#include <mullion/column/reader.hpp>
+
+#include <cstdint>
+
+namespace mullion {
+
+namespace detail {
+
+struct Direction {
+    bool descending = false;
+    bool nulls_first = true;
+};
+
+/// Reads as each row's own number.
+struct InputOrder : ReaderBase {
+    using Value = std::int64_t;
+    static constexpr bool nullable = false;
+
+    static std::size_t size() { return any_size; }
+    static bool valid(std::size_t /*row*/) { return true; }
+    static Value value(std::size_t row) { return static_cast<Value>(row); }
+    static void for_each_store(auto&& /*visit*/) {}
+};
+
+}  // namespace detail
+
+/// The order key that says the rows already stand in order. No two rows tie under it.
+inline constexpr detail::InputOrder input_order{};
+
+/// Made by `asc` and `desc`.
+template <class Reader>
+class OrderKey {
+    static_assert(detail::Ordered<typename Reader::Value>, "a key's type must be ordered: give it an operator<=>");
+
+public:
+    [[nodiscard]] OrderKey nulls_first() const { return {inside_.reader, {inside_.direction.descending, true}}; }
+    [[nodiscard]] OrderKey nulls_last() const { return {inside_.reader, {inside_.direction.descending, false}}; }
+
+private:
+    friend detail::Access;
+
+    OrderKey(Reader reader, detail::Direction direction) : inside_{std::move(reader), direction} {}
+
+    struct {
+        Reader reader;
+        detail::Direction direction;
+    } inside_;
+};
+
+/// Ascending order: nulls first, NaN above every number, text by its bytes. A bare column means the same.
+template <class C>
+[[nodiscard]] auto asc(C&& column) {
+    return detail::Access::make<OrderKey<detail::ReaderOf<C>>>(detail::make_reader(std::forward<C>(column)),
+                                                               detail::Direction{false, true});
+}
+
+/// Descending order, nulls last. Tied rows still keep their input order.
+template <class C>
+[[nodiscard]] auto desc(C&& column) {
+    return detail::Access::make<OrderKey<detail::ReaderOf<C>>>(detail::make_reader(std::forward<C>(column)),
+                                                               detail::Direction{true, false});
+}
+
+namespace detail {
+
+template <class K>
+auto make_order_key(K&& key) {
+    if constexpr (is_instance<std::remove_cvref_t<K>, OrderKey>) {
+        return std::forward<K>(key);
+    } else {
+        return asc(std::forward<K>(key));
+    }
+}
+
+}  // namespace detail
+
+}  // namespace mullion
