@@ -11,6 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace mullion::detail {
@@ -65,7 +66,7 @@ private:
         guard.unlock();
         std::exception_ptr error = attempt(job_);
         guard.lock();
-        if (!error_) error_.swap(error);
+        if (!error_) std::swap(error_, error);
         if (--working_ == 0) idle_.notify_all();
     }
 

@@ -25,6 +25,7 @@ template <BoundKind Kind>
 struct FixedBound {
     static constexpr BoundKind kind = Kind;
     static constexpr bool has_offset = false;
+    static constexpr bool from_column = false;
 };
 
 template <class Bound>
@@ -54,7 +55,7 @@ constexpr auto make_bound(X&& offset) {
 }
 
 template <class T>
-concept Bound = requires { T::kind == BoundKind::current_row; };
+concept Bound = std::same_as<decltype(T::kind), const BoundKind>;
 
 template <class B>
 struct PlainBound {
@@ -141,7 +142,7 @@ template <class F>
 void for_each_offset_column([[maybe_unused]] const F& frame, [[maybe_unused]] auto&& visit) {
     if constexpr (is_frame<F>) {
         const auto visit_bound = [&]<class B>([[maybe_unused]] const B& bound) {
-            if constexpr (requires { requires B::from_column; }) visit(bound.reader);
+            if constexpr (B::from_column) visit(bound.reader);
         };
         visit_bound(Access::inside(frame).start);
         visit_bound(Access::inside(frame).end);
@@ -151,8 +152,7 @@ void for_each_offset_column([[maybe_unused]] const F& frame, [[maybe_unused]] au
 template <class F>
 inline constexpr bool has_offset_column = false;
 template <Unit U, class Start, class End>
-inline constexpr bool has_offset_column<Frame<U, Start, End>> =
-    requires { requires Start::from_column; } || requires { requires End::from_column; };
+inline constexpr bool has_offset_column<Frame<U, Start, End>> = Start::from_column || End::from_column;
 
 }  // namespace detail
 
