@@ -36,6 +36,8 @@ set(mullion_library_fccp fccp::fccp libfccp-dev
 function(mullion_add_fccp include_dir)
     add_library(fccp::fccp INTERFACE IMPORTED)
     target_include_directories(fccp::fccp INTERFACE ${include_dir})
+    # It cuts long file names on purpose, which GCC reports even from a system header.
+    target_compile_options(fccp::fccp INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
 endfunction()
 
 function(mullion_find name)
