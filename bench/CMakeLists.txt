@@ -14,9 +14,6 @@ add_library(bench_support STATIC support/data.cpp support/report.cpp support/sui
 target_include_directories(bench_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(bench_support PUBLIC mullion::mullion mullion_warnings benchmark::benchmark PRIVATE fccp::fccp)
 
-# At -O2, g++ warns of the CSV reader's own code although it is a system header.
-target_compile_options(bench_support PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-truncation>)
-
 add_library(bench_queries STATIC support/queries.cpp)
 target_link_libraries(bench_queries PUBLIC bench_support)
 
