@@ -98,7 +98,9 @@ struct LogicalType {
 
     /// Whether a column of this very type can be rebuilt from its cells. A function that picks values (`lag`,
     /// `first_value`, `min`) from any other should pick row numbers, and `take` them.
-    bool is_plain() const { return kind != TypeKind::opaque && layout != TypeLayout::interval && *this == decoded(); }
+    bool is_plain() const {
+        return kind != TypeKind::opaque && layout != TypeLayout::interval && bits <= 128 && *this == decoded();
+    }
 
     /// The type of a column built from this one's cells: no dictionary, and no 16-bit floats.
     LogicalType decoded() const {
