@@ -11,9 +11,9 @@ namespace mullion::detail {
 
 /// Cells that already lie in an array, none of them null.
 template <class Cell>
-class ArraySource final : public Source<Cell> {
+class LoadedSource final : public Source<Cell> {
 public:
-    ArraySource(const Cell* cells, std::size_t size) : cells_(cells), size_(size) {}
+    LoadedSource(const Cell* cells, std::size_t size) : cells_(cells), size_(size) {}
 
     [[nodiscard]] std::size_t size() const override { return size_; }
     [[nodiscard]] bool nullable() const override { return false; }
@@ -55,7 +55,7 @@ struct RankedValues {
 
     template <class Cell>
     RankedValues(Context& context, const Cell* cells, std::size_t size, bool merge_ties)
-        : RankedValues(context, SourceKey<Cell>(ArraySource<Cell>(cells, size), {}), merge_ties) {}
+        : RankedValues(context, SourceKey<Cell>(LoadedSource<Cell>(cells, size), {}), merge_ties) {}
 };
 
 /// The value of each item.

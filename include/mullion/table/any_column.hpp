@@ -193,8 +193,8 @@ inline std::vector<AnyColumn> AnyColumn::sort_keys(Memory* memory) const {
     bool narrow = true;
     for_each_cell(*digits, [&](std::size_t, Decimal value, bool valid) { narrow &= !valid || value.fits_int64(); });
     const auto word = [&](auto pick, const LogicalType& word_type) {
-        using Word = decltype(pick(Decimal{}));
-        return column_of<Word>(convert_source<Word>(digits, pick), word_type);
+        using Half = decltype(pick(Decimal{}));
+        return column_of<Half>(convert_source<Half>(digits, pick), word_type);
     };
     if (narrow) return {word([](Decimal d) { return static_cast<std::int64_t>(d.low); }, LogicalType::integer())};
     return {word([](Decimal d) { return d.high; }, LogicalType::integer()),
