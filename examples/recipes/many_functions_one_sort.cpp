@@ -1,0 +1,39 @@
+// How do I get a whole report for the price of one sort?
+//
+//     row_number() over w, lag(sales) over w, sum(sales) over w, max(sales) over w,
+//     avg(sales) over (w rows 1 preceding), count(*) filter (where promoted) over w
+//     window w as (partition by store order by week)
+#include <mullion/mullion.hpp>
+#include <mullion/show.hpp>
+
+#include <iostream>
+#include <string>
+#include <vector>
+
+namespace ml = mullion;
+using ml::named;
+
+int main() {
+    const std::vector<std::string> store{"Leeds", "Leeds", "Leeds", "Leeds", "York", "York", "York"};
+    const std::vector week{10, 11, 12, 13, 11, 12, 13};
+    const std::vector sales{200, 340, 215, 380, 150, 120, 265};
+    const std::vector promoted{false, true, false, true, false, false, true};
+    std::cout << ml::show(named("store", store), named("week", week), named("sales", sales),
+                          named("promoted", promoted));
+
+    // One call sorts once and sweeps once, however many functions and frames it has.
+    const auto two_weeks = ml::rows_between(ml::preceding(1), ml::current_row);
+    const auto [nth, before, so_far, record, average, promotions] =
+        ml::evaluate(ml::partition_by(store).order_by(week),  //
+                     ml::row_number(),                        //
+                     ml::lag(sales),                          //
+                     ml::sum(sales),                          //
+                     ml::max(sales),                          //
+                     ml::avg(sales).over(two_weeks),          //
+                     ml::count().filter(promoted));
+
+    std::cout << "\nSix functions\n"
+              << ml::show(named("store", store), named("week", week), named("nth", nth), named("before", before),
+                          named("so_far", so_far), named("record", record), named("average", average),
+                          named("promotions", promotions));
+}
