@@ -1,0 +1,55 @@
+// Statistics chosen at run time, so that several share one compiled copy of the evaluator.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <optional>
+#include <type_traits>
+
+namespace mullion::detail::sql {
+
+/// One of the statistics that fold as `Fold` does and differ only in how they finish.
+template <class Fold>
+struct AnyFinish : Fold {
+    template <class A>
+    static AnyFinish of() {
+        return {{}, [](const typename Fold::State& state) -> std::optional<double> { return A::finish(state); }};
+    }
+
+    std::optional<double> (*finish)(const typename Fold::State&);
+};
+
+/// Any aggregate from doubles to a double whose state is a few doubles. Its calls are indirect, so it serves only
+/// DISTINCT, where they are a small part of the cost.
+struct AnyStatistic {
+    using State = std::array<double, 6>;
+
+    template <class A>
+    static AnyStatistic of() {
+        return {[](double x) { return packed(A::lift(x)); },
+                [](const State& a, const State& b) { return packed(A::combine(unpacked<A>(a), unpacked<A>(b))); },
+                [](const State& state) -> std::optional<double> { return A::finish(unpacked<A>(state)); }};
+    }
+
+    State (*lift)(double);
+    State (*combine)(const State&, const State&);
+    std::optional<double> (*finish)(const State&);
+
+private:
+    template <class Own>
+    static State packed(const Own& own) {
+        static_assert(sizeof(Own) <= sizeof(State) && std::is_trivial_v<Own>);
+        State state{};
+        std::memcpy(state.data(), &own, sizeof own);
+        return state;
+    }
+
+    template <class A>
+    static typename A::State unpacked(const State& state) {
+        typename A::State own;
+        std::memcpy(&own, state.data(), sizeof own);
+        return own;
+    }
+};
+
+}  // namespace mullion::detail::sql

@@ -1,0 +1,112 @@
+// Applies one scalar operation to whole columns.
+#pragma once
+
+#include <mullion/column/build.hpp>
+#include <mullion/core/context.hpp>
+#include <mullion/core/function_ref.hpp>
+#include <mullion/table/any_column.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <utility>
+
+namespace mullion::detail::sql {
+
+/// A row that overflows or divides by zero fails: it is null and marked, and is an error only if something uses it.
+struct Computed {
+    AnyColumn values;
+    Buffer<std::uint8_t> failed;  // A bit for each row; empty if none failed.
+};
+
+/// An operation on operands of known types. One with a single operand is given it twice.
+struct Kernel {
+    LogicalType type;
+    std::function<Computed(const AnyColumn&, const AnyColumn&, Context&)> run;
+};
+
+enum class Outcome : std::uint8_t { null = 0, value = 1, failure = 2 };
+
+template <class Cell>
+struct Batch {
+    Batch(const Source<Cell>& source, Rows rows) : cells(source.view(rows, room.data())) {
+        valid.fill(1);
+        source.clear_nulls(rows, valid.data());
+    }
+
+    /// Null for a null.
+    const Cell* operator[](std::size_t i) const { return valid[i] != 0 ? cells + i : nullptr; }
+
+    std::array<Cell, batch_rows> room;
+    std::array<std::uint8_t, batch_rows> valid;
+    const Cell* cells;
+};
+
+struct OutcomeBits {
+    Buffer<std::uint8_t> valid;
+    Buffer<std::uint8_t> failed;
+};
+
+/// Runs `step(rows, outcomes)` on every batch, on the context's threads.
+inline OutcomeBits run_batches(std::size_t size, Context& context, FunctionRef<void(Rows, Outcome*)> step) {
+    OutcomeBits bits{{divide_up(size, 8), context.results()}, {divide_up(size, 8), context.results()}};
+    const std::size_t part_rows = divide_up(context.tuning.thread_rows, 8) * 8;  // No two threads share a byte.
+    context.for_each_part({0, size}, part_rows, [&](Context&, Interval part) {
+        for (std::size_t first = part.first; first < part.last; first += batch_rows) {
+            const Rows rows = Rows::run(first, std::min(batch_rows, part.last - first));
+            std::array<Outcome, batch_rows> outcomes{};
+            step(rows, outcomes.data());
+            for (std::size_t i = 0; i < rows.count; i += 8) {
+                unsigned valid = 0;
+                unsigned failed = 0;
+                for (unsigned bit = 0; bit < 8; ++bit) {
+                    valid |= static_cast<unsigned>(outcomes[i + bit] == Outcome::value) << bit;
+                    failed |= static_cast<unsigned>(outcomes[i + bit] == Outcome::failure) << bit;
+                }
+                bits.valid[(first + i) / 8] = static_cast<std::uint8_t>(valid);
+                bits.failed[(first + i) / 8] = static_cast<std::uint8_t>(failed);
+            }
+        }
+    });
+    if (std::ranges::all_of(bits.failed, [](std::uint8_t byte) { return byte == 0; })) bits.failed = {};
+    return bits;
+}
+
+/// The kernel that calls `step(left, right, out)` for each row, with a null pointer for a null.
+template <class Out, class Left, class Right, class Step>
+Kernel null_aware_kernel(const LogicalType& type, Step step) {
+    const auto run = [type, step](const AnyColumn& a, const AnyColumn& b, Context& context) {
+        const SharedSource<Left> left = a.source<Left>(context.results());
+        const SharedSource<Right> right = b.source<Right>(context.results());
+        Buffer<Out> out(a.size(), context.results());
+        OutcomeBits bits = run_batches(a.size(), context, [&](Rows rows, Outcome* outcomes) {
+            const Batch<Left> x(*left, rows);
+            const Batch<Right> y(*right, rows);
+            for (std::size_t i = 0; i < rows.count; ++i) {
+                Out value{};
+                outcomes[i] = step(x[i], y[i], value);
+                out[rows.first + i] = value;
+            }
+        });
+        return Computed{column_of(make_nullable<Out>(std::move(out), std::move(bits.valid)), type),
+                        std::move(bits.failed)};
+    };
+    return {type, run};
+}
+
+/// Null in, null out; elsewhere `step(left, right)`, which gives a value, or an `optional` that is empty on failure.
+template <class Out, class Left, class Right = Left, class Step>
+Kernel kernel(const LogicalType& type, Step step) {
+    return null_aware_kernel<Out, Left, Right>(type, [step](const Left* a, const Right* b, Out& out) {
+        if (a == nullptr || b == nullptr) return Outcome::null;
+        const std::optional<Out> value = step(*a, *b);
+        if (!value) return Outcome::failure;
+        out = *value;
+        return Outcome::value;
+    });
+}
+
+}  // namespace mullion::detail::sql

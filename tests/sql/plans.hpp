@@ -1,0 +1,169 @@
+// Shared sorts, top_n and options change how a query runs, and never its answer.
+#pragma once
+
+#include "sql/support.hpp"
+
+#include <atomic>
+#include <memory_resource>
+#include <random>
+
+namespace sql_test {
+
+/// Many ties and some nulls. `t` rises, and `x` is of very different sizes.
+inline ml::Table tied_rows(std::size_t size) {
+    std::mt19937 random{7};
+    const auto draw = [&](unsigned values) {
+        std::vector<std::optional<std::int64_t>> drawn(size);
+        for (auto& value : drawn) {
+            if (random() % 9 != 0) value = random() % values;
+        }
+        return ints(drawn);
+    };
+    ml::Table table;
+    table.add("g", draw(3)).add("h", draw(2)).add("a", draw(6)).add("b", draw(40)).add("c", draw(5));
+    return ml::select(table, "*, input_order as t, (c - 2) * 1e17 + b / 7 as x");
+}
+
+inline std::size_t count_sorts(const std::string& explanation) {
+    std::size_t count = 0;
+    while (explanation.find(fmt::format("sort {}:", count + 1)) != std::string::npos) ++count;
+    return count;
+}
+
+TEST_CASE("explain shows each sort, its functions and their algorithms") {
+    CHECK(ml::explain(sales(),
+                      "rank() over w r, sum(amount) over (w rows 2 preceding), max(id) over (partition by store), "
+                      "median(id) over (order by id desc nulls first rows id preceding) "
+                      "window w as (partition by store order by day) qualify r > 1") ==
+          "sort 1: partition by store order by day\n"
+          "  rank() over w: peer groups\n"
+          "  sum(amount) over (w rows 2 preceding): two stacks\n"
+          "sort 2: order by id desc nulls first\n"
+          "  median(id) over (order by id desc nulls first rows id preceding): wavelet matrix\n"
+          "grouping: partition by store\n"
+          "  max(id) over (partition by store): one pass\n"
+          "qualify: r > 1\n");
+    CHECK(ml::explain(sales(), "id / (id - id)") == "no window\n");
+    CHECK_THROWS_AS(ml::explain(sales(), "rank() over ()"), ml::Error);
+}
+
+TEST_CASE("a call shares a longer sort only where its answer cannot change") {
+    const auto [call, sorts] = GENERATE(table<std::string, std::size_t>({
+        {"lag(b) over (partition by h, g order by a asc nulls first, b)", 1},
+        {"rank() over (partition by g, h order by a)", 1},
+        {"cume_dist() over (partition by g, h order by a)", 1},
+        {"session_number(1) over (partition by g, h order by a)", 1},
+        {"sum(b) over (partition by g, h order by a range 2 preceding exclude ties)", 1},
+        {"max(x) over (partition by g, h order by a groups 1 preceding exclude current row)", 1},
+        {"sum(distinct x) over (partition by g, h order by a)", 1},
+        {"median(b) over (partition by g, h)", 1},
+        {"row_number() over (partition by g, h order by a)", 2},
+        {"last(b) over (partition by g, h order by a)", 2},
+        {"max_by(b, c) over (partition by g, h order by a)", 2},
+        {"sum(b) over (partition by g, h order by a rows 2 preceding)", 2},
+        {"sum(x) over (partition by g, h order by a)", 2},
+        {"rank() over (partition by g, h order by a desc)", 2},
+        {"rank() over (partition by g, h order by a nulls last)", 2},
+        {"rank() over (partition by g order by a)", 2},
+    }));
+    const ForcedTuning scope{GENERATE(ml::detail::Tuning{}, tiny_blocks)};
+    const ml::Table rows = tied_rows(300);
+    const std::string longer = "dense_rank() over (partition by g, h order by a, b)";
+    INFO(call);
+    CHECK(count_sorts(ml::explain(rows, call + ", " + longer)) == sorts);
+    CHECK(answer(rows, call + ", " + longer) == answer(rows, call) + " | " + answer(rows, longer));
+}
+
+TEST_CASE("QUALIFY uses top_n where it can, and keeps the input order") {
+    const std::string ranking = GENERATE("row_number()", "rank()", "dense_rank()");
+    const auto [condition, by_top_n] = GENERATE(table<std::string, bool>({
+        {"r <= 3", true},
+        {"r < 3", true},
+        {"r < 1", true},
+        {"r = 1", true},
+        {"r = 2", true},
+        {"2 >= r", true},
+        {"r <= 9999999999", true},
+        {"r between 2 and 4", true},
+        {"c > 1 and r <= 9 and rank() over w < 5", true},
+        {"r >= 3", false},
+        {"r <= 3 or c = 1", false},
+        {"not r <= 3", false},
+        {"r <= c", false},
+        {"r <= 3 and sum(c) over w > 3", false},
+        {"r <= 3 and rank() over (order by t) > 3", false},
+    }));
+    const ml::Table rows = tied_rows(500);
+    const std::string query = "t, " + ranking + " over w as r window w as (partition by g order by b desc) qualify ";
+    const std::string hidden = query + "(" + condition + ") is true";
+    INFO(query << condition);
+    CHECK(ml::explain(rows, query + condition).starts_with("top_n") == by_top_n);
+    CHECK_FALSE(ml::explain(rows, hidden).starts_with("top_n"));
+    CHECK(answer(rows, query + condition) == answer(rows, hidden));
+}
+
+TEST_CASE("a rank that only QUALIFY uses is never computed") {
+    const auto query = "id qualify row_number() over (partition by store order by day desc) = 1";
+    CHECK(answer(sales(), query) == "4 6");
+    CHECK(count_sorts(ml::explain(sales(), query)) == 0);
+}
+
+class CountingMemory final : public std::pmr::memory_resource {
+public:
+    std::size_t held = 0;
+
+private:
+    void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+        held += bytes;
+        return std::pmr::new_delete_resource()->allocate(bytes, alignment);
+    }
+    void do_deallocate(void* start, std::size_t bytes, std::size_t alignment) override {
+        held -= bytes;
+        std::pmr::new_delete_resource()->deallocate(start, bytes, alignment);
+    }
+    [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+};
+
+TEST_CASE("results live in the given memory, and nothing else stays there") {
+    constexpr std::size_t size = 8000;
+    const ml::Table rows = tied_rows(size);
+    CountingMemory memory;
+    {
+        const ml::Table result =
+            ml::select(rows, "*, row_number() over (order by a + b), x / sum(x) over () + 1", {.memory = &memory});
+        CHECK(memory.held == 2 * size * 8 + size / 8);
+    }
+    CHECK(memory.held == 0);
+    CHECK_THROWS_AS(ml::select(rows, "sum(a) over (order by b) / (c - 1)", {.memory = &memory}), ml::Error);
+    CHECK(memory.held == 0);
+}
+
+TEST_CASE("computed columns outlive the table and the text") {
+    auto words = std::make_unique<std::vector<std::string>>(2, std::string(40, 'w'));
+    const ml::Table result =
+        ml::select(ml::Table{}.add("s", *words),
+                   std::string{"max(s) over (), last(s) over (), 'a constant too long for a small string'"});
+    words.reset();
+    CHECK(result.column<std::string>(0)[1] == std::string(40, 'w'));
+    CHECK(result.column<std::string>(1)[0] == std::string(40, 'w'));
+    CHECK(result.column<std::string>(2)[1] == "a constant too long for a small string");
+}
+
+TEST_CASE("threads and an executor give the same answer", "[threads]") {
+    const ForcedTuning scope{tiny_blocks};
+    const ml::Table rows = tied_rows(400);
+    const std::string query =
+        GENERATE("x * 3 > b or a is null", "sum(x) over (order by a, b), rank() over (order by a)",
+                 "t qualify rank() over (partition by g order by x) < 4");
+    std::atomic<int> jobs = 0;
+    const ml::Executor at_once = [&](const std::function<void()>& job) {
+        ++jobs;
+        job();
+    };
+    CHECK(answer(rows, query, {.threads = 3}) == answer(rows, query));
+    CHECK(answer(rows, query, {.threads = 3, .executor = at_once}) == answer(rows, query));
+    CHECK(jobs > 0);
+    CHECK_THROWS_AS(ml::select(rows, "a", {.threads = -1}), ml::Error);
+}
+
+}  // namespace sql_test
