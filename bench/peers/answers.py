@@ -1,0 +1,43 @@
+"""Whether two engines gave the same answer."""
+
+import hashlib
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+# Polars subtracts the values that leave a frame, so its rounding errors outlast them.
+TOLERANCE = 1e-8
+
+
+class Disagreement(Exception):
+    """A race between engines that give different answers would mean nothing."""
+
+
+def numbers(column: pa.ChunkedArray) -> npt.NDArray[np.float64]:
+    """With 0 under each null."""
+    return np.asarray(column.cast(pa.float64()).fill_null(0))
+
+
+def require_same(what: str, expected: pa.Table, actual: pa.Table) -> None:
+    """Row by row: the same nulls, equal integers, and floats that differ by rounding at most."""
+    if expected.shape != actual.shape:
+        raise Disagreement(f"{what}: the shapes are {expected.shape} and {actual.shape}")
+    for call, (ours, theirs) in enumerate(zip(expected.columns, actual.columns, strict=True), start=1):
+        tolerance = TOLERANCE if pa.types.is_floating(ours.type) else 0
+        differs = ~np.isclose(numbers(ours), numbers(theirs), rtol=tolerance, atol=tolerance)
+        differs |= np.asarray(ours.is_null()) != np.asarray(theirs.is_null())
+        if differs.any():
+            row = int(differs.argmax())
+            raise Disagreement(
+                f"{what}: call {call} differs in {differs.sum():,} rows, first in row {row}: {ours[row]} and {theirs[row]}"
+            )
+
+
+def fingerprint(answer: pa.Table) -> str:
+    """Equal only for answers with the same bits."""
+    digest = hashlib.sha256()
+    for column in answer.columns:
+        digest.update(numbers(column).data)
+        digest.update(np.asarray(column.is_null()).data)
+    return digest.hexdigest()

@@ -1,0 +1,67 @@
+"""The race as an SVG bar chart, with a panel for each thread count."""
+
+import math
+from html import escape
+
+from results import Results, threads_label
+
+# The background is left clear, and each colour has enough contrast on white and on black.
+INK = "#737d89"
+AHEAD = "#2f81f7"
+MEAN = "#2da44e"
+BEHIND = "#d9662b"
+
+LABELS_WIDTH = 130
+PANEL_WIDTH = 350
+BARS_WIDTH = 280
+TOP = 84
+ROW_HEIGHT = 22
+BAR_HEIGHT = 14
+
+
+def text(x: float, y: float, words: str, anchor: str = "start", size: int = 13, bold: bool = False) -> str:
+    weight = ' font-weight="600"' if bold else ""
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" font-size="{size}"{weight}>{escape(words)}</text>'
+
+
+def bar(left: float, middle: float, ratio: float, scale: int, is_mean: bool) -> list[str]:
+    """A bar that runs off the scale ends in a point."""
+    right = left + BARS_WIDTH * min(ratio / scale, 1)
+    tip = 8 if ratio > scale else 0
+    half = BAR_HEIGHT / 2
+    colour = BEHIND if ratio < 1 else MEAN if is_mean else AHEAD
+    outline = f"M{left} {middle - half}H{right:.1f}l{tip} {half}l{-tip} {half}H{left}z"
+    label_at = max(right + tip, left + BARS_WIDTH / scale) + 6
+    return [f'<path d="{outline}" fill="{colour}"/>', text(label_at, middle + 4.5, f"{ratio:.1f}×", bold=is_mean)]
+
+
+def svg(results: Results) -> str:
+    heats = sorted(results.heats)
+    counted = [query for query in results.queries if query.in_mean]
+    apart = [query for query in results.queries if not query.in_mean]
+    rows = [*counted, None, *apart]  # None is the mean.
+    middles = [
+        TOP + ROW_HEIGHT * (i + 0.5) + 8 * (i >= len(counted)) + 8 * (i > len(counted)) for i in range(len(rows))
+    ]
+    bottom = middles[-1] + ROW_HEIGHT / 2
+    scale = math.ceil(max(results.ratio(threads, query) or 1 for threads in heats for query in counted))
+
+    title = "mullion: times as fast as the faster of DuckDB and Polars"
+    parts = [f"<title>{title}</title>", text(10, 22, title, size=17, bold=True), text(10, 42, results.setting)]
+    for query, middle in zip(rows, middles, strict=True):
+        name = query.name if query else "geometric mean"
+        parts.append(text(LABELS_WIDTH - 8, middle + 4.5, name, "end", bold=query is None))
+    for panel, threads in enumerate(heats):
+        left = LABELS_WIDTH + panel * PANEL_WIDTH
+        parts.append(text(left, TOP - 10, f"{threads_label(threads)} each", size=14, bold=True))
+        for query, middle in zip(rows, middles, strict=True):
+            if ratio := results.ratio(threads, query) if query else results.mean(threads):
+                parts += bar(left, middle, ratio, scale, is_mean=query is None)
+        level = left + BARS_WIDTH / scale
+        parts.append(f'<path d="M{level:.1f} {TOP}V{bottom + 4}" stroke="{INK}" stroke-dasharray="3 3"/>')
+        parts.append(text(level - 6, bottom + 19, "1×: the faster peer", size=12))
+
+    width, height = LABELS_WIDTH + len(heats) * PANEL_WIDTH, bottom + 30
+    size = f'width="{width}" height="{height:g}" viewBox="0 0 {width} {height:g}"'
+    style = f'font-family="system-ui, Helvetica, Arial, sans-serif" fill="{INK}"'
+    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {size} {style}>', *parts, "</svg>\n"])

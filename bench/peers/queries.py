@@ -1,0 +1,176 @@
+"""The race's queries: the SQL that mullion and DuckDB run, and the other ways a peer can give the same answer."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+Expressions = pl.Expr | list[pl.Expr]
+
+
+@dataclass(frozen=True)
+class Query:
+    """Every form is timed and checked, and a peer's fastest one counts."""
+
+    name: str
+    table: str
+    calls: list[str]
+    polars: dict[str, Expressions]
+    try_streaming: bool = False
+    """Whether Polars' streaming engine, which can spread the query over threads, is tried too."""
+    duckdb: dict[str, str] = field(default_factory=dict)
+    """Statements that give `id` and `r0`, besides the one made of `calls`."""
+    target: float = 2
+    """How many times as fast as the faster peer mullion should be."""
+    in_mean: bool = True
+
+    @property
+    def select_list(self) -> str:
+        return ", ".join(f"{call} as r{i}" for i, call in enumerate(self.calls))
+
+
+def last_rows(count: int) -> str:
+    return f"rows between {count - 1} preceding and current row"
+
+
+RUNNING = "rows between unbounded preceding and current row"
+LAST_WEEK = "range between interval 7 days preceding and current row"
+BY_USER = "partition by usr order by ts"
+BY_STORE = "partition by store order by ts"
+
+amount = pl.col("amount")
+delay = pl.col("delay")
+ts = pl.col("ts")
+row_number = pl.int_range(1, pl.len() + 1)
+
+
+def series(name: str, function: str, rolling: pl.Expr) -> Query:
+    """The rows already stand in order, so the peers may leave the order out; mullion has to notice."""
+    call = f"{function}(amount) over (order by id {last_rows(1000)})"
+    unordered = f"select id, {call.replace('order by id ', '')} as r0 from events"
+    return Query(name, "events", [call], {"rolling": rolling}, try_streaming=True, duckdb={"unordered": unordered})
+
+
+def report() -> Query:
+    calls = [
+        f"row_number() over ({BY_USER})",
+        f"lag(amount) over ({BY_USER})",
+        f"sum(amount) over ({BY_USER} {RUNNING})",
+        f"avg(amount) over ({BY_USER} {last_rows(3)})",
+        f"max(amount) over ({BY_USER} {last_rows(10)})",
+    ]
+    five = [
+        row_number.alias("r0"),
+        amount.shift().alias("r1"),
+        amount.cum_sum().alias("r2"),
+        amount.rolling_mean(3, min_samples=1).alias("r3"),
+        amount.rolling_max(10, min_samples=1).alias("r4"),
+    ]
+    forms: dict[str, Expressions] = {
+        "five windows": [each.over("usr", order_by="ts") for each in five],
+        "one struct": pl.struct(five).over("usr", order_by="ts"),
+    }
+    return Query("report", "events", calls, forms)
+
+
+QUERIES = [
+    Query(
+        "latest",
+        "events",
+        ["row_number() over (partition by usr order by ts desc)"],
+        {
+            "rank": ts.rank("ordinal", descending=True).over("usr"),
+            "range": row_number.over("usr", order_by="ts", descending=True),
+        },
+    ),
+    Query(
+        "rank",
+        "events",
+        ["rank() over (partition by store order by amount desc)"],
+        {"over": amount.rank("min", descending=True).over("store")},
+    ),
+    Query(
+        "running",
+        "events",
+        [f"sum(amount) over ({BY_USER} {RUNNING})"],
+        {"over": amount.cum_sum().over("usr", order_by="ts")},
+    ),
+    Query(
+        "lag",
+        "events",
+        ["lag(amount) over (partition by sku order by ts)"],
+        {
+            "over": amount.shift().over("sku", order_by="ts"),
+            "categorical": amount.shift().over(pl.col("sku").cast(pl.Categorical), order_by="ts"),
+        },
+    ),
+    Query(
+        "share",
+        "events",
+        ["sum(amount) over (partition by usr)"],
+        {"over": amount.sum().over("usr")},
+        try_streaming=True,
+        duckdb={
+            "join": "select id, r0 from events join (select usr, sum(amount) as r0 from events group by usr) using (usr)"
+        },
+    ),
+    Query(
+        "moving_avg",
+        "events",
+        [f"avg(rating) over ({BY_STORE} {last_rows(100)})"],
+        {"over": pl.col("rating").rolling_mean(100, min_samples=1).over("store", order_by="ts")},
+    ),
+    Query(
+        "week_sum",
+        "events",
+        [f"sum(amount) over ({BY_USER} {LAST_WEEK})"],
+        {
+            "over": amount.rolling_sum_by("ts", "7d", closed="both").over("usr"),
+            "ordered": amount.rolling_sum_by("ts", "7d", closed="both").over("usr", order_by="ts"),
+        },
+    ),
+    Query(
+        "skew",
+        "events",
+        [f"sum(amount) over (partition by hot order by ts {RUNNING})"],
+        {"over": amount.cum_sum().over("hot", order_by="ts")},
+    ),
+    series("series_max", "max", amount.rolling_max(1000, min_samples=1)),
+    series("series_stddev", "stddev_samp", amount.rolling_std(1000, min_samples=2)),
+    Query(
+        "median",
+        "events",
+        [f"median(amount) over ({BY_STORE} {last_rows(101)})"],
+        {"over": amount.rolling_median(101, min_samples=1).over("store", order_by="ts")},
+    ),
+    # Polars has no sliding distinct count.
+    Query("distinct", "events", [f"count(distinct item) over ({BY_STORE} {LAST_WEEK})"], {}, target=10, in_mean=False),
+    report(),
+    Query(
+        "flights_rank",
+        "flights",
+        ["dense_rank() over (partition by origin, destination order by delay desc)"],
+        {"over": delay.rank("dense", descending=True).over("origin", "destination")},
+    ),
+    Query(
+        "flights_week",
+        "flights",
+        [f"avg(delay) over (partition by origin order by date {LAST_WEEK})"],
+        {"over": delay.rolling_mean_by("date", "7d", closed="both").over("origin")},
+    ),
+    Query(
+        "url_partition",
+        "pages",
+        ["row_number() over (partition by url order by ts)"],
+        {"rank": ts.rank("ordinal").over("url")},
+        target=1,
+        in_mean=False,
+    ),
+    Query(
+        "url_order",
+        "pages",
+        ["row_number() over (partition by store order by url)"],
+        {"range": row_number.over("store", order_by="url")},
+        target=1,
+        in_mean=False,
+    ),
+]

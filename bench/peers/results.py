@@ -1,0 +1,104 @@
+"""The ratios of a finished race, and its Markdown tables."""
+
+import platform
+import statistics
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import polars as pl
+from heat import Outcome, Plan
+from queries import QUERIES, Query
+
+MEAN_TARGET = 4
+SPEED_UP_TARGET = 1.6
+
+
+@dataclass(frozen=True)
+class Results:
+    plan: Plan
+    heats: dict[int, dict[str, Outcome]]
+    """By thread count, then by query."""
+
+    @property
+    def queries(self) -> list[Query]:
+        """Those that enter the geometric mean come first."""
+        return sorted((q for q in QUERIES if q.name in self.plan.queries), key=lambda q: not q.in_mean)
+
+    def cost(self, threads: int, query: Query, engine: str) -> float | None:
+        return self.heats[threads][query.name].ns_per_row.get(engine)
+
+    def ratio(self, threads: int, query: Query) -> float | None:
+        """How many times as fast as the faster peer mullion is."""
+        peers = dict(self.heats[threads][query.name].ns_per_row)
+        ours = peers.pop("mullion", None)
+        return min(peers.values()) / ours if ours and peers else None
+
+    def mean(self, threads: int) -> float | None:
+        ratios = [ratio for q in self.queries if q.in_mean and (ratio := self.ratio(threads, q))]
+        return statistics.geometric_mean(ratios) if ratios else None
+
+    def speed_up(self, threads: int, query: Query) -> float | None:
+        """Of mullion over itself on one thread."""
+        alone, together = self.cost(1, query, "mullion"), self.cost(threads, query, "mullion")
+        return alone / together if alone and together else None
+
+    @property
+    def setting(self) -> str:
+        return f"{self.plan.rows:,} generated rows; DuckDB {duckdb.__version__}, Polars {pl.__version__}; {processor()}"
+
+
+def processor() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return f"{names[0]}, {len(names)} cores" if names else platform.machine()
+
+
+def threads_label(threads: int) -> str:
+    return "1 thread" if threads == 1 else f"{threads} threads"
+
+
+def line(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cells) + " |"
+
+
+def judged(ratio: float | None, target: float | None) -> list[str]:
+    """The cells of a ratio and of its target."""
+    if ratio is None:
+        return ["", ""]
+    return [f"{ratio:.2f}", "" if target is None else f"{target:g}: {'met' if ratio >= target else '**missed**'}"]
+
+
+def heat_table(results: Results, threads: int) -> list[str]:
+    engines = results.plan.engines
+    with_speed_up = threads > 1 and 1 in results.heats
+
+    def query_line(query: Query) -> str:
+        costs = [results.cost(threads, query, engine) for engine in engines]
+        cells = [f"`{query.name}`", *(f"{cost:,.1f}" if cost else "" for cost in costs)]
+        cells += judged(results.ratio(threads, query), query.target)
+        if with_speed_up:
+            cells += judged(results.speed_up(threads, query), SPEED_UP_TARGET if threads == 2 else None)
+        return line(cells)
+
+    headings = [f"{threads_label(threads)}, ns a row", *engines, "Times as fast as the faster peer", "Target"]
+    alignments = ["---", *["--:"] * len(engines), "--:", "---"]
+    mean = ["**Geometric mean of the above**", *[""] * len(engines), *judged(results.mean(threads), MEAN_TARGET)]
+    if with_speed_up:
+        headings += ["mullion's speed-up", "Target"]
+        alignments += ["--:", "---"]
+        mean += ["", ""]
+    return [
+        line(headings),
+        line(alignments),
+        *(query_line(query) for query in results.queries if query.in_mean),
+        *([line(mean)] if results.mean(threads) else []),
+        *(query_line(query) for query in results.queries if not query.in_mean),
+    ]
+
+
+def markdown(results: Results) -> str:
+    tables = ["\n".join(heat_table(results, threads)) for threads in sorted(results.heats)]
+    return "\n\n".join([*tables, f"{results.setting}."]) + "\n"

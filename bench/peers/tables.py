@@ -1,0 +1,65 @@
+"""The Arrow tables that every engine is given."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+NEW_YEAR_US = 1_704_067_200_000_000
+YEAR_US = 365 * 24 * 60 * 60 * 1_000_000
+
+
+def distinct_times(random: np.random.Generator, rows: int) -> pa.Array:
+    """Uniform over a year with no two equal, since SQL leaves the order of ties to each engine."""
+    offsets = np.sort(random.integers(YEAR_US, size=rows)) + np.arange(rows)
+    return pa.array(NEW_YEAR_US + random.permutation(offsets), pa.timestamp("us"))
+
+
+def events(rows: int) -> pa.Table:
+    """The table of bench/support/data.hpp, in random order but for `id`."""
+    random = np.random.default_rng(1)
+
+    def groups(count: int) -> pa.Array:
+        return pa.array(random.integers(max(count, 1), size=rows, dtype=np.int32))
+
+    sku_names = pa.array(f"sku-{number:08}" for number in range(max(rows // 1000, 1)))
+    elsewhere = random.integers(1, 1000, size=rows, dtype=np.int32)
+    return pa.table(
+        {
+            "id": np.arange(rows),
+            "usr": groups(rows // 100),
+            "store": groups(100),
+            "hot": elsewhere * (random.random(rows) >= 0.9),
+            "sku": sku_names.take(groups(len(sku_names))),
+            "ts": distinct_times(random, rows),
+            "amount": random.lognormal(3, 1, rows).round(2),
+            "rating": pa.array(random.normal(3, 1, rows), mask=random.random(rows) < 0.1),
+            "item": groups(5000),
+        }
+    )
+
+
+def pages(rows: int) -> pa.Table:
+    """Unique URLs that share their first 100 bytes."""
+    random = np.random.default_rng(2)
+    shared = "https://example.org/".ljust(99, "p") + "/"
+    urls = shared + pl.Series(random.permutation(rows)).cast(pl.String)
+    return pa.table(
+        {
+            "url": urls.to_arrow().cast(pa.large_string()),
+            "store": random.integers(100, size=rows, dtype=np.int32),
+            "ts": distinct_times(random, rows),
+        }
+    )
+
+
+def flights(path: Path) -> pa.Table:
+    """Three million U.S. flights of 2001, from the Bureau of Transportation Statistics by way of vega-datasets."""
+    return pq.read_table(path).combine_chunks()
+
+
+def export_flights(source: Path, target: Path) -> None:
+    """Saves the flights for bench/run, with dates as microseconds."""
+    pl.read_parquet(source).with_columns(pl.col("date").dt.epoch("us")).write_csv(target)
