@@ -59,7 +59,7 @@ inline Buffer<Row> top_candidates(Context& context, WindowKeys keys, std::size_t
     Buffer<Buffer<Row>> found(shares, context.scratch());
     context.for_each_task(shares, size, [&](Context& worker, std::size_t share) {
         Cutoffs cutoffs(groups.count(), n, ties == Ties::dense, worker.scratch());
-        Buffer<Row> rows(worker.shared_scratch());
+        Buffer<Row> rows(context.shared_scratch());
         groups.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
             std::array<Word, batch_rows> words;
             order.encode(0, batch, words.data());
