@@ -22,6 +22,12 @@ public:
     [[nodiscard]] std::size_t size() const { return rule_.checked(Inner::size()); }
     [[nodiscard]] bool valid(std::size_t row) const { return rule_.valid(static_cast<const Inner&>(*this), row); }
 
+    [[nodiscard]] BitStore<const std::uint8_t> only_bitmap() const
+        requires(!Inner::nullable && !std::is_empty_v<Rule>)
+    {
+        return {rule_.bits(), rule_.offset};
+    }
+
     void for_each_store(auto&& visit) const {
         Inner::for_each_store(visit);
         rule_.for_each_store(visit);

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <concepts>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
@@ -49,7 +50,8 @@ concept Number = Integer<T> || std::floating_point<T>;
 
 /// What the engine may copy freely and leave uninitialised.
 template <class T>
-concept Plain = std::is_trivially_copyable_v<T> && std::semiregular<T> && sizeof(T) <= 32 && !Text<T>;
+concept Plain = std::is_trivially_copyable_v<T> && std::semiregular<T> && sizeof(T) <= 32 &&
+                alignof(T) <= alignof(std::max_align_t) && !Text<T>;
 
 template <class T>
 struct Unwrapped {

@@ -18,7 +18,8 @@ namespace mullion::detail {
 ///     value(row)              for a valid row; a reference if the value has a lasting address
 ///     for_each_store(visit)   calls `visit` with each range or `BitStore` that holds its rows
 ///
-/// It may also have `data()`, an array of its values, and `text(row)`, a lasting view of a valid row's text.
+/// It may also have `data()`, an array of its values; `text(row)`, a lasting view of a valid row's text; and
+/// `only_bitmap()`, a `BitStore` that alone decides which rows are valid.
 struct ReaderBase {};
 
 /// The size of a reader that fits a table of any length.
@@ -134,6 +135,7 @@ public:
 
     [[nodiscard]] std::size_t size() const { return (*holder_).size(); }
     [[nodiscard]] bool valid(std::size_t row) const { return test_bit(inside().validity.data(), row); }
+    [[nodiscard]] BitStore<const std::uint8_t> only_bitmap() const { return {inside().validity.data(), 0}; }
 
     [[nodiscard]] decltype(auto) value(std::size_t row) const {
         if constexpr (String<T>) {

@@ -38,13 +38,11 @@ struct Rows {
 /// Calls `visit(i, list[i])` for each listed row, having asked for `address(row)` well ahead so that misses overlap.
 template <class Address, class Visit>
 MULLION_INLINE void visit_prefetched(Rows rows, Address address, Visit visit) {
-    constexpr std::size_t ahead = 48;
-    std::size_t i = 0;
-    for (; i + ahead < rows.count; ++i) {
-        prefetch(address(rows.list[i + ahead]));
+    constexpr std::size_t ahead = 64;
+    for (std::size_t i = 0; i < rows.count; ++i) {
+        if (i + ahead < rows.count) prefetch_far(address(rows.list[i + ahead]));
         visit(i, rows.list[i]);
     }
-    for (; i < rows.count; ++i) visit(i, rows.list[i]);
 }
 
 /// Sets `out[i]` to `values[rows[i]]`, converted.
@@ -57,6 +55,16 @@ void gather(const T* values, Rows rows, Cell* out) {
             rows, [=](Row row) { return values + row; },
             [=](std::size_t i, Row row) { out[i] = to_cell<Cell>(values[row]); });
     }
+}
+
+/// Clears `mask[i]` unless bit `offset + rows[i]` is set. A null bitmap clears nothing.
+inline void clear_by_bitmap(const std::uint8_t* bits, std::size_t offset, Rows rows, std::uint8_t* mask) {
+    if (bits == nullptr) return;
+    const auto clear = [=](std::size_t i, std::size_t row) {
+        mask[i] &= static_cast<std::uint8_t>(test_bit(bits, offset + row));
+    };
+    if (rows.list != nullptr) return visit_prefetched(rows, [=](Row row) { return bits + (offset + row) / 8; }, clear);
+    for (std::size_t i = 0; i < rows.count; ++i) clear(i, rows.first + i);
 }
 
 /// Which rows of a column have a value. Safe to use from several threads at once.
@@ -101,9 +109,14 @@ public:
     /// The cells of `rows`: where they lie if possible, or else read into `room`.
     [[nodiscard]] const Cell* view(Rows rows, Cell* room) const {
         const Cell* all = rows.list == nullptr ? data() : nullptr;
-        if (all != nullptr) return all + rows.first;
-        read(rows, room);
-        return room;
+        if (all == nullptr) {
+            read(rows, room);
+            return room;
+        }
+        // Rows are viewed batch after batch, so the next one can load while this one is worked on.
+        const std::size_t bytes = rows.count > batch_rows / 2 ? rows.count * sizeof(Cell) : 0;
+        for (std::size_t at = 0; at < bytes; at += 64) prefetch_far(all + rows.first, bytes + at);
+        return all + rows.first;
     }
 
 protected:
@@ -136,7 +149,9 @@ public:
     [[nodiscard]] bool nullable() const override { return R::nullable; }
 
     void clear_nulls([[maybe_unused]] Rows rows, [[maybe_unused]] std::uint8_t* mask) const override {
-        if constexpr (R::nullable) {
+        if constexpr (requires { reader_.only_bitmap(); }) {
+            clear_by_bitmap(reader_.only_bitmap().bits, reader_.only_bitmap().offset, rows, mask);
+        } else if constexpr (R::nullable) {
             for (std::size_t i = 0; i < rows.count; ++i) mask[i] &= static_cast<std::uint8_t>(reader_.valid(rows[i]));
         }
     }

@@ -40,6 +40,14 @@ MULLION_INLINE void prefetch([[maybe_unused]] const void* address, [[maybe_unuse
 #endif
 }
 
+/// `prefetch` into the second-level cache only, which lets twice as many misses be under way.
+MULLION_INLINE void prefetch_far([[maybe_unused]] const void* address, [[maybe_unused]] std::size_t ahead = 0) {
+#ifdef MULLION_BUILTINS
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + ahead), 0, 1);
+#endif
+}
+
 /// Asks for huge pages under a large buffer. Without them, page faults take as long as the sort does.
 inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
 #if defined(MULLION_HUGE_PAGES) && defined(MADV_HUGEPAGE)
@@ -50,16 +58,20 @@ inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std
 #endif
 }
 
-/// Calls `step(i)` for each `i` below `count`, in runs of a fixed length: the only loops GCC vectorises at -O2.
+/// Calls `step(i)` for each `i` below `count` rounded down to whole lanes: the only loop that GCC vectorises at -O2.
+template <std::size_t Lanes, class Step>
+MULLION_INLINE void in_whole_lanes(std::size_t count, Step step) {
+    for (std::size_t i = 0; i + Lanes <= count; i += Lanes) {
+        MULLION_INDEPENDENT
+        for (std::size_t lane = 0; lane < Lanes; ++lane) step(i + lane);
+    }
+}
+
+/// Calls `step(i)` for each `i` below `count`.
 template <class Step>
 MULLION_INLINE void in_lanes(std::size_t count, Step step) {
-    constexpr std::size_t lanes = 32;
-    std::size_t i = 0;
-    for (; i + lanes <= count; i += lanes) {
-        MULLION_INDEPENDENT
-        for (std::size_t lane = 0; lane < lanes; ++lane) step(i + lane);
-    }
-    for (; i < count; ++i) step(i);
+    in_whole_lanes<32>(count, step);
+    for (std::size_t i = count / 32 * 32; i < count; ++i) step(i);
 }
 
 #ifdef MULLION_DISPATCH_AVX2

@@ -123,7 +123,7 @@ private:
         const Selection selection = slab.select({filter_, &std::get<I>(sources_)...});
         const std::tuple<Loaded<Cells>...> loaded(slab.load(std::get<I>(sources_), selection)...);
         const FrameFinder finder(slab, this->reach);
-        Folder<A, Cells...> folder(slab.context, aggregate_, finder.arbitrary(), selection.count(),
+        Folder<A, Cells...> folder(slab.context, aggregate_, finder.motion(), selection.count(),
                                    std::get<I>(loaded).cells...);
         this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
             aggregate_frames(aggregate_, folder, finder.find(block, selection, worker.scratch()), min_periods_, out,

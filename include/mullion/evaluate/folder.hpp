@@ -3,6 +3,7 @@
 
 #include <mullion/column/source.hpp>
 #include <mullion/core/context.hpp>
+#include <mullion/evaluate/frame_finder.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -10,23 +11,35 @@
 
 namespace mullion::detail {
 
-/// Rows whose ranges all span one `pivot`, so that each is a suffix of the rows before it and a prefix of the rest.
-struct Epoch {
-    std::size_t rows;
-    Row pivot;
-};
-
-/// The longest epoch from the first of `count` ranges, which is not empty, in which edges advance by at most `reach`.
-inline Epoch next_epoch(const Row* begins, const Row* ends, std::size_t count, Row reach) {
-    const Row pivot = ends[0];
-    const Row last_begin = std::min(pivot - 1, begins[0] + reach);
-    const Row last_end = pivot + reach;
+/// How many of `count` ranges follow the first without an edge stepping back.
+inline std::size_t advancing_run(const Row* begins, const Row* ends, std::size_t count) {
     std::size_t i = 1;
-    while (i < count && begins[i] <= last_begin && ends[i] <= last_end && begins[i] >= begins[i - 1] &&
-           ends[i] >= ends[i - 1])
-        ++i;
-    return {i, pivot};
+    while (i < count && begins[i] >= begins[i - 1] && ends[i] >= ends[i - 1]) ++i;
+    return i;
 }
+
+/// How many of `count` advancing ranges begin before the first one ends, with edges at most `reach` from its own.
+inline std::size_t overlapping_run(const Row* begins, const Row* ends, std::size_t count, Row reach) {
+    const Row last_begin = std::min(ends[0] - 1, begins[0] + reach);
+    const Row last_end = ends[0] + reach;
+    const auto fits = [&](std::size_t i) { return i < count && begins[i] <= last_begin && ends[i] <= last_end; };
+    std::size_t i = 1;
+    while (fits(i + 15)) i += 16;
+    for (std::size_t step = 8; step > 0; step /= 2) i += fits(i + step - 1) ? step : 0;
+    return i;
+}
+
+/// Whether the ranges are so short on average that it is quickest to fold each from scratch.
+inline bool mostly_short(const Row* begins, const Row* ends, std::size_t count) {
+    constexpr std::size_t most_rows = 5;
+    std::size_t total = 0;
+    for (std::size_t i = 0; i < count && total <= most_rows * count; ++i) total += ends[i] - begins[i];
+    return total <= most_rows * count;
+}
+
+/// An aggregate that is cheaper with the larger state first says that the order does not matter.
+template <class A>
+concept Commutes = A::commutes;
 
 template <class A, class... Cells>
 class Folder {
@@ -34,32 +47,35 @@ public:
     using State = typename A::State;
 
     /// Over `size` rows, each with a cell in every array of `columns`.
-    Folder(Context& context, const A& aggregate, bool arbitrary, std::size_t size, const Cells*... columns)
+    Folder(Context& context, const A& aggregate, Motion motion, std::size_t size, const Cells*... columns)
         : context_(context),
           aggregate_(aggregate),
           columns_(columns...),
           leaves_(size / leaf_rows),
-          arbitrary_(arbitrary),
-          longest_direct_(std::max(2 * leaf_rows, arbitrary ? 0 : context.tuning.block_rows / 2)) {
+          motion_(motion),
+          longest_direct_(std::max(2 * leaf_rows, motion == Motion::arbitrary ? 0 : context.tuning.block_rows / 2)) {
         // One thread plants the tree when it first needs it; several must find it standing.
         if (context.threads_for(max_rows) > 1) plant_tree();
     }
 
     /// Sets `out[i]` to the state of rows `[begins[i], ends[i])`, wherever that is not empty.
     MULLION_NOINLINE void fold_each(const Row* begins, const Row* ends, std::size_t count, State* out, Memory* memory) {
-        const auto reach = static_cast<Row>(count);
-        Buffer<State> scan(count + 1, memory);
-        for (std::size_t i = 0; i < count;) {
-            if (begins[i] == ends[i]) {
-                ++i;
-            } else if (arbitrary_) {
-                out[i] = fold(begins[i], ends[i]);
-                ++i;
-            } else {
-                const Epoch epoch = next_epoch(begins + i, ends + i, count - i, reach);
-                slide(begins + i, ends + i, epoch, scan.data(), out + i);
-                i += epoch.rows;
+        if (motion_ == Motion::arbitrary || mostly_short(begins, ends, count)) {
+            for (std::size_t i = 0; i < count; ++i) {
+                if (begins[i] < ends[i]) out[i] = fold(begins[i], ends[i]);
             }
+            return;
+        }
+        Buffer<State> scan(count + 1, memory);
+        for (std::size_t i = 0, run_end = 0; i < count;) {
+            if (i == run_end)
+                run_end = motion_ == Motion::wavering ? i + advancing_run(begins + i, ends + i, count - i) : count;
+            std::size_t rows = 1;
+            if (begins[i] < ends[i]) {
+                rows = overlapping_run(begins + i, ends + i, run_end - i, static_cast<Row>(count));
+                slide(begins + i, ends + i, rows, scan.data(), out + i);
+            }
+            i += rows;
         }
     }
 
@@ -70,32 +86,52 @@ private:
         return std::apply([&](const auto*... column) { return aggregate_.lift(column[row]...); }, columns_);
     }
 
-    /// The two-stacks algorithm, laid out as plain scans: three combinations a row, whatever the width.
-    MULLION_INLINE void slide(const Row* begins, const Row* ends, Epoch epoch, State* scan, State* out) {
+    /// The two-stacks algorithm, laid out as plain scans. Each of these ranges is a suffix of the rows before the first
+    /// one's end and a prefix of those after it: three combinations a row, whatever the width. Where an edge moves by
+    /// exactly one row each time, a scan needs no second look at the edges.
+    MULLION_INLINE void slide(const Row* begins, const Row* ends, std::size_t rows, State* scan, State* out) {
+        const std::size_t pivot = ends[0];
         const std::size_t first = begins[0];
-        const std::size_t last = begins[epoch.rows - 1];
-        const std::size_t added = ends[epoch.rows - 1] - epoch.pivot;
-        State state = last + 1 == epoch.pivot ? lift(last) : fold(last, epoch.pivot);
-        if (first == last) {  // A running or whole-partition frame needs only the prefixes.
-            scan[0] = state;
+        const std::size_t dropped = begins[rows - 1] - first;
+        const std::size_t added = ends[rows - 1] - pivot;
+        const auto steady = [&](std::size_t moved) { return motion_ == Motion::stepping && moved == rows - 1; };
+        State state = fold(first + dropped, pivot);
+
+        if (dropped == 0) {  // A running or whole-partition frame needs only the prefixes.
+            State* prefixes = steady(added) ? out : scan;
+            prefixes[0] = state;
             for (std::size_t i = 0; i < added; ++i)
-                scan[i + 1] = state = aggregate_.combine(state, lift(epoch.pivot + i));
-            for (std::size_t i = 0; i < epoch.rows; ++i) out[i] = scan[ends[i] - epoch.pivot];
+                prefixes[i + 1] = state = aggregate_.combine(state, lift(pivot + i));
+            for (std::size_t i = 0; prefixes != out && i < rows; ++i) out[i] = scan[ends[i] - pivot];
             return;
         }
-        scan[last - first] = state;
-        for (std::size_t row = last; row-- > first;) scan[row - first] = state = aggregate_.combine(lift(row), state);
-        for (std::size_t i = 0; i < epoch.rows; ++i) out[i] = scan[begins[i] - first];
+        State* suffixes = steady(dropped) ? out : scan;
+        suffixes[dropped] = state;
+        for (std::size_t i = dropped; i-- > 0;) {
+            suffixes[i] = state =
+                Commutes<A> ? aggregate_.combine(state, lift(first + i)) : aggregate_.combine(lift(first + i), state);
+        }
+        for (std::size_t i = 0; suffixes != out && i < rows; ++i) out[i] = scan[begins[i] - first];
         if (added == 0) return;
-        scan[1] = state = lift(epoch.pivot);
-        for (std::size_t i = 1; i < added; ++i) scan[i + 1] = state = aggregate_.combine(state, lift(epoch.pivot + i));
-        for (std::size_t i = epoch.rows - 1; ends[i] > epoch.pivot; --i)
-            out[i] = aggregate_.combine(out[i], scan[ends[i] - epoch.pivot]);
+
+        state = lift(pivot);
+        if (steady(added)) {
+            for (std::size_t i = 1;; state = aggregate_.combine(state, lift(pivot + i++))) {
+                out[i] = aggregate_.combine(out[i], state);
+                if (i == added) return;
+            }
+        }
+        scan[1] = state;
+        for (std::size_t i = 1; i < added; ++i) scan[i + 1] = state = aggregate_.combine(state, lift(pivot + i));
+        for (std::size_t i = rows - 1; ends[i] > pivot; --i) out[i] = aggregate_.combine(out[i], scan[ends[i] - pivot]);
     }
 
     /// Any range that is not empty, in O(log n).
-    MULLION_NOINLINE State fold(std::size_t first, std::size_t last) {
-        if (last - first <= longest_direct_) return extended(lift(first), first + 1, last);
+    MULLION_INLINE State fold(std::size_t first, std::size_t last) {
+        return last - first <= longest_direct_ ? extended(lift(first), first + 1, last) : fold_by_tree(first, last);
+    }
+
+    MULLION_NOINLINE State fold_by_tree(std::size_t first, std::size_t last) {
         if (tree_.empty()) plant_tree();
         std::size_t leaf = first / leaf_rows + 1;
         State state = extended(lift(first), first + 1, leaf * leaf_rows);
@@ -135,7 +171,7 @@ private:
     const A& aggregate_;
     std::tuple<const Cells*...> columns_;
     std::size_t leaves_;
-    bool arbitrary_;
+    Motion motion_;
     std::size_t longest_direct_;
     Buffer<State> tree_;
 };

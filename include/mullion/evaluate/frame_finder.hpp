@@ -9,12 +9,22 @@
 
 namespace mullion::detail {
 
+/// How the edges of a frame move from one row of a partition to the next.
+enum class Motion {
+    stepping,   ///< Forward by at most one row.
+    advancing,  ///< Forward.
+    wavering,   ///< Forward, but now and then a little back: calendar bounds do so a few times a month.
+    arbitrary,  ///< Anywhere.
+};
+
 /// One range for each row, or under an exclusion three in order: before the hole, the current row if it stays, and
 /// after the hole. A range never ends before it begins.
 class Frames {
 public:
+    static constexpr std::size_t lanes = 8;
+
     Frames(std::size_t rows, std::size_t ranges, Memory* memory)
-        : rows_(rows), ranges_(ranges), edges_(2 * ranges * rows, memory) {}
+        : rows_(rows), ranges_(ranges), edges_(2 * ranges * rows + lanes, memory) {}
 
     [[nodiscard]] std::size_t rows() const { return rows_; }
     [[nodiscard]] std::size_t ranges() const { return ranges_; }
@@ -34,7 +44,7 @@ public:
 private:
     std::size_t rows_;
     std::size_t ranges_;
-    Buffer<Row> edges_;
+    Buffer<Row> edges_;  ///< With room for a last write of whole lanes.
 };
 
 class FrameFinder {
@@ -50,8 +60,11 @@ public:
         if (rule.exclude == Exclude::group || rule.exclude == Exclude::ties) peers_ = &slab.peers();
     }
 
-    /// Whether to use the algorithms for edges that jump about.
-    [[nodiscard]] bool arbitrary() const { return rule_.arbitrary() || slab_.context.tuning.arbitrary_frames; }
+    [[nodiscard]] Motion motion() const {
+        if (rule_.arbitrary() || slab_.context.tuning.arbitrary_frames) return Motion::arbitrary;
+        if (rule_.start.ticks_per_day > 1 || rule_.end.ticks_per_day > 1) return Motion::wavering;
+        return key_ == nullptr && (peers_ == nullptr || peers_->firsts.all()) ? Motion::stepping : Motion::advancing;
+    }
 
     /// The frames of `block`, as ranks in `selection`.
     [[nodiscard]] MULLION_NOINLINE Frames find(Interval block, const Selection& selection, Memory* memory) const {
@@ -70,6 +83,8 @@ public:
     }
 
 private:
+    static constexpr std::int64_t far_step = max_rows;
+
     MULLION_NOINLINE void find_edges(const BoundRule& bound, bool is_end, Interval block, Row* out,
                                      Memory* memory) const {
         Buffer<Distance> by_row(bound.offsets != nullptr ? block.size() : 0, memory);
@@ -88,10 +103,10 @@ private:
             Row* edges = out + (part.first - block.first);
             const Distance* offsets = by_row.empty() ? &bound.offset : &by_row[part.first - block.first];
             if (bound.kind == BoundKind::unbounded_preceding || bound.kind == BoundKind::unbounded_following) {
-                fill(edges, part.size(), is_end ? partition.last : partition.first);
+                count_up(edges, part, is_end ? far_step : -far_step, partition);
             } else if (rule_.unit == Unit::range && bound.has_offset()) {
                 RangeSearch(*key_, bound, rule_.arithmetic, is_end).find(partition, part, offsets, stride, edges);
-            } else if (rule_.unit != Unit::rows) {
+            } else if (rule_.unit != Unit::rows && !peers_->firsts.all()) {
                 const Interval groups{peers_->group_of(partition.first), peers_->group_of(partition.last - 1) + 1};
                 const std::int64_t step = steps(*offsets);
                 for (std::size_t i = 0; i < part.size(); ++i) {
@@ -114,19 +129,17 @@ private:
                                            static_cast<std::int64_t>(limits.last)));
     }
 
-    static void fill(Row* edges, std::size_t count, std::size_t edge) {
-        in_lanes(count, [=](std::size_t i) { edges[i] = static_cast<Row>(edge); });
-    }
-
-    /// `moved` for each row of `part`, in 32 bits so that it vectorises.
+    /// `moved` for each row of `part`, in 32 bits so that it vectorises. It writes on to the end of its last lanes.
     static void count_up(Row* edges, Interval part, std::int64_t step, Interval partition) {
         const auto reach = static_cast<Row>(std::min<std::int64_t>(step < 0 ? -step : step, max_rows));
         const Row back = step < 0 ? reach : 0;
         const Row first = static_cast<Row>(part.first) + (reach - back);
         const Row low = static_cast<Row>(partition.first) + back;
         const Row high = static_cast<Row>(partition.last) + back;
-        vectorised(part.size(), [=](std::size_t i) {
-            edges[i] = std::min(std::max(first + static_cast<Row>(i), low), high) - back;
+        with_wide_vectors([=] {
+            in_whole_lanes<Frames::lanes>(part.size() + Frames::lanes - 1, [=](std::size_t i) {
+                edges[i] = std::min(std::max(first + static_cast<Row>(i), low), high) - back;
+            });
         });
     }
 

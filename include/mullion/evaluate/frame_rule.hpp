@@ -106,8 +106,7 @@ struct FrameRule {
         return rows({BoundKind::unbounded_preceding}, {BoundKind::unbounded_following});
     }
 
-    /// Whether the edges may jump about from one row to the next. Calendar edges step back by less than a day, a few
-    /// times a month, which the sliding algorithms take in their stride.
+    /// Whether the edges may jump about from one row to the next.
     [[nodiscard]] bool arbitrary() const { return start.offsets != nullptr || end.offsets != nullptr; }
 
     [[nodiscard]] bool bounded() const {

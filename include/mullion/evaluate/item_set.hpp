@@ -35,9 +35,9 @@ public:
     }
 
     /// Member number `k`, from 0.
-    Row nth(std::size_t k) {
-        for (; below_ > k; --below_) cursor_ = before(cursor_);
-        for (cursor_ = from(cursor_); below_ < k; ++below_) cursor_ = from(cursor_ + 1);
+    MULLION_INLINE Row nth(std::size_t k) {
+        for (; below_ > k; --below_) cursor_ = nearest<false>(cursor_);
+        for (cursor_ = nearest<true>(cursor_); below_ < k; ++below_) cursor_ = nearest<true>(cursor_ + 1);
         return cursor_;
     }
 
@@ -46,30 +46,23 @@ private:
 
     static std::uint64_t bit(Row item) { return std::uint64_t{1} << item % 64; }
 
-    /// The first member that is at least `item`. There must be one.
-    [[nodiscard]] Row from(Row item) const {
-        std::size_t level = 0;
-        std::uint64_t word = levels_[0][item / 64] & (0 - bit(item));
-        while (word == 0) {
-            item /= 64;
-            word = levels_[++level][item / 64] & (0 - 2 * bit(item));
-        }
-        item = item / 64 * 64 + static_cast<Row>(std::countr_zero(word));
-        while (level > 0) item = item * 64 + static_cast<Row>(std::countr_zero(levels_[--level][item]));
-        return item;
-    }
-
-    /// The last member below `item`. There must be one.
-    [[nodiscard]] Row before(Row item) const {
-        std::size_t level = 0;
-        std::uint64_t word = levels_[0][item / 64] & (bit(item) - 1);
-        while (word == 0) {
-            item /= 64;
-            word = levels_[++level][item / 64] & (bit(item) - 1);
-        }
-        item = item / 64 * 64 + 63 - static_cast<Row>(std::countl_zero(word));
-        while (level > 0) item = item * 64 + 63 - static_cast<Row>(std::countl_zero(levels_[--level][item]));
-        return item;
+    /// The nearest member from `item` on if `upward`, and otherwise below it. There must be one. Whether it is in the
+    /// same word cannot be predicted, so the two lowest levels are searched without a branch.
+    template <bool upward>
+    [[nodiscard]] MULLION_INLINE Row nearest(Row item) const {
+        const auto beyond = [](Row at) { return upward ? 0 - 2 * bit(at) : bit(at) - 1; };
+        const auto first = [](Row word, std::uint64_t bits) {
+            return word * 64 + static_cast<Row>(upward ? std::countr_zero(bits) : 63 - std::countl_zero(bits));
+        };
+        const std::uint64_t ahead = upward ? 0 - bit(item) : bit(item) - 1;
+        const Row home = item / 64;
+        const std::uint64_t found_here = (levels_[0][home] & ahead) != 0 ? 1 : 0;
+        std::uint64_t words = levels_[1][home / 64] & (beyond(home) | found_here << home % 64);
+        std::size_t level = 1;
+        Row at = home / 64;
+        for (; words == 0; at /= 64) words = levels_[++level][at / 64] & beyond(at);
+        for (at = first(at, words); level > 1;) at = first(at, levels_[--level][at]);
+        return first(at, levels_[0][at] & (ahead | (found_here - 1)));
     }
 
     Buffer<std::uint64_t> words_;

@@ -14,7 +14,7 @@ inline constexpr Row no_row = ~Row{0};
 template <class Cell>
 class Picker {
 public:
-    Picker(const Slab& slab, const Source<Cell>& source, bool ignore_nulls)
+    Picker(Slab& slab, const Source<Cell>& source, bool ignore_nulls)
         : valued_(slab.select({&source})),
           all_(slab.size()),
           ignore_nulls_(ignore_nulls),
@@ -25,15 +25,15 @@ public:
     /// Writes the value of each pick, or a null for `no_row`.
     void pick(const Row* picks, std::size_t count, Cell* out, std::uint8_t* valid) const {
         const Cell* cells = loaded_.cells;
-        const bool dense = ignore_nulls_ || valued_.all();
-        for (std::size_t i = 0; i < count; ++i) {
-            if (picks[i] != no_row && (dense || valued_.has(picks[i]))) {
-                out[i] = cells[dense ? picks[i] : valued_.rank(picks[i])];
-            } else {
-                out[i] = Cell();
-                valid[i] = 0;
+        const auto copy = [=](auto find) {
+            for (std::size_t i = 0; i < count; ++i) {
+                const Row rank = picks[i] != no_row ? find(picks[i]) : no_row;
+                out[i] = rank != no_row ? cells[rank] : Cell();
+                if (rank == no_row) valid[i] = 0;
             }
-        }
+        };
+        if (ignore_nulls_ || valued_.all()) return copy([](Row pick) { return pick; });
+        copy([this](Row pick) { return valued_.has(pick) ? valued_.rank(pick) : no_row; });
     }
 
 private:

@@ -29,6 +29,16 @@ private:
     std::size_t size_;
 };
 
+/// The value of each item.
+template <class Cell>
+struct ItemValues {
+    const Cell* cells;
+    const Row* row_of_item;
+    std::size_t count;
+
+    const Cell& operator[](std::size_t item) const { return cells[row_of_item[item]]; }
+};
+
 /// An item is a value's place in sorted order.
 struct RankedValues {
     Buffer<Row> item_of_row;
@@ -56,16 +66,12 @@ struct RankedValues {
     template <class Cell>
     RankedValues(Context& context, const Cell* cells, std::size_t size, bool merge_ties)
         : RankedValues(context, SourceKey<Cell>(LoadedSource<Cell>(cells, size), {}), merge_ties) {}
-};
 
-/// The value of each item.
-template <class Cell>
-struct ItemValues {
-    const Cell* cells;
-    const Row* row_of_item;
-    std::size_t count;
-
-    const Cell& operator[](std::size_t item) const { return cells[row_of_item[item]]; }
+    /// `cells` are those that were ranked.
+    template <class Cell>
+    [[nodiscard]] ItemValues<Cell> values(const Cell* cells) const {
+        return {cells, row_of_item.data(), row_of_item.size()};
+    }
 };
 
 }  // namespace mullion::detail

@@ -55,22 +55,22 @@ public:
         for (std::size_t i = 0; i < count; ++i) positions[i] = before[positions[i] / chunk] + within[positions[i]] / 2U;
     }
 
-    /// Writes `rows[p]` for each selected position `p` of `part`, and returns how many. `out` has room for all of them.
+    /// Writes `rows[p]` for each selected position `p` of `part`, and returns how many. Only for one made by marking.
     std::size_t pick(Rows rows, Interval part, Row* out) const {
-        std::size_t count = 0;
         const std::size_t wanted = rank(part.last) - rank(part.first);
-        for (std::size_t at = part.first; count < wanted; ++at) {
+        const std::uint8_t* within = within_.data();
+        for (std::size_t at = part.first, count = 0; count < wanted; count += within[at++] & 1U)
             out[count] = static_cast<Row>(rows[at]);
-            count += has(at) ? 1U : 0U;
-        }
-        return count;
+        return wanted;
     }
 
     /// The selected positions in order, then the slab's size.
     [[nodiscard]] Buffer<Row> positions(Context& context) const {
         Buffer<Row> list(count_ + 1, context.scratch());
         context.for_each_part({0, size_}, context.tuning.piece_rows, [&](Context&, Interval part) {
-            pick(Rows::run(0, size_), part, &list[rank(part.first)]);
+            Row* out = &list[rank(part.first)];
+            if (all()) return in_lanes(part.size(), [=](std::size_t i) { out[i] = static_cast<Row>(part.first + i); });
+            pick(Rows::run(0, size_), part, out);
         });
         list[count_] = static_cast<Row>(size_);
         return list;

@@ -5,6 +5,7 @@
 #include <mullion/partition/layout.hpp>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
 
@@ -40,11 +41,16 @@ struct OrderValues {
     }
 };
 
+/// Storage for cells of any type.
+struct alignas(std::max_align_t) Aligned {
+    std::array<std::byte, alignof(std::max_align_t)> bytes;
+};
+
 /// Cells in window order: the caller's own array if it already is, and otherwise a gathered copy.
 template <class Cell>
 struct Loaded {
-    Buffer<Cell> room;
-    const Cell* cells;
+    Buffer<Aligned> room;
+    const Cell* cells = nullptr;
 };
 
 /// Whole partitions, or a piece of a large one with the margins its frames reach into. Positions count from the
@@ -101,13 +107,15 @@ public:
 
     /// The cells of the selected rows, side by side.
     template <class Cell>
-    [[nodiscard]] Loaded<Cell> load(const Source<Cell>& source, const Selection& selection) const {
-        if (rows.list == nullptr && selection.all() && source.data() != nullptr)
-            return {{}, source.data() + rows.first};
-        Buffer<Cell> room(selection.count(), context.scratch());
-        Cell* cells = room.data();
-        for_each_selected(selection, [&](Rows selected, std::size_t rank) { source.read(selected, cells + rank); });
-        return {std::move(room), cells};
+    [[nodiscard]] Loaded<Cell> load(const Source<Cell>& source, const Selection& selection) {
+        const Cell* array = selection.all() ? source.data() : nullptr;
+        if (array != nullptr && rows.list == nullptr) return {{}, array + rows.first};
+
+        Loaded<Cell> loaded;
+        loaded.cells = static_cast<const Cell*>(
+            gather_selected(selection, array, sizeof(Cell), loaded.room,
+                            [&](Rows selected, void* out) { source.read(selected, static_cast<Cell*>(out)); }));
+        return loaded;
     }
 
     /// Found on first use, which must not be from inside a block.
@@ -142,19 +150,41 @@ public:
     }
 
 private:
-    /// Calls `visit(rows, rank)` for the selected rows, some at a time, with the rank of the first.
-    MULLION_NOINLINE void for_each_selected(const Selection& selection,
-                                            FunctionRef<void(Rows, std::size_t)> visit) const {
+    /// A whole column that was gathered, for the next function that wants it.
+    struct Kept {
+        const void* array = nullptr;
+        std::size_t cell_size = 0;
+        Buffer<Aligned> cells;
+    };
+
+    /// Gathers into `room`; or if the cells come from `array` and the slab is small, into memory of its own, only once.
+    MULLION_NOINLINE const void* gather_selected(const Selection& selection, const void* array, std::size_t cell_size,
+                                                 Buffer<Aligned>& room, FunctionRef<void(Rows, void*)> read) {
+        Buffer<Aligned>* target = &room;
+        for (Kept& kept : kept_) {
+            if (array == nullptr || size() > 2 * context.tuning.piece_rows) break;
+            if (kept.array == array && kept.cell_size == cell_size) return kept.cells.data();
+            if (kept.array != nullptr) continue;
+            kept.array = array;
+            kept.cell_size = cell_size;
+            target = &kept.cells;
+            break;
+        }
+        *target = Buffer<Aligned>(divide_up(selection.count() * cell_size, sizeof(Aligned)), context.scratch());
+        auto* bytes = reinterpret_cast<std::byte*>(target->data());
         context.for_each_part({0, size()}, context.tuning.piece_rows, [&](Context& worker, Interval part) {
-            if (selection.all()) return visit(rows.part(part.first, part.size()), part.first);
+            void* out = bytes + selection.rank(part.first) * cell_size;
+            if (selection.all()) return read(rows.part(part.first, part.size()), out);
             Buffer<Row> list(part.size(), worker.scratch());
-            visit(Rows::listed(list.data(), selection.pick(rows, part, list.data())), selection.rank(part.first));
+            read(Rows::listed(list.data(), selection.pick(rows, part, list.data())), out);
         });
+        return bytes;
     }
 
     const Boundaries& boundaries_;
     std::size_t origin_;
     std::span<const Row> edges_;
+    std::array<Kept, 2> kept_;
     std::optional<Peers> peers_;
     std::optional<OrderValues> order_values_;
 };

@@ -3,101 +3,32 @@
 #pragma once
 
 #include <mullion/evaluate/aggregate_function.hpp>
+#include <mullion/evaluate/moving_frame.hpp>
 #include <mullion/evaluate/ranked_values.hpp>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <numeric>
 
 namespace mullion::detail {
 
-/// The order in which to visit frames that jump about so that the edges travel least: Mo's algorithm. The edges move
-/// O(n^1.5) rows in all, or O(n^1.67) when whole peer groups are excluded.
-inline Buffer<Row> shortest_tour(const Frames& frames, bool wide_holes, Memory* memory) {
-    const auto rows = static_cast<double>(frames.rows());
-    const auto band = static_cast<Row>(wide_holes ? std::cbrt(rows * rows) : std::sqrt(rows)) + 1;
-    const std::size_t last = frames.ranges() - 1;
-    const auto place = [&](Row i) {
-        const Row hole_begin = wide_holes ? frames.ends(0)[i] / band : 0;
-        const Row hole_end = wide_holes ? frames.begins(last)[i] / band : 0;
-        return std::array{hole_begin, hole_end, frames.begins(0)[i] / band, frames.ends(last)[i]};
-    };
-    Buffer<Row> tour(frames.rows(), memory);
-    std::iota(tour.begin(), tour.end(), Row{0});
-    std::sort(tour.begin(), tour.end(), [&](Row a, Row b) { return place(a) < place(b); });
-    return tour;
-}
-
-/// Keeps a tally equal to a frame by adding and removing the rows in which one frame differs from the last.
-template <class Tally>
-class MovingFrame {
-public:
-    Tally tally;
-
-    /// If `distinct`, the tally is given an item only once however many rows have it.
-    MovingFrame(Tally empty, const RankedValues& ranked, bool distinct, Memory* memory)
-        : tally(std::move(empty)),
-          items_(ranked.item_of_row.data()),
-          repeats_(distinct ? ranked.row_of_item.size() : 0, 0, memory) {}
-
-    /// How many items the tally holds.
-    [[nodiscard]] std::size_t size() const { return size_; }
-
-    MULLION_INLINE void move_to(const Frames& frames, std::size_t i) {
-        if (frames.ranges() > 1) return move_with_hole(frames, i);
-        move_outer(frames.range(0, i));
-    }
-
-private:
-    template <bool adding>
-    MULLION_INLINE void change(std::size_t first, std::size_t last) {
-        for (; first < last; ++first) {
-            const Row item = items_[first];
-            if constexpr (adding) {
-                if (!repeats_.empty() && repeats_[item]++ > 0) continue;
-                tally.add(item);
-                ++size_;
-            } else {
-                if (!repeats_.empty() && --repeats_[item] > 0) continue;
-                tally.remove(item);
-                --size_;
-            }
-        }
-    }
-
-    /// Adds or removes the rows of `rows` that are not in `except`.
-    template <bool adding>
-    MULLION_INLINE void change(Interval rows, Interval except) {
-        change<adding>(rows.first, std::min(rows.last, except.first));
-        change<adding>(std::max(rows.first, except.last), rows.last);
-    }
-
-    MULLION_INLINE void move_outer(Interval outer) {
-        change<true>(outer, outer_);
-        change<false>(outer_, outer);
-        outer_ = outer;
-    }
-
-    /// In this sequence no row is ever added twice, or removed while absent.
-    MULLION_NOINLINE void move_with_hole(const Frames& frames, std::size_t i) {
-        const Interval hole{frames.ends(0)[i], frames.begins(2)[i]};
-        change<false>(own_.first, own_.last);
-        change<true>(hole_, hole);
-        move_outer({frames.begins(0)[i], frames.ends(2)[i]});
-        change<false>(hole, hole_);
-        hole_ = hole;
-        own_ = frames.range(1, i);
-        change<true>(own_.first, own_.last);
-    }
-
-    const Row* items_;
-    Buffer<Row> repeats_;
-    std::size_t size_ = 0;
-    Interval outer_;
-    Interval hole_;
-    Interval own_;
+/// Some rows, and the selected rows that their frames hold.
+struct Stretch {
+    Interval rows;
+    Interval reach;
 };
+
+/// The first of `rows`, enough of them that their advancing frames reach at most half as far again.
+inline Stretch next_stretch(Context& worker, const FrameFinder& finder, const Selection& selection, Interval rows) {
+    const auto frame_of = [&](std::size_t row) {
+        const Frames frames = finder.find({row, row + 1}, selection, worker.scratch());
+        return Interval{frames.begins(0)[0], frames.ends(frames.ranges() - 1)[0]};
+    };
+    const std::size_t begin = frame_of(rows.first).first;
+    for (std::size_t size = worker.tuning.block_rows / 2 + 1;; size *= 2) {
+        const std::size_t last = std::min(rows.last, rows.first + size);
+        const Interval reach{begin, frame_of(last - 1).last};
+        if (last == rows.last || reach.size() <= size + size / 2) return {{rows.first, last}, reach};
+    }
+}
 
 /// A `Method` describes one such function:
 ///
@@ -123,49 +54,25 @@ public:
     void evaluate(Slab& slab) override {
         const Selection selection = slab.select({setup_.filter, &source_});
         const Loaded<Cell> loaded = slab.load(source_, selection);
-        const RankedValues ranked(slab.context, loaded.cells, selection.count(),
-                                  Method::merges_ties || setup_.distinct);
-        const ItemValues<Cell> values{loaded.cells, ranked.row_of_item.data(), ranked.row_of_item.size()};
         const FrameFinder finder(slab, setup_.frame);
+        const Input input{slab, selection, finder, loaded.cells};
 
-        if constexpr (has_index) {
-            if (finder.arbitrary() && Method::indexes(setup_)) {
-                const auto index = method_.index(ranked, slab.context.scratch());
-                return this->output.fill(slab, [&](Context& worker, Interval block, Result* out, std::uint8_t* valid) {
-                    const Frames frames = finder.find(block, selection, worker.scratch());
-                    for (std::size_t i = 0; i < block.size(); ++i) {
-                        conclude<Method::counts>(frames.size(i), setup_.min_periods, out[i], valid[i],
-                                                 [&] { return method_.finish(index, frames, i, values, out[i]); });
-                    }
-                });
-            }
+        // Ranking only what a stretch of rows can reach keeps the sort and the tally in the first-level cache.
+        if (setup_.frame.bounded() && finder.motion() <= Motion::advancing) {
+            return for_each_share(slab, [&](Context& worker, Interval share) {
+                while (share.first < share.last) {
+                    const Stretch stretch = next_stretch(worker, finder, selection, share);
+                    slide(worker, input, stretch, rank(worker, input, stretch.reach));
+                    share.first = stretch.rows.last;
+                }
+            });
         }
-
-        // A tally is exact, so each thread can build its own for one share of the rows.
-        const std::size_t shares = slab.context.threads_for(slab.output.size());
-        slab.context.for_each_task(shares, slab.output.size(), [&](Context& worker, std::size_t index) {
-            Memory* memory = worker.scratch();
-            MovingFrame frame(method_.tally(values, memory), ranked, setup_.distinct, memory);
-            const Interval share = share_of(slab.output.size(), shares, index);
-            const std::size_t step = finder.arbitrary() ? share.size() : worker.tuning.block_rows;
-            for (std::size_t at = share.first; at < share.last; at += step) {
-                const Interval block{slab.output.first + at, slab.output.first + std::min(at + step, share.last)};
-                const Frames frames = finder.find(block, selection, memory);
-                const Buffer<Row> tour = finder.arbitrary()
-                                             ? shortest_tour(frames, setup_.frame.exclude >= Exclude::group, memory)
-                                             : Buffer<Row>();
-                this->output.write(
-                    worker, slab.rows.part(block.first, block.size()), [&](Result* out, std::uint8_t* valid) {
-                        for (std::size_t stop = 0; stop < block.size(); ++stop) {
-                            const std::size_t i = tour.empty() ? stop : tour[stop];
-                            frame.move_to(frames, i);
-                            conclude<Method::counts>(frames.size(i), setup_.min_periods, out[i], valid[i], [&] {
-                                return method_.finish(frame.tally, frame.size(), values, out[i]);
-                            });
-                        }
-                    });
-            }
-        });
+        const Interval all{0, selection.count()};
+        const RankedValues ranked = rank(slab.context, input, all);
+        if constexpr (has_index) {
+            if (finder.motion() == Motion::arbitrary && Method::indexes(setup_)) return look_up(input, ranked);
+        }
+        for_each_share(slab, [&](Context& worker, Interval share) { slide(worker, input, {share, all}, ranked); });
     }
 
     [[nodiscard]] std::string_view algorithm() const override {
@@ -177,6 +84,57 @@ public:
     }
 
 private:
+    struct Input {
+        const Slab& slab;
+        const Selection& selection;
+        const FrameFinder& finder;
+        const Cell* cells;
+    };
+
+    /// A tally is exact, so each thread can build its own for one share of the rows.
+    static void for_each_share(const Slab& slab, FunctionRef<void(Context&, Interval)> visit) {
+        const std::size_t size = slab.output.size();
+        slab.context.for_each_part(slab.output, divide_up(size, slab.context.threads_for(size)), visit);
+    }
+
+    RankedValues rank(Context& context, const Input& input, Interval rows) const {
+        return {context, input.cells + rows.first, rows.size(), Method::merges_ties || setup_.distinct};
+    }
+
+    MULLION_NOINLINE void slide(Context& worker, const Input& input, Stretch stretch, const RankedValues& ranked) {
+        Memory* memory = worker.scratch();
+        const ItemValues<Cell> values = ranked.values(input.cells + stretch.reach.first);
+        MovingFrame frame(method_.tally(values, memory), ranked, stretch.reach.first, setup_.distinct, memory);
+        const bool arbitrary = input.finder.motion() == Motion::arbitrary;
+        const std::size_t step = arbitrary ? stretch.rows.size() : worker.tuning.block_rows;
+        for (std::size_t at = stretch.rows.first; at < stretch.rows.last; at += step) {
+            const Interval block{at, std::min(at + step, stretch.rows.last)};
+            const Frames frames = input.finder.find(block, input.selection, memory);
+            const Buffer<Row> tour =
+                arbitrary ? frame.tour(frames, setup_.frame.exclude >= Exclude::group, memory) : Buffer<Row>();
+            this->output.write(worker, input.slab.rows.part(at, block.size()), [&](Result* out, std::uint8_t* valid) {
+                for (std::size_t stop = 0; stop < block.size(); ++stop) {
+                    const std::size_t i = arbitrary ? tour[stop] : stop;
+                    frame.move_to(frames, i);
+                    conclude<Method::counts>(frames.size(i), setup_.min_periods, out[i], valid[i],
+                                             [&] { return method_.finish(frame.tally, frame.size(), values, out[i]); });
+                }
+            });
+        }
+    }
+
+    void look_up(const Input& input, const RankedValues& ranked) {
+        const ItemValues<Cell> values = ranked.values(input.cells);
+        const auto index = method_.index(ranked, input.slab.context.scratch());
+        this->output.fill(input.slab, [&](Context& worker, Interval block, Result* out, std::uint8_t* valid) {
+            const Frames frames = input.finder.find(block, input.selection, worker.scratch());
+            for (std::size_t i = 0; i < block.size(); ++i) {
+                conclude<Method::counts>(frames.size(i), setup_.min_periods, out[i], valid[i],
+                                         [&] { return method_.finish(index, frames, i, values, out[i]); });
+            }
+        });
+    }
+
     Setup setup_;
     Method method_;
     const Source<Cell>& source_;

@@ -64,8 +64,10 @@ public:
         const Buffer<double> decays = find_decays(slab.context, selection, distance);
         const FrameFinder finder(slab, reach);
         const Decayed aggregate;
-        Folder<Decayed, double, double> folder(slab.context, aggregate, finder.arbitrary(), selection.count(),
-                                               values.cells, decays.data());
+        // Emptying the frame of a row with no time makes its end step back.
+        const Motion motion = by_key_ ? std::max(finder.motion(), Motion::wavering) : finder.motion();
+        Folder<Decayed, double, double> folder(slab.context, aggregate, motion, selection.count(), values.cells,
+                                               decays.data());
         output.fill(slab, [&](Context& worker, Interval block, double* out, std::uint8_t* valid) {
             Frames frames = finder.find(block, selection, worker.scratch());
             for (std::size_t i = 0; i < block.size(); ++i) {

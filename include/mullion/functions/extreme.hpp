@@ -21,15 +21,20 @@ struct Extreme {
     static Cell finish(State state) { return state; }
 };
 
-/// Floats are compared as ordinals, which puts NaN in its place without a branch.
-template <class Cell, bool Greatest>
-    requires std::floating_point<Cell> && HasOrdinal<Cell>
+/// With NaN dealt with by a branch that is rarely taken, the rest is one instruction.
+template <std::floating_point Cell, bool Greatest>
 struct Extreme<Cell, Greatest> {
-    using State = Ordinal;
+    using State = Cell;
+    static constexpr bool commutes = true;
 
-    static State lift(Cell x) { return to_ordinal(x); }
-    static State combine(State a, State b) { return Greatest ? std::max(a, b) : std::min(a, b); }
-    static Cell finish(State state) { return static_cast<Cell>(to_double(state)); }
+    static State lift(Cell x) { return x; }
+    static Cell finish(State state) { return state; }
+
+    static State combine(State a, State b) {
+        if (std::isunordered(a, b)) [[unlikely]]
+            return std::isnan(a) == Greatest ? a : b;
+        return Greatest ? (a > b ? a : b) : (a < b ? a : b);
+    }
 };
 
 template <class Cell>

@@ -10,21 +10,32 @@ namespace mullion {
 
 namespace detail {
 
-/// Values are measured from `pivot`, one of their own, so that 1e9 + 0.1 keeps its digits and equal values give exactly
-/// 0. This is Youngs and Cramer's update: only additions depend on the last step, so the division overlaps.
+/// Sums of the values' distances from a pivot, and of their squares. The pivot starts as one of the values, so 1e9 +
+/// 0.1 keeps its digits and equal values give exactly 0. It moves to the mean only when it is ten deviations away,
+/// which bounds the cancellation as Welford's update does, without its division for each row.
 struct Squares {
+    static constexpr bool commutes = true;
+
     struct State {
         double count, pivot, sum, squares;
     };
 
-    /// `x - x` is NaN for an infinity, as its variance is.
-    static State lift(double x) { return {1, x, 0, x - x}; }  // NOLINT(misc-redundant-expression)
+    /// Adding -0.0 changes nothing, so the compiler drops it.
+    static State lift(double x) { return {1, x, -0.0, -0.0}; }
 
-    static State combine(const State& a, const State& b) {
-        const double count = a.count + b.count;
-        const double later = b.sum + b.count * (b.pivot - a.pivot);
-        const double gap = a.count * later - b.count * a.sum;
-        return {count, a.pivot, a.sum + later, a.squares + b.squares + gap * (gap / (a.count * b.count * count))};
+    static MULLION_INLINE State combine(const State& a, const State& b) {
+        const State later = measured_from(a.pivot, b);
+        const State all{a.count + b.count, a.pivot, a.sum + later.sum, a.squares + later.squares};
+        if (all.sum * all.sum > 0.99 * all.count * all.squares) [[unlikely]]
+            return measured_from(all.pivot + all.sum / all.count, all);
+        return all;
+    }
+
+private:
+    static MULLION_INLINE State measured_from(double pivot, const State& s) {
+        const double step = s.pivot - pivot;
+        const double sum = s.sum + s.count * step;
+        return {s.count, pivot, sum, s.squares + step * (s.sum + sum)};
     }
 };
 
@@ -32,7 +43,8 @@ template <bool Sample, bool Root>
 struct Variance : Squares {
     static std::optional<double> finish(const State& s) {
         if (Sample && s.count < 2) return std::nullopt;
-        const double variance = s.squares / (Sample ? s.count - 1 : s.count);
+        const double spread = s.count * s.squares - s.sum * s.sum + s.pivot * 0;  // NaN for a lone infinity too.
+        const double variance = spread / (s.count * (Sample ? s.count - 1 : s.count));
         return Root ? std::sqrt(variance) : variance;
     }
 };
@@ -42,13 +54,14 @@ using VarPop = Variance<false, false>;
 using StddevSamp = Variance<true, true>;
 using StddevPop = Variance<false, true>;
 
-/// The second to fourth central moments, by Pébay's update, with the mean measured from a pivot as in `Squares`.
+/// The second to fourth central moments, by Pébay's update, with the mean measured from a pivot, one of the values.
 struct Moments {
     struct State {
         double count, pivot, mean, m2, m3, m4;
     };
 
-    static State lift(double x) { return {1, x, 0, x - x, 0, 0}; }  // NOLINT(misc-redundant-expression)
+    /// `x * 0` is NaN for an infinity, as its moments are.
+    static State lift(double x) { return {1, x, 0, x * 0, 0, 0}; }
 
     static State combine(const State& a, const State& b) {
         const double count = a.count + b.count;

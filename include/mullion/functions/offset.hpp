@@ -19,9 +19,14 @@ inline void find_offset_rows(const Slab& slab, const Selection& candidates, std:
     slab.for_each_partition(block, [&](Interval partition, Interval part) {
         const std::int64_t first = candidates.rank(partition.first);
         const std::int64_t last = candidates.rank(partition.last);
-        for (std::size_t row = part.first; row < part.last; ++row) {
-            const std::int64_t pick = step > 0 ? candidates.rank(row + 1) + step - 1 : candidates.rank(row) + step;
-            *picks++ = pick >= first && pick < last ? static_cast<Row>(pick) : no_row;
+        const std::size_t count = part.size();
+        for (std::size_t i = 0; i < count; ++i) picks[i] = static_cast<Row>(part.first + i + (step > 0 ? 1 : 0));
+        candidates.to_ranks(picks, count);
+        for (std::size_t i = 0; i < count; ++i, ++picks) {
+            const std::int64_t pick = *picks + (step > 0 ? step - 1 : step);
+            *picks = static_cast<std::uint64_t>(pick - first) < static_cast<std::uint64_t>(last - first)
+                         ? static_cast<Row>(pick)
+                         : no_row;
         }
     });
 }

@@ -17,11 +17,8 @@ struct CoMoments {
         double count, y_pivot, x_pivot, y_mean, x_mean, yy, xx, xy;
     };
 
-    static State lift(double y, double x) {
-        const double dy = y - y;  // NOLINT(misc-redundant-expression): NaN for an infinity.
-        const double dx = x - x;  // NOLINT(misc-redundant-expression)
-        return {1, y, x, 0, 0, dy, dx, dx + dy};
-    }
+    /// `x * 0` is NaN for an infinity, as its deviation is.
+    static State lift(double y, double x) { return {1, y, x, 0, 0, y * 0, x * 0, y * 0 + x * 0 + 0.0}; }
 
     static State combine(const State& a, const State& b) {
         const double count = a.count + b.count;

@@ -25,6 +25,9 @@ struct Layout {
     }
 };
 
+/// Pairs of neighbours compared at once: whole lanes, and one more row than that fits a batch.
+inline constexpr std::size_t compared_rows = batch_rows - 32;
+
 /// Whether the first `size` rows stand in the order of `keys`. Shuffled rows are found out within a few.
 inline bool in_order(Context& context, WindowKeys keys, std::size_t size) {
     const auto batch_in_order = [&](Rows batch) {
@@ -38,8 +41,8 @@ inline bool in_order(Context& context, WindowKeys keys, std::size_t size) {
     if (!batch_in_order(Rows::run(0, size).part(0, 8))) return false;
     std::atomic<bool> ordered{true};
     context.for_each_part({0, size - 1}, context.tuning.piece_rows, [&](Context&, Interval part) {
-        for (std::size_t row = part.first; row < part.last && ordered; row += batch_rows - 1) {
-            if (!batch_in_order(Rows::run(0, part.last + 1).part(row, batch_rows))) ordered = false;
+        for (std::size_t row = part.first; row < part.last && ordered; row += compared_rows) {
+            if (!batch_in_order(Rows::run(0, part.last + 1).part(row, compared_rows + 1))) ordered = false;
         }
     });
     return ordered;
@@ -141,8 +144,8 @@ private:
     void mark_changes(KeyList keys, Interval part, Mark mark, std::uint8_t* out) const {
         if (part.first == 0) out[0] = mark;
         std::array<std::int8_t, batch_rows> steps;
-        for (std::size_t at = std::max<std::size_t>(part.first, 1); at < part.last; at += batch_rows - 1) {
-            const Rows batch = layout_.rows({at - 1, part.last}).part(0, batch_rows);
+        for (std::size_t at = std::max<std::size_t>(part.first, 1); at < part.last; at += compared_rows) {
+            const Rows batch = layout_.rows({at - 1, part.last}).part(0, compared_rows + 1);
             std::fill_n(steps.data(), batch.count, std::int8_t{0});
             compare_neighbours(keys, batch, steps.data());
             in_lanes(batch.count - 1,

@@ -5,8 +5,8 @@
 #include <mullion/core/platform.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
+#include <limits>
 
 namespace mullion::detail {
 
@@ -48,9 +48,22 @@ struct Extent {
 
 MULLION_NOINLINE inline Extent extent_of(const Word* words, std::size_t count) {
     return with_wide_vectors([=] {
-        Extent extent;
-        in_lanes(count, [&](std::size_t i) { extent.add({words[i], words[i], words[i], words[i]}); });
-        return extent;
+        // Signed, since that is the comparison vectors have.
+        constexpr Word sign = Word{1} << 63;
+        std::int64_t low = std::numeric_limits<std::int64_t>::max();
+        std::int64_t high = std::numeric_limits<std::int64_t>::min();
+        Word any = 0;
+        Word all = ~Word{0};
+        const auto add = [&](std::size_t i) {
+            const auto value = static_cast<std::int64_t>(words[i] ^ sign);
+            low = value < low ? value : low;
+            high = value > high ? value : high;
+            any |= words[i];
+            all &= words[i];
+        };
+        in_whole_lanes<128>(count, add);
+        for (std::size_t i = count / 128 * 128; i < count; ++i) add(i);
+        return Extent{static_cast<Word>(low) ^ sign, static_cast<Word>(high) ^ sign, any, all};
     });
 }
 
