@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import pytest
+from pyspark import SparkFiles
+from pyspark.sql.functions import spark_partition_id
+
+import mullion
+import spark_recipe
+
+
+@pytest.fixture(scope="module")
+def spark():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)  # The executors must make do with what is shipped.
+        with spark_recipe.local_spark() as session:
+            spark_recipe.ship_mullion(session)
+            yield session
+
+
+def test_rows_equal_sparks_own_with_some_partitions_empty(spark, capsys):
+    rows, stores, partitions = 100_000, 3, 6
+    filled = spark_recipe.sales(spark, rows, stores).repartition(partitions, "store").select(spark_partition_id())
+    assert 1 < filled.distinct().count() < partitions
+
+    report = spark_recipe.compare(spark, rows, stores, partitions)
+    assert report.startswith("100,000 rows agree")
+    with capsys.disabled():
+        print(f"\n{report}")
+
+
+def test_the_comparison_notices_a_wrong_window(spark):
+    sales = spark_recipe.sales(spark, 200, 3)
+    wrong = f"{spark_recipe.QUERY} {spark_recipe.WINDOWS}".replace("99 preceding", "1 preceding")
+    assert not spark_recipe.same_rows(spark_recipe.own_window(sales), spark_recipe.select_by(sales, ["store"], wrong))
+
+
+def test_executors_load_the_shipped_library(spark):
+    def where(_):
+        return mullion.library_path().parent == Path(SparkFiles.getRootDirectory()).resolve()
+
+    assert spark.sparkContext.parallelize([0], 1).map(where).collect() == [True]
+
+
+def test_a_bad_query_is_refused_before_any_task_runs(spark):
+    with pytest.raises(mullion.Error, match="amout"):
+        spark_recipe.select_by(spark_recipe.sales(spark, 10, 2), ["store"], "sum(amout) over (partition by store)")
