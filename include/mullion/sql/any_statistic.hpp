@@ -1,6 +1,8 @@
 // Statistics chosen at run time, so that several share one compiled copy of the evaluator.
 #pragma once
 
+#include <mullion/functions/moments.hpp>
+
 #include <array>
 #include <cstring>
 #include <optional>
@@ -17,6 +19,17 @@ struct AnyFinish : Fold {
     }
 
     std::optional<double> (*finish)(const typename Fold::State&);
+};
+
+/// The variances and standard deviations. They are common, so they finish by a branch and not by a call.
+struct AnyVariance : Squares {
+    bool sample = true;
+    bool root = true;
+
+    [[nodiscard]] std::optional<double> finish(const State& state) const {
+        if (sample) return root ? StddevSamp::finish(state) : VarSamp::finish(state);
+        return root ? StddevPop::finish(state) : VarPop::finish(state);
+    }
 };
 
 /// Any aggregate from doubles to a double whose state is a few doubles. Its calls are indirect, so it serves only

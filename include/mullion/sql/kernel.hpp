@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -32,15 +33,14 @@ enum class Outcome : std::uint8_t { null = 0, value = 1, failure = 2 };
 
 template <class Cell>
 struct Batch {
-    Batch(const Source<Cell>& source, Rows rows) : cells(source.view(rows, room.data())) {
-        valid.fill(1);
-        source.clear_nulls(rows, valid.data());
+    MULLION_NOINLINE Batch(const Source<Cell>& source, Rows rows) : cells(source.view(rows, room.data())) {
+        source.mark_values(rows, valid.data());
     }
 
     /// Null for a null.
     const Cell* operator[](std::size_t i) const { return valid[i] != 0 ? cells + i : nullptr; }
 
-    std::array<Cell, batch_rows> room;
+    Uninitialised<Cell, batch_rows> room;
     std::array<std::uint8_t, batch_rows> valid;
     const Cell* cells;
 };
@@ -75,26 +75,47 @@ inline OutcomeBits run_batches(std::size_t size, Context& context, FunctionRef<v
     return bits;
 }
 
-/// The kernel that calls `step(left, right, out)` for each row, with a null pointer for a null.
-template <class Out, class Left, class Right, class Step>
-Kernel null_aware_kernel(const LogicalType& type, Step step) {
-    const auto run = [type, step](const AnyColumn& a, const AnyColumn& b, Context& context) {
-        const SharedSource<Left> left = a.source<Left>(context.results());
-        const SharedSource<Right> right = b.source<Right>(context.results());
+/// Opens an operand as the `Source` that a `BatchStep` takes it for.
+using Opener = std::shared_ptr<const Presence> (*)(const AnyColumn&, Memory*);
+
+template <class Cell>
+std::shared_ptr<const Presence> open_as(const AnyColumn& column, Memory* memory) {
+    return column.source<Cell>(memory);
+}
+
+template <class Out>
+using BatchStep = std::function<void(const Presence&, const Presence&, Rows, Out*, Outcome*)>;
+
+/// All of a kernel but its inner loop, so that this is compiled once for each type of result.
+template <class Out>
+MULLION_NOINLINE Kernel batch_kernel(const LogicalType& type, Opener open_left, Opener open_right,
+                                     const BatchStep<Out>& step) {
+    const auto run = [=](const AnyColumn& a, const AnyColumn& b, Context& context) {
+        const std::shared_ptr<const Presence> left = open_left(a, context.results());
+        const std::shared_ptr<const Presence> right = open_right(b, context.results());
         Buffer<Out> out(a.size(), context.results());
         OutcomeBits bits = run_batches(a.size(), context, [&](Rows rows, Outcome* outcomes) {
-            const Batch<Left> x(*left, rows);
-            const Batch<Right> y(*right, rows);
-            for (std::size_t i = 0; i < rows.count; ++i) {
-                Out value{};
-                outcomes[i] = step(x[i], y[i], value);
-                out[rows.first + i] = value;
-            }
+            step(*left, *right, rows, &out[rows.first], outcomes);
         });
         return Computed{column_of(make_nullable<Out>(std::move(out), std::move(bits.valid)), type),
                         std::move(bits.failed)};
     };
     return {type, run};
+}
+
+/// The kernel that calls `step(left, right, out)` for each row, with a null pointer for a null.
+template <class Out, class Left, class Right, class Step>
+Kernel null_aware_kernel(const LogicalType& type, Step step) {
+    const auto each_row = [step](const Presence& left, const Presence& right, Rows rows, Out* out, Outcome* outcomes) {
+        const Batch<Left> x(static_cast<const Source<Left>&>(left), rows);
+        const Batch<Right> y(static_cast<const Source<Right>&>(right), rows);
+        for (std::size_t i = 0; i < rows.count; ++i) {
+            Out value{};
+            outcomes[i] = step(x[i], y[i], value);
+            out[i] = value;
+        }
+    };
+    return batch_kernel<Out>(type, open_as<Left>, open_as<Right>, each_row);
 }
 
 /// Null in, null out; elsewhere `step(left, right)`, which gives a value, or an `optional` that is empty on failure.

@@ -22,13 +22,14 @@ class Keeper {
 public:
     template <class T, class... Arguments>
     T& make(Arguments&&... arguments) {
-        const auto holder = std::shared_ptr<Holder<T>>(new Holder<T>{T(std::forward<Arguments>(arguments)...)});
-        keep(holder);
+        std::unique_ptr<Held>& slot = made_.emplace_back();
+        auto* holder = new Holder<T>(std::forward<Arguments>(arguments)...);
+        slot.reset(holder);
         return holder->value;
     }
 
     template <class T>
-    const T& keep(const std::shared_ptr<T>& object) {
+    MULLION_NOINLINE const T& keep(const std::shared_ptr<T>& object) {
         kept_.push_back(object);
         return *object;
     }
@@ -40,12 +41,20 @@ public:
     }
 
 private:
+    struct Held {
+        virtual ~Held() = default;
+    };
+
     template <class T>
-    struct Holder {
+    struct Holder final : Held {
+        template <class... Arguments>
+        explicit Holder(Arguments&&... arguments) : value(std::forward<Arguments>(arguments)...) {}
+
         T value;
     };
 
     std::vector<std::shared_ptr<const void>> kept_;
+    std::vector<std::unique_ptr<Held>> made_;
 };
 
 /// The keys of one window. A decimal past 64 bits becomes two.

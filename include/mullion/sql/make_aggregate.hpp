@@ -19,16 +19,20 @@
 
 namespace mullion::detail::sql {
 
+/// A function's results, called `what`, after a last step that may overflow.
+inline AnyColumn finished(const Kernel& step, const AnyColumn& results, Context& context, std::string_view what) {
+    Computed last = step.run(results, results, context);
+    if (!last.failed.empty()) fail(ErrorCode::overflow, what, " overflows ", step.type.name());
+    return std::move(last.values);
+}
+
 /// For a result that is a duration, the step that rounds the function's fractional ticks.
 inline OpenCall::Decode rounding(const OpenCall& open) {
     if (open.type.kind != TypeKind::duration) return nullptr;
     const auto factor = static_cast<double>(ticks_in(open.column().type().unit, open.type.unit));
     return [factor, type = open.type, &context = open.context](const AnyColumn& ticks) {
         const auto round = [factor](double x, double) { return rounded_ticks(x * factor); };
-        Computed rounded = kernel<std::int64_t, double>(type, round).run(ticks, ticks, context);
-        if (!rounded.failed.empty())
-            fail(ErrorCode::overflow, "a mean or quantile of durations overflows ", type.name());
-        return std::move(rounded.values);
+        return finished(kernel<std::int64_t, double>(type, round), ticks, context, "a mean or a quantile");
     };
 }
 
@@ -41,13 +45,15 @@ void make_exact(OpenCall& open, const OpenCall::Decode& decode = nullptr) {
     open.use_then<AggregateFunction<A, Cell>>(decode, open.setup, A{}, open.source<Cell>());
 }
 
+inline void make_distinct_statistic(OpenCall& open, AnyStatistic statistic) {
+    using Distinct = DistinctAggregate<AnyStatistic, double>;
+    open.use<TallyFunction<Distinct>>(open.setup, Distinct{statistic}, open.source<double>());
+}
+
 /// The aggregate `A` of one column of doubles, run as `fold` unless it is DISTINCT.
 template <class A, class Fold = A>
 void make_statistic(OpenCall& open, Fold fold = {}) {
-    using Distinct = DistinctAggregate<AnyStatistic, double>;
-    if (open.call.distinct) {
-        return open.use<TallyFunction<Distinct>>(open.setup, Distinct{AnyStatistic::of<A>()}, open.source<double>());
-    }
+    if (open.call.distinct) return make_distinct_statistic(open, AnyStatistic::of<A>());
     open.use<AggregateFunction<Fold, double>>(open.setup, fold, open.source<double>());
 }
 
@@ -73,7 +79,10 @@ inline void make_sum(OpenCall& open) {
     if (cell == CellKind::int64) return make_exact<Sum<std::int64_t>, std::int64_t>(open);
     if (cell == CellKind::float64) return make_statistic<Sum<double>>(open);
     if (cell == CellKind::decimal) return make_exact<DecimalSum, Decimal>(open);
-    make_exact<Sum<std::uint64_t>, std::uint64_t>(open);
+    make_exact<DecimalSum, Decimal>(open, [type = open.type, &context = open.context](const AnyColumn& sums) {
+        const auto narrow = [](Decimal sum, Decimal) { return narrowed<std::uint64_t>(sum); };
+        return finished(kernel<std::uint64_t, Decimal>(type, narrow), sums, context, "a frame's sum");
+    });
 }
 
 inline void make_avg(OpenCall& open) {
@@ -142,10 +151,10 @@ inline void make_aggregate(OpenCall& open) {
         case Id::max_by: return make_extreme_by(open, true);
         case Id::product: return make_statistic<Product>(open);
         case Id::weighted_avg: return make_pairwise(open, WeightedAvg{});
-        case Id::var_samp: return make_statistic<VarSamp>(open);
-        case Id::var_pop: return make_statistic<VarPop>(open);
-        case Id::stddev_samp: return make_statistic<StddevSamp>(open);
-        case Id::stddev_pop: return make_statistic<StddevPop>(open);
+        case Id::var_samp: return make_statistic<VarSamp>(open, AnyVariance{{}, true, false});
+        case Id::var_pop: return make_statistic<VarPop>(open, AnyVariance{{}, false, false});
+        case Id::stddev_samp: return make_statistic<StddevSamp>(open, AnyVariance{{}, true, true});
+        case Id::stddev_pop: return make_statistic<StddevPop>(open, AnyVariance{{}, false, true});
         case Id::skewness: return make_statistic<Skewness>(open, Shape::of<Skewness>());
         case Id::kurtosis: return make_statistic<Kurtosis>(open, Shape::of<Kurtosis>());
         case Id::corr: return make_pairwise(open, Relation::of<Corr>());

@@ -40,7 +40,7 @@ public:
     [[nodiscard]] const AnyColumn& column(std::size_t index = 0) const { return values_[call.columns[index]]; }
 
     template <class Cell>
-    const Source<Cell>& source(std::size_t index = 0) {
+    MULLION_NOINLINE const Source<Cell>& source(std::size_t index = 0) {
         return keeper.keep(column(index).source<Cell>(memory()));
     }
 
@@ -50,7 +50,7 @@ public:
         adopt(keeper.make<F>(std::forward<Arguments>(arguments)...), nullptr);
     }
 
-    /// Makes the function, which gives int64 or float64 values that `decode` turns into the result.
+    /// Makes the function, which gives plain numbers that `decode` turns into the result.
     template <class F, class... Arguments>
     void use_then(const Decode& decode, Arguments&&... arguments) {
         adopt(keeper.make<F>(std::forward<Arguments>(arguments)...), decode);
@@ -59,22 +59,31 @@ public:
     [[nodiscard]] Function& function() const { return *function_; }
 
     /// Once the function has run. Its output is taken over, not copied.
-    [[nodiscard]] AnyColumn take_result() const { return take_result_(); }
+    [[nodiscard]] AnyColumn take_result() const { return decode_ ? decode_(take_cells_(*this)) : take_cells_(*this); }
 
 private:
     template <class Cell>
-    void adopt(FunctionOf<Cell>& made, const Decode& decode) {
-        using enum FunctionId;
-        const FunctionId id = call.function->id;
-        const bool never_null = call.columns.empty() || id == count || id == count_if;
-        LogicalType own = type;
-        if (decode) own = std::same_as<Cell, double> ? LogicalType::floating() : LogicalType::integer();
+    MULLION_NOINLINE void adopt(FunctionOf<Cell>& made, const Decode& decode) {
         function_ = &made;
-        take_result_ = [&output = made.output, never_null, own, decode] {
-            const AnyColumn cells =
-                never_null ? column_of(output.take_column(), own) : column_of(output.take_nullable(), own);
-            return decode ? decode(cells) : cells;
+        decode_ = decode;
+        take_cells_ = [](const OpenCall& open) {
+            Output<Cell>& output = static_cast<FunctionOf<Cell>&>(open.function()).output;
+            const LogicalType own = open.decode_ ? widest_type(cell_kind<Cell>) : open.type;
+            if constexpr (std::same_as<Cell, std::int64_t> || std::same_as<Cell, double>) {
+                if (open.never_null()) return column_of(output.take_column(), own);
+            }
+            return column_of(output.take_nullable(), own);
         };
+    }
+
+    static LogicalType widest_type(CellKind cell) {
+        if (cell == CellKind::decimal) return LogicalType::decimal(Decimal::max_precision, 0);
+        return cell == CellKind::float64 ? LogicalType::floating() : LogicalType::integer();
+    }
+
+    [[nodiscard]] bool never_null() const {
+        const FunctionId id = call.function->id;
+        return call.columns.empty() || id == FunctionId::count || id == FunctionId::count_if;
     }
 
     const Offsets* offsets(const std::optional<OffsetColumn>& offset) {
@@ -87,7 +96,8 @@ private:
 
     const Values& values_;
     Function* function_ = nullptr;
-    std::function<AnyColumn()> take_result_;
+    AnyColumn (*take_cells_)(const OpenCall&) = nullptr;
+    Decode decode_;
 };
 
 }  // namespace mullion::detail::sql
