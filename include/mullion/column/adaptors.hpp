@@ -80,13 +80,15 @@ template <class Values, class Bits>
 [[nodiscard]] auto nullable(Values&& values, Bits&& bits, std::size_t bit_offset = 0) {
     using Bare = std::remove_cvref_t<Bits>;
     auto rule = [&] {
-        if constexpr (std::is_null_pointer_v<Bare>) {
-            return detail::ByBitmap{detail::hold(std::span<std::uint8_t>()), bit_offset, false};
-        } else if constexpr (std::is_pointer_v<Bare>) {
+        if constexpr (std::is_pointer_v<Bare> || std::is_null_pointer_v<Bare>) {
             using Byte =
                 std::conditional_t<std::is_const_v<std::remove_pointer_t<Bare>>, const std::uint8_t, std::uint8_t>;
-            return detail::ByBitmap{detail::hold(std::span(reinterpret_cast<Byte*>(bits), std::size_t{0})), bit_offset,
-                                    false};
+            return detail::ByBitmap{
+                detail::hold(
+                    std::span(static_cast<Byte*>(
+                                  static_cast<std::conditional_t<std::is_const_v<Byte>, const void*, void*>>(bits)),
+                              std::size_t{0})),
+                bit_offset, false};
         } else {
             static_assert(std::ranges::contiguous_range<Bits> && sizeof(std::ranges::range_value_t<Bits>) == 1 &&
                               !std::same_as<std::ranges::range_value_t<Bits>, bool>,

@@ -33,7 +33,7 @@ struct Access {
 template <class T>
 OwnedText own_any_text([[maybe_unused]] Buffer<T>& values) {
     if constexpr (std::same_as<T, std::string_view>) {
-        return own_text({values.data(), values.size()}, values.memory());
+        return own_text(values);
     } else {
         return nullptr;
     }

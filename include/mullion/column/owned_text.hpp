@@ -18,16 +18,19 @@ namespace mullion::detail {
 using OwnedText = std::shared_ptr<const Buffer<char>>;
 
 /// Copies the bytes behind `views` and points the views at the copy. Views of the same long value still share it.
-inline OwnedText own_text(std::span<std::string_view> views, Memory* memory) {
+template <class View>
+OwnedText own_text(Buffer<View>& views) {
+    using Byte = typename View::value_type;
+    Memory* memory = views.memory();
     constexpr std::size_t longest_repeated = 256;
     const auto identity = [](std::string_view view) { return std::pair(view.data(), view.size()); };
-    std::pmr::map<std::pair<const char*, std::size_t>, const char*> copies(memory);
+    std::pmr::map<std::pair<const Byte*, std::size_t>, const Byte*> copies(memory);
 
     std::size_t size = 1;  // So that an empty value has an address too.
     for (const std::string_view view : views) {
         if (view.size() <= longest_repeated || copies.try_emplace(identity(view)).second) size += view.size();
     }
-    auto bytes = std::allocate_shared<Buffer<char>>(std::pmr::polymorphic_allocator<>(memory), size, memory);
+    auto bytes = std::allocate_shared<Buffer<Byte>>(std::pmr::polymorphic_allocator<>(memory), size, memory);
     char* end = bytes->data();
     for (std::string_view& view : views) {
         const char* own = nullptr;

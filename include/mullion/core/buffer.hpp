@@ -5,7 +5,7 @@
 
 #include <array>
 #include <cstddef>
-#include <memory>
+#include <cstring>
 #include <memory_resource>
 #include <new>
 #include <type_traits>
@@ -15,6 +15,19 @@ namespace mullion::detail {
 
 using Memory = std::pmr::memory_resource;
 
+MULLION_NOINLINE inline void* allocate(Memory* memory, std::size_t bytes, std::size_t alignment) {
+    if (bytes == 0) return nullptr;
+    void* start = memory->allocate(bytes, alignment);
+    prefer_huge_pages(start, bytes);
+    return start;
+}
+
+MULLION_NOINLINE inline void deallocate(Memory* memory, void* start, std::size_t bytes,
+                                        std::size_t alignment) noexcept {
+    if (start != nullptr) memory->deallocate(start, bytes, alignment);
+}
+
+/// Written with plain loops: it is instantiated for many types, and the standard's algorithms are slow to compile.
 template <class T>
 class Buffer {
 public:
@@ -24,60 +37,66 @@ public:
     explicit Buffer(Memory* memory) : memory_(memory) {}
 
     /// `size` elements, to be written before they are read if `T` is trivially copyable.
-    Buffer(std::size_t size, Memory* memory) : Buffer(memory) {
-        reserve(size);
-        if constexpr (!std::is_trivially_copyable_v<T>) std::uninitialized_default_construct_n(data_, size);
+    Buffer(std::size_t size, Memory* memory) : Buffer(Room{size}, memory) {
+        if constexpr (!std::is_trivially_copyable_v<T>) {
+            for (; size_ < size; ++size_) ::new (place(size_)) T();
+        }
         size_ = size;
     }
 
-    Buffer(std::size_t size, const T& value, Memory* memory) : Buffer(memory) {
-        reserve(size);
-        std::uninitialized_fill_n(data_, size, value);
-        size_ = size;
+    Buffer(std::size_t size, const T value, Memory* memory) : Buffer(Room{size}, memory) {
+        if constexpr (sizeof(T) == 1 && std::is_integral_v<T>) {
+            if (size > 0) std::memset(data_, value, size);
+            size_ = size;
+        } else {
+            for (; size_ < size; ++size_) ::new (place(size_)) T(value);
+        }
     }
 
-    Buffer(Buffer&& other) noexcept { swap(other); }
+    Buffer(Buffer&& other) noexcept
+        : data_(other.data_), size_(other.size_), capacity_(other.capacity_), memory_(other.memory_) {
+        other.data_ = nullptr;
+        other.size_ = other.capacity_ = 0;
+    }
 
     Buffer& operator=(Buffer&& other) noexcept {
-        Buffer(std::move(other)).swap(*this);
-        return *this;
+        if (this == &other) return *this;
+        this->~Buffer();
+        return *::new (static_cast<void*>(this)) Buffer(std::move(other));
     }
 
     ~Buffer() {
-        std::destroy_n(data_, size_);
-        if (data_ != nullptr) memory_->deallocate(data_, capacity_ * sizeof(T), alignof(T));
+        truncate(0);
+        deallocate(memory_, data_, capacity_ * sizeof(T), alignof(T));
     }
 
     /// A copy in the default resource, as the standard's pmr containers make.
     [[nodiscard]] Buffer clone() const {
-        Buffer copy(std::pmr::get_default_resource());
-        copy.reserve(size_);
-        std::uninitialized_copy_n(data_, size_, copy.data_);
-        copy.size_ = size_;
+        Buffer copy(Room{size_}, std::pmr::get_default_resource());
+        for (; copy.size_ < size_; ++copy.size_) ::new (copy.place(copy.size_)) T(data_[copy.size_]);
         return copy;
     }
 
     MULLION_NOINLINE void reserve(std::size_t capacity) {
         if (capacity <= capacity_) return;
-        Buffer larger(memory_);
-        larger.data_ = static_cast<T*>(memory_->allocate(capacity * sizeof(T), alignof(T)));
-        larger.capacity_ = capacity;
-        prefer_huge_pages(larger.data_, capacity * sizeof(T));
-        std::uninitialized_move_n(data_, size_, larger.data_);
-        larger.size_ = size_;
-        swap(larger);
+        Buffer larger(Room{capacity}, memory_);
+        for (; larger.size_ < size_; ++larger.size_)
+            ::new (larger.place(larger.size_)) T(std::move(data_[larger.size_]));
+        *this = std::move(larger);
     }
 
     template <class U = T>
     void push_back(U&& value) {
         if (size_ == capacity_) reserve(2 * capacity_ + 16);
-        ::new (static_cast<void*>(data_ + size_)) T(std::forward<U>(value));
+        ::new (place(size_)) T(std::forward<U>(value));
         ++size_;
     }
 
     /// Keeps the first `size` elements.
     void truncate(std::size_t size) {
-        std::destroy_n(data_ + size, size_ - size);
+        if constexpr (!std::is_trivially_destructible_v<T>) {
+            while (size_ > size) data_[--size_].~T();
+        }
         size_ = size;
     }
 
@@ -94,12 +113,17 @@ public:
     const T& operator[](std::size_t i) const { return data_[i]; }
 
 private:
-    void swap(Buffer& other) noexcept {
-        std::swap(data_, other.data_);
-        std::swap(size_, other.size_);
-        std::swap(capacity_, other.capacity_);
-        std::swap(memory_, other.memory_);
-    }
+    struct Room {
+        explicit Room(std::size_t size) : capacity(size) {}
+        std::size_t capacity;
+    };
+
+    Buffer(Room room, Memory* memory)
+        : data_(static_cast<T*>(allocate(memory, room.capacity * sizeof(T), alignof(T)))),
+          capacity_(room.capacity),
+          memory_(memory) {}
+
+    void* place(std::size_t i) { return data_ + i; }
 
     T* data_ = nullptr;
     std::size_t size_ = 0;

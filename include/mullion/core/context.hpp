@@ -32,13 +32,18 @@ inline std::size_t divide_up(std::size_t size, std::size_t step) { return (size 
 
 class Context {
 public:
-    /// `options` must outlive the context.
-    explicit Context(const Options& options)
-        : tuning(detail::tuning),
-          options_(options),
-          threads_(count_threads(options.threads)),
-          results_(options.memory != nullptr ? options.memory : std::pmr::get_default_resource()),
-          scratch_(results_, nullptr) {}
+    /// One thread and the default resource.
+    Context() : Context(detail::tuning, std::pmr::get_default_resource(), nullptr) {}
+
+    /// `options` must outlive the context. A template, so that a program that passes none compiles no thread code.
+    template <std::same_as<Options> O>
+    explicit Context(const O& options)
+        : Context(detail::tuning, options.memory != nullptr ? options.memory : std::pmr::get_default_resource(),
+                  nullptr) {
+        threads_ = count_threads(options.threads);
+        executor_ = &options.executor;
+        run_together_ = &run_together<O>;
+    }
 
     const Tuning tuning;
 
@@ -58,14 +63,15 @@ public:
 
     /// Runs `task(worker, i)` for each `i` below `tasks`, which cover `rows` rows in all. Each worker is a context of
     /// its own, with one thread unless it works alone. After an exception no more tasks start.
-    void for_each_task(std::size_t tasks, std::size_t rows, FunctionRef<void(Context&, std::size_t)> task) {
+    MULLION_NOINLINE void for_each_task(std::size_t tasks, std::size_t rows,
+                                        FunctionRef<void(Context&, std::size_t)> task) {
         const std::size_t threads = std::min(tasks, threads_for(rows));
-        if (threads > 1) return run_together(threads, tasks, task);
+        if (threads > 1) return run_together_(*this, threads, tasks, task);
         for (std::size_t i = 0; i < tasks; ++i) task(*this, i);
     }
 
     /// Runs `task(worker, part)` on consecutive parts of `rows`, each `step` long but for the last.
-    void for_each_part(Interval rows, std::size_t step, FunctionRef<void(Context&, Interval)> task) {
+    MULLION_NOINLINE void for_each_part(Interval rows, std::size_t step, FunctionRef<void(Context&, Interval)> task) {
         if (rows.size() <= step) {
             if (rows.size() > 0) task(*this, rows);
             return;
@@ -93,13 +99,11 @@ private:
         Context& context;
     };
 
-    Context(const Context& parent, std::mutex* lock)
-        : tuning(parent.tuning),
-          options_(parent.options_),
-          threads_(1),
-          results_(parent.results_),
-          lock_(lock),
-          scratch_(results_, lock) {}
+    using Task = FunctionRef<void(Context&, std::size_t)>;
+
+    /// `lock` is the call's, in a worker, and null otherwise.
+    MULLION_NOINLINE Context(const Tuning& thresholds, Memory* memory, std::mutex* lock)
+        : tuning(thresholds), results_(memory), lock_(lock != nullptr ? lock : &own_lock_), scratch_(memory, lock) {}
 
     static std::size_t count_threads(int threads) {
         if (threads < 0) fail(ErrorCode::invalid_argument, "Options::threads is ", threads, ", but must be 0 or more");
@@ -108,24 +112,26 @@ private:
         return cores;
     }
 
-    MULLION_NOINLINE void run_together(std::size_t threads, std::size_t tasks,
-                                       FunctionRef<void(Context&, std::size_t)> task) {
+    template <class O>
+    static void run_together(Context& parent, std::size_t threads, std::size_t tasks, Task task) {
         std::atomic<std::size_t> next{0};
-        Crew::run(threads - 1, options_.executor, [&] {
-            Context worker(*this, lock_);
+        const auto work = [&] {
+            Context worker(parent.tuning, parent.results_, parent.lock_);
             const std::exception_ptr error = attempt([&] {
                 for (std::size_t i = next++; i < tasks; i = next++) task(worker, i);
             });
             next = tasks;
             if (error) std::rethrow_exception(error);
-        });
+        };
+        Crew<decltype(work)>::run(threads - 1, *parent.executor_, work);
     }
 
-    const Options& options_;
-    std::size_t threads_;
+    std::size_t threads_ = 1;
+    const Executor* executor_ = nullptr;
+    void (*run_together_)(Context&, std::size_t, std::size_t, Task) = nullptr;
     Memory* results_;
     std::mutex own_lock_;
-    std::mutex* lock_ = &own_lock_;
+    std::mutex* lock_;
     SharedMemory shared_{*this};
     Scratch scratch_;
 };

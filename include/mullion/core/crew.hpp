@@ -31,11 +31,12 @@ inline std::exception_ptr attempt(FunctionRef<void()> job) noexcept {
 }
 
 /// What the threads on one job share. Each holds a reference to it, since a pool may start one after the call returns.
+template <class Job>
 class Crew {
 public:
     /// Runs `job` here and on up to `helpers` other threads, and rethrows the first exception it raised. Any one run of
     /// `job` must be able to finish the work, so a thread that cannot be had is no error.
-    static void run(std::size_t helpers, const Executor& executor, FunctionRef<void()> job) {
+    MULLION_COLD static void run(std::size_t helpers, const Executor& executor, const Job& job) {
         std::shared_ptr<Crew> crew;
         std::vector<std::thread> threads;
         attempt([&] {
@@ -56,7 +57,7 @@ public:
         if (error) std::rethrow_exception(error);
     }
 
-    explicit Crew(FunctionRef<void()> job) : job_(job) {}
+    explicit Crew(const Job& job) : job_(job) {}
 
 private:
     void take_part() {
@@ -77,7 +78,7 @@ private:
         return std::exchange(error_, nullptr);
     }
 
-    FunctionRef<void()> job_;
+    const Job& job_;
     std::mutex lock_;
     std::condition_variable idle_;
     std::size_t working_ = 0;

@@ -1,6 +1,9 @@
 // The one error type, and how the library raises it with and without exceptions.
 #pragma once
 
+#include <mullion/core/platform.hpp>
+
+#include <array>
 #include <atomic>
 #include <concepts>
 #include <cstdio>
@@ -49,17 +52,39 @@ namespace detail {
 
 inline std::atomic<ErrorHandler> error_handler{nullptr};
 
-inline void append_part(std::string& message, std::string_view text) { message += text; }
-inline void append_part(std::string& message, std::integral auto number) { message += std::to_string(number); }
+/// Text or an integer, in a message.
+class MessagePart {
+public:
+    MessagePart(std::string_view text) : text_(text) {}
 
-[[noreturn]] inline void raise(const Error& error) {
+    template <std::integral T>
+    MessagePart(T number)
+        : text_(number < T{} ? "-" : ""), is_number_(true), size_(static_cast<unsigned long long>(number)) {}
+
+    void append_to(std::string& message) const {
+        message += text_;
+        if (!is_number_) return;
+        std::array<char, 24> digits{};
+        std::snprintf(digits.data(), digits.size(), "%llu", text_.empty() ? size_ : 0 - size_);
+        message += digits.data();
+    }
+
+private:
+    std::string_view text_;
+    bool is_number_ = false;
+    unsigned long long size_ = 0;
+};
+
+[[noreturn]] MULLION_COLD inline void raise(ErrorCode code, std::initializer_list<MessagePart> parts) {
+    std::string message = "mullion: ";
+    for (const MessagePart& part : parts) part.append_to(message);
 #ifdef MULLION_EXCEPTIONS
-    throw error;
+    throw Error(code, message);
 #else
     if (const ErrorHandler handler = error_handler.load()) {
-        handler(error);
+        handler(Error(code, message));
     } else {
-        std::fprintf(stderr, "%s\n", error.what());
+        std::fprintf(stderr, "%s\n", message.c_str());
     }
     std::abort();
 #endif
@@ -67,10 +92,8 @@ inline void append_part(std::string& message, std::integral auto number) { messa
 
 /// Raises an `Error` whose message is the parts, text or integers, in a row.
 template <class... Parts>
-[[noreturn]] void fail(ErrorCode code, const Parts&... parts) {
-    std::string message = "mullion: ";
-    (append_part(message, parts), ...);
-    raise(Error(code, message));
+[[noreturn]] MULLION_COLD void fail(ErrorCode code, const Parts&... parts) {
+    raise(code, {MessagePart(parts)...});
 }
 
 /// False, but only once instantiated: for a `static_assert` in the last branch of an `if constexpr`.

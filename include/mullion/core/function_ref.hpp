@@ -1,9 +1,6 @@
 // A borrowed callable, so that the code which calls it is compiled once.
 #pragma once
 
-#include <concepts>
-#include <utility>
-
 namespace mullion::detail {
 
 template <class Signature>
@@ -13,13 +10,13 @@ template <class Result, class... Args>
 class FunctionRef<Result(Args...)> {
 public:
     template <class F>
-        requires(!std::same_as<F, FunctionRef> && std::invocable<const F&, Args...>)
+
     FunctionRef(const F& callable)
         : callable_(&callable), call_([](const void* f, Args... args) -> Result {
-              return (*static_cast<const F*>(f))(std::forward<Args>(args)...);
+              return (*static_cast<const F*>(f))(static_cast<Args&&>(args)...);
           }) {}
 
-    Result operator()(Args... args) const { return call_(callable_, std::forward<Args>(args)...); }
+    Result operator()(Args... args) const { return call_(callable_, static_cast<Args&&>(args)...); }
 
 private:
     const void* callable_;

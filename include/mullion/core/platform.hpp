@@ -15,11 +15,14 @@
 #endif
 #endif
 
+// NOINLINE and COLD keep compile times down: COLD is for code that runs once a call or less, and is compiled for size.
 #ifdef MULLION_BUILTINS
 #define MULLION_NOINLINE __attribute__((noinline))
+#define MULLION_COLD __attribute__((noinline, cold))
 #define MULLION_INLINE inline __attribute__((always_inline))
 #else
 #define MULLION_NOINLINE
+#define MULLION_COLD
 #define MULLION_INLINE inline
 #endif
 
@@ -75,6 +78,8 @@ MULLION_INLINE void in_lanes(std::size_t count, Step step) {
 }
 
 #ifdef MULLION_DISPATCH_AVX2
+inline bool has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"); }
+
 // FMA stays off, so that both twins round alike.
 template <class Job>
 __attribute__((target("avx2,bmi,bmi2"), flatten)) auto with_avx2(Job job) {
@@ -86,7 +91,7 @@ __attribute__((target("avx2,bmi,bmi2"), flatten)) auto with_avx2(Job job) {
 template <class Job>
 MULLION_INLINE auto with_wide_vectors(Job job) {
 #ifdef MULLION_DISPATCH_AVX2
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return with_avx2(job);
+    if (has_avx2()) return with_avx2(job);
 #endif
     return job();
 }
@@ -94,7 +99,17 @@ MULLION_INLINE auto with_wide_vectors(Job job) {
 /// Calls `step(i)` for each `i` below `count` as vector code. The steps must be independent and capture by value.
 template <class Step>
 MULLION_INLINE void vectorised(std::size_t count, Step step) {
-    with_wide_vectors([=] { in_lanes(count, step); });
+#ifdef MULLION_DISPATCH_AVX2
+    // One plain loop serves as the tail and as the twin for older processors.
+    std::size_t done = 0;
+    if (count >= 32 && has_avx2()) {
+        with_avx2([=] { in_whole_lanes<32>(count, step); });
+        done = count / 32 * 32;
+    }
+    for (; done < count; ++done) step(done);
+#else
+    in_lanes(count, step);
+#endif
 }
 
 }  // namespace mullion::detail

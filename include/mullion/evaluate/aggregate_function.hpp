@@ -1,84 +1,18 @@
-// Runs any aggregate on any frame, or straight on partition numbers.
+// An aggregate that can also run straight on partition numbers, with no sort.
 #pragma once
 
-#include <mullion/evaluate/aggregate_concept.hpp>
-#include <mullion/evaluate/folder.hpp>
-#include <mullion/evaluate/frame_finder.hpp>
-#include <mullion/evaluate/function.hpp>
+#include <mullion/evaluate/frame_aggregate.hpp>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <tuple>
 
 namespace mullion::detail {
 
-/// Whether the result of an empty frame is 0, as for a count, and not null.
-template <class A>
-concept Counts = A::counts;
-
-/// Writes a result from a frame of `size` rows: `finish()` if there are enough of them.
-template <bool counts, class Cell, class Finish>
-MULLION_INLINE void conclude(std::size_t size, std::size_t min_periods, Cell& cell, std::uint8_t& valid,
-                             Finish finish) {
-    if (size > 0 && size >= min_periods) {
-        if (!finish()) valid = 0;
-    } else {
-        cell = Cell();
-        valid = counts && min_periods == 0 ? 1 : 0;
-    }
-}
-
-/// Writes the aggregate of each of `frames`.
 template <class A, class... Cells>
-void aggregate_frames(const A& aggregate, Folder<A, Cells...>& folder, const Frames& frames, std::size_t min_periods,
-                      ResultCell<A>* out, std::uint8_t* valid, Memory* memory) {
-    const std::size_t count = frames.rows();
-    Buffer<typename A::State> room(count, memory);
-    auto* states = room.data();
-    const Row* begins = frames.begins(0);
-    const Row* ends = frames.ends(0);
-    folder.fold_each(begins, ends, count, states, memory);
-
-    Buffer<Row> joined_ends;  // As though a frame's ranges lay side by side.
-    if (frames.ranges() > 1) {
-        joined_ends = Buffer<Row>(count, memory);
-        std::copy_n(ends, count, joined_ends.data());
-        ends = joined_ends.data();
-        Buffer<typename A::State> later(count, memory);
-        for (std::size_t range = 1; range < frames.ranges(); ++range) {
-            folder.fold_each(frames.begins(range), frames.ends(range), count, later.data(), memory);
-            for (std::size_t i = 0; i < count; ++i) {
-                if (frames.range(range, i).size() == 0) continue;
-                states[i] = ends[i] > begins[i] ? aggregate.combine(states[i], later[i]) : later[i];
-                joined_ends[i] += static_cast<Row>(frames.range(range, i).size());
-            }
-        }
-    }
-    for (std::size_t i = 0; i < count; ++i) {
-        conclude<Counts<A>>(ends[i] - begins[i], min_periods, out[i], valid[i],
-                            [&] { return finish_into(aggregate, states[i], out[i]); });
-    }
-}
-
-inline std::string_view folding_algorithm(const FrameRule& frame) {
-    if (frame.arbitrary()) return "segment tree";
-    if (frame.start.kind != BoundKind::unbounded_preceding || frame.exclude != Exclude::no_others) return "two stacks";
-    return frame.end.kind == BoundKind::unbounded_following ? "one fold" : "running prefix";
-}
-
-/// `A` lifts cells, and its `State` has a default constructor: see `Adapted`.
-template <class A, class... Cells>
-class AggregateFunction : public FunctionOf<ResultCell<A>> {
+class AggregateFunction : public FrameAggregate<A, Cells...> {
 public:
-    AggregateFunction(const Setup& setup, A aggregate, const Source<Cells>&... sources)
-        : FunctionOf<Cell>(setup.frame),
-          filter_(setup.filter),
-          min_periods_(setup.min_periods),
-          aggregate_(std::move(aggregate)),
-          sources_(sources...) {}
-
-    void evaluate(Slab& slab) final { evaluate(slab, std::index_sequence_for<Cells...>()); }
+    using FrameAggregate<A, Cells...>::FrameAggregate;
 
     [[nodiscard]] bool takes_groups() const final { return this->reach.covers_unordered_partition(); }
 
@@ -101,13 +35,11 @@ public:
             for (std::size_t at = group + count; at < totals.size(); at += count) {
                 if (totals[at].rows > 0) add(total, totals[at].state, totals[at].rows);
             }
-            conclude<Counts<A>>(total.rows, min_periods_, results[group], present[group],
-                                [&] { return finish_into(aggregate_, total.state, results[group]); });
+            conclude<Counts<A>>(total.rows, this->min_periods_, results[group], present[group],
+                                [&] { return finish_into(this->aggregate_, total.state, results[group]); });
         }
         this->output.broadcast(context, groups, results.data(), present.data());
     }
-
-    [[nodiscard]] std::string_view algorithm() const final { return folding_algorithm(this->reach); }
 
 private:
     using Cell = ResultCell<A>;
@@ -118,39 +50,21 @@ private:
         Row rows;
     };
 
-    template <std::size_t... I>
-    void evaluate(Slab& slab, std::index_sequence<I...> /*indices*/) {
-        const Selection selection = slab.select({filter_, &std::get<I>(sources_)...});
-        const std::tuple<Loaded<Cells>...> loaded(slab.load(std::get<I>(sources_), selection)...);
-        const FrameFinder finder(slab, this->reach);
-        Folder<A, Cells...> folder(slab.context, aggregate_, finder.motion(), selection.count(),
-                                   std::get<I>(loaded).cells...);
-        this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
-            aggregate_frames(aggregate_, folder, finder.find(block, selection, worker.scratch()), min_periods_, out,
-                             valid, worker.scratch());
-        });
-    }
-
     void add(Total& total, const State& later, Row rows) const {
-        total.state = total.rows == 0 ? later : aggregate_.combine(total.state, later);
+        total.state = total.rows == 0 ? later : this->aggregate_.combine(total.state, later);
         total.rows += rows;
     }
 
     template <std::size_t... I>
     void add_batch(Rows batch, const Word* numbers, Total* totals, std::index_sequence<I...> /*indices*/) const {
         std::array<std::uint8_t, batch_rows> counted;
-        mark_complete({filter_, &std::get<I>(sources_)...}, batch, counted.data());
+        mark_complete({this->filter_, &std::get<I>(this->sources_)...}, batch, counted.data());
         [&](const Cells*... cells) {
             for (std::size_t i = 0; i < batch.count; ++i) {
-                if (counted[i] != 0) add(totals[numbers[i]], aggregate_.lift(cells[i]...), 1);
+                if (counted[i] != 0) add(totals[numbers[i]], this->aggregate_.lift(cells[i]...), 1);
             }
-        }(std::get<I>(sources_).view(batch, Uninitialised<Cells, batch_rows>().data())...);
+        }(std::get<I>(this->sources_).view(batch, Uninitialised<Cells, batch_rows>().data())...);
     }
-
-    const Presence* filter_;
-    std::size_t min_periods_;
-    A aggregate_;
-    std::tuple<const Source<Cells>&...> sources_;
 };
 
 }  // namespace mullion::detail

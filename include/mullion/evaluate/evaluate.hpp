@@ -16,11 +16,14 @@ template <class T>
 concept Window = is_instance<T, WindowSpec> || is_instance<T, Partitioner>;
 
 /// `layout` is null if the rows have yet to be arranged.
-template <class... Bound>
+template <bool Ordered, class... Bound>
 auto run_calls(Context& context, WindowKeys keys, const Layout* layout, std::size_t size, Bound&&... calls) {
-    const std::array<Function*, sizeof...(Bound)> functions{calls.function()...};
+    const std::array<Function*, sizeof...(Bound)> all{calls.function()...};
+    const Functions functions(all.data(), all.size());
     if (layout != nullptr) {
         run_arranged(context, keys, *layout, functions);
+    } else if constexpr (Ordered) {
+        run_arranged(context, keys, arrange(context, keys, size, context.scratch()), functions);
     } else {
         run_window(context, keys, size, functions);
     }
@@ -32,15 +35,28 @@ auto run_calls(Context& context, WindowKeys keys, const Layout* layout, std::siz
 }
 
 template <class Spec, class... Calls>
-auto evaluate_calls(const Options& options, const Spec& spec, const Layout* layout, const Calls&... calls) {
+auto evaluate_calls(Context& context, const Spec& spec, const Layout* layout, const Calls&... calls) {
     check_frame<typename SpecTraits<Spec>::OrderKeys>(Access::inside(spec).frame);
     RowCount count(layout != nullptr ? layout->size : any_size);
     count.add_keys(spec);
     (BoundCall<Spec, Calls>::count_rows(calls, count), ...);
-    Context context(options);
     const BoundKeys bound(spec, context.scratch());
-    return run_calls(context, bound.keys(), layout, count.rows(),
-                     BoundCall<Spec, Calls>(spec, calls, context.scratch())...);
+    return run_calls<SpecTraits<Spec>::ordered>(context, bound.keys(), layout, count.rows(),
+                                                BoundCall<Spec, Calls>(spec, calls, context.scratch())...);
+}
+
+template <class W, class... Functions>
+auto evaluate_window(Context& context, const W& window, const Functions&... functions) {
+    static_assert(sizeof...(Functions) > 0 && (is_instance<Functions, Call> && ...),
+                  "evaluate() takes a window and then window functions, such as ml::rank() or ml::sum(x)");
+    if constexpr (is_instance<W, Partitioner>) {
+        const auto& inside = Access::inside(window);
+        return evaluate_calls(context, inside.spec, &inside.arrangement->layout, functions...);
+    } else {
+        static_assert(SpecTraits<W>::names_column || (BoundCall<W, Functions>::names_column || ...),
+                      "this call names no column, so the number of rows is unknown");
+        return evaluate_calls(context, window, nullptr, functions...);
+    }
 }
 
 }  // namespace detail
@@ -49,21 +65,14 @@ auto evaluate_calls(const Options& options, const Spec& spec, const Layout* layo
 /// `std::tuple` of columns for several. Result `i` belongs to row `i` of the columns as they stand.
 template <detail::Window W, class... Functions>
 [[nodiscard]] auto evaluate(const Options& options, const W& window, const Functions&... functions) {
-    static_assert(sizeof...(Functions) > 0 && (detail::is_instance<Functions, detail::Call> && ...),
-                  "evaluate() takes a window and then window functions, such as ml::rank() or ml::sum(x)");
-    if constexpr (detail::is_instance<W, Partitioner>) {
-        const auto& inside = detail::Access::inside(window);
-        return detail::evaluate_calls(options, inside.spec, &inside.arrangement->layout, functions...);
-    } else {
-        static_assert(detail::SpecTraits<W>::names_column || (detail::BoundCall<W, Functions>::names_column || ...),
-                      "this call names no column, so the number of rows is unknown");
-        return detail::evaluate_calls(options, window, nullptr, functions...);
-    }
+    detail::Context context(options);
+    return detail::evaluate_window(context, window, functions...);
 }
 
 template <detail::Window W, class... Functions>
 [[nodiscard]] auto evaluate(const W& window, const Functions&... functions) {
-    return evaluate(Options(), window, functions...);
+    detail::Context context;
+    return detail::evaluate_window(context, window, functions...);
 }
 
 }  // namespace mullion

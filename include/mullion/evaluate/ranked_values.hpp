@@ -5,8 +5,6 @@
 #include <mullion/partition/radix_sort.hpp>
 #include <mullion/partition/source_key.hpp>
 
-#include <array>
-
 namespace mullion::detail {
 
 /// Cells that already lie in an array, none of them null.
@@ -49,9 +47,9 @@ struct RankedValues {
         : item_of_row(key.presence.size(), context.scratch()) {
         const std::size_t size = item_of_row.size();
         if (size == 0) return;
-        const std::array<const Key*, 1> keys{&key};
+        const Key* const only = &key;
         Sorted sorted =
-            radix_sort(context, KeyEncoder(context, {{}, keys}, size), Rows::run(0, size), context.scratch());
+            radix_sort(context, KeyEncoder(context, {{}, {&only, 1}}, size), Rows::run(0, size), context.scratch());
         Row items = 0;
         for (std::size_t i = 0; i < size; ++i) {
             const Row row = sorted.order[i];

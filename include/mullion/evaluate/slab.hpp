@@ -97,9 +97,9 @@ public:
 
     /// The rows where none of `columns` is null. A null pointer is skipped.
     [[nodiscard]] MULLION_NOINLINE Selection select(std::initializer_list<const Presence*> columns) const {
-        if (std::ranges::none_of(columns,
-                                 [](const Presence* column) { return column != nullptr && column->nullable(); }))
-            return Selection(size());
+        bool any_nullable = false;
+        for (const Presence* column : columns) any_nullable |= column != nullptr && column->nullable();
+        if (!any_nullable) return Selection(size());
         return {context, size(), [&](Interval part, std::uint8_t* flags) {
                     mark_complete(columns, rows.part(part.first, part.size()), flags);
                 }};

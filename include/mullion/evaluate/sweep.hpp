@@ -57,7 +57,8 @@ private:
         }
     };
 
-    void sweep(Context& worker, std::size_t origin, std::span<const Row> edges, Interval output) const {
+    MULLION_NOINLINE void sweep(Context& worker, std::size_t origin, std::span<const Row> edges,
+                                Interval output) const {
         Slab slab(worker, boundaries_, origin, edges, output);
         for (Function* function : functions_) function->evaluate(slab);
     }
@@ -85,11 +86,11 @@ private:
         const std::size_t origin = piece.first - std::min(large.margin, piece.first - large.rows.first);
         const std::array<Row, 2> edges{0,
                                        static_cast<Row>(std::min(piece.last + large.margin, large.rows.last) - origin)};
-        sweep(worker, origin, edges, {piece.first - origin, piece.last - origin});
+        sweep(worker, origin, {edges.data(), 2}, {piece.first - origin, piece.last - origin});
     }
 
     /// Cuts a partition into pieces if every frame is bounded, widening the margins until no frame reaches past them.
-    [[nodiscard]] MULLION_NOINLINE Large plan(Context& worker, Interval partition) const {
+    [[nodiscard]] MULLION_COLD Large plan(Context& worker, Interval partition) const {
         for (const Function* function : functions_) {
             if (!function->reach.bounded()) return {partition};
         }
@@ -105,7 +106,7 @@ private:
     /// Whether the frames on both sides of a cut end short of the margin.
     [[nodiscard]] bool margin_holds(Context& worker, std::size_t cut, std::size_t margin) const {
         const std::array<Row, 2> edges{0, static_cast<Row>(2 * margin)};
-        Slab slab(worker, boundaries_, cut - margin, edges, {margin - 1, margin + 1});
+        Slab slab(worker, boundaries_, cut - margin, {edges.data(), 2}, {margin - 1, margin + 1});
         for (const Function* function : functions_) {
             FrameRule rule = function->reach;
             rule.exclude = Exclude::no_others;
@@ -144,7 +145,9 @@ inline void run_arranged(Context& context, WindowKeys keys, const Layout& layout
 
 /// Whether these functions need only a number for each partition, and no sort.
 inline bool takes_groups(WindowKeys keys, Functions functions) {
-    return keys.order.empty() && std::ranges::all_of(functions, &Function::takes_groups);
+    bool all = keys.order.empty();
+    for (const Function* function : functions) all = all && function->takes_groups();
+    return all;
 }
 
 /// Runs `functions` on the window `keys` over `size` rows. Their results are then in their outputs.

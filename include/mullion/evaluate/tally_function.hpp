@@ -2,7 +2,7 @@
 // aggregates.
 #pragma once
 
-#include <mullion/evaluate/aggregate_function.hpp>
+#include <mullion/evaluate/frame_aggregate.hpp>
 #include <mullion/evaluate/moving_frame.hpp>
 #include <mullion/evaluate/ranked_values.hpp>
 

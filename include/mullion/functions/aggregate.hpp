@@ -24,7 +24,9 @@ struct AggregateKind : Kind {
 
     template <class Key>
     [[nodiscard]] auto make(const Setup& setup, const Source<CellFor<Values>>&... sources) const {
-        return AggregateFunction<A, CellFor<Values>...>(setup, aggregate, sources...);
+        using Made = std::conditional_t<std::same_as<Key, Unordered>, AggregateFunction<A, CellFor<Values>...>,
+                                        FrameAggregate<A, CellFor<Values>...>>;
+        return Made(setup, aggregate, sources...);
     }
 
     [[nodiscard]] auto distinct() const

@@ -1,7 +1,7 @@
 // The exponentially weighted moving average.
 #pragma once
 
-#include <mullion/evaluate/aggregate_function.hpp>
+#include <mullion/evaluate/frame_aggregate.hpp>
 #include <mullion/evaluate/call.hpp>
 #include <mullion/evaluate/key_distance.hpp>
 

@@ -32,7 +32,7 @@ public:
     BoundKeyList(const std::tuple<OrderKey<R>...>& keys, Memory* memory)
         : BoundKeyList(keys, memory, std::index_sequence_for<R...>()) {}
 
-    [[nodiscard]] KeyList list() const { return list_; }
+    [[nodiscard]] KeyList list() const { return {list_.data(), list_.size()}; }
 
 private:
     template <std::size_t... I>

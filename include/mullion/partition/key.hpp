@@ -31,7 +31,7 @@ public:
     [[nodiscard]] virtual Codes codes(Context& /*context*/, std::size_t /*size*/, bool /*ordered*/) const { return {}; }
 
     /// Where `steps[i]` is 0, sets it to 1 if `rows[i + 1]` sorts after `rows[i]`, and to -1 if before.
-    void compare_neighbours(Rows rows, std::int8_t* steps) const {
+    MULLION_NOINLINE void compare_neighbours(Rows rows, std::int8_t* steps) const {
         std::array<std::uint8_t, batch_rows> valid;
         std::array<std::int8_t, batch_rows> own;
         const std::size_t count = rows.count - 1;

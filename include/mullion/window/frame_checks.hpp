@@ -30,10 +30,17 @@ concept CalendarOffset = InMonths<Offset> && !InMonths<Key>;
 template <class T>
 concept Measurable = (Number<T> || Time<T>) && HasOrdinal<T>;
 
-/// The value type of the only key in a tuple of order keys, or void if there is not exactly one real column.
+struct Unordered {};
+
+/// The value type of the only key, if it is a real column, in a tuple of order keys, `Unordered` if there is none, and
+/// otherwise void.
 template <class OrderKeys>
 struct SoleKey {
     using Type = void;
+};
+template <>
+struct SoleKey<std::tuple<>> {
+    using Type = Unordered;
 };
 template <class R>
     requires(!std::same_as<R, InputOrder>)

@@ -1,0 +1,106 @@
+// Runs any aggregate on any frame.
+#pragma once
+
+#include <mullion/evaluate/aggregate_concept.hpp>
+#include <mullion/evaluate/folder.hpp>
+#include <mullion/evaluate/frame_finder.hpp>
+#include <mullion/evaluate/function.hpp>
+
+#include <algorithm>
+#include <tuple>
+
+namespace mullion::detail {
+
+/// Whether the result of an empty frame is 0, as for a count, and not null.
+template <class A>
+concept Counts = A::counts;
+
+/// Writes a result from a frame of `size` rows: `finish()` if there are enough of them.
+template <bool counts, class Cell, class Finish>
+MULLION_INLINE void conclude(std::size_t size, std::size_t min_periods, Cell& cell, std::uint8_t& valid,
+                             Finish finish) {
+    if (size > 0 && size >= min_periods) {
+        if (!finish()) valid = 0;
+    } else {
+        cell = Cell();
+        valid = counts && min_periods == 0 ? 1 : 0;
+    }
+}
+
+/// Writes the aggregate of each of `frames`.
+template <class A, class... Cells>
+void aggregate_frames(const A& aggregate, Folder<A, Cells...>& folder, const Frames& frames, std::size_t min_periods,
+                      ResultCell<A>* out, std::uint8_t* valid, Memory* memory) {
+    const std::size_t count = frames.rows();
+    Buffer<typename A::State> room(count, memory);
+    auto* states = room.data();
+    const Row* begins = frames.begins(0);
+    const Row* ends = frames.ends(0);
+    folder.fold_each(begins, ends, count, states, memory);
+
+    Buffer<Row> joined_ends;  // As though a frame's ranges lay side by side.
+    if (frames.ranges() > 1) {
+        joined_ends = Buffer<Row>(count, memory);
+        std::copy_n(ends, count, joined_ends.data());
+        ends = joined_ends.data();
+        Buffer<typename A::State> later(count, memory);
+        for (std::size_t range = 1; range < frames.ranges(); ++range) {
+            folder.fold_each(frames.begins(range), frames.ends(range), count, later.data(), memory);
+            for (std::size_t i = 0; i < count; ++i) {
+                if (frames.range(range, i).size() == 0) continue;
+                states[i] = ends[i] > begins[i] ? aggregate.combine(states[i], later[i]) : later[i];
+                joined_ends[i] += static_cast<Row>(frames.range(range, i).size());
+            }
+        }
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        conclude<Counts<A>>(ends[i] - begins[i], min_periods, out[i], valid[i],
+                            [&] { return finish_into(aggregate, states[i], out[i]); });
+    }
+}
+
+inline std::string_view folding_algorithm(const FrameRule& frame) {
+    if (frame.arbitrary()) return "segment tree";
+    if (frame.start.kind != BoundKind::unbounded_preceding || frame.exclude != Exclude::no_others) return "two stacks";
+    return frame.end.kind == BoundKind::unbounded_following ? "one fold" : "running prefix";
+}
+
+/// `A` lifts cells, and its `State` has a default constructor: see `Adapted`.
+template <class A, class... Cells>
+class FrameAggregate : public FunctionOf<ResultCell<A>> {
+public:
+    FrameAggregate(const Setup& setup, A aggregate, const Source<Cells>&... sources)
+        : FunctionOf<Cell>(setup.frame),
+          filter_(setup.filter),
+          min_periods_(setup.min_periods),
+          aggregate_(std::move(aggregate)),
+          sources_(sources...) {}
+
+    void evaluate(Slab& slab) final { evaluate(slab, std::index_sequence_for<Cells...>()); }
+
+    [[nodiscard]] std::string_view algorithm() const final { return folding_algorithm(this->reach); }
+
+protected:
+    using Cell = ResultCell<A>;
+    using State = typename A::State;
+
+    template <std::size_t... I>
+    void evaluate(Slab& slab, std::index_sequence<I...> /*indices*/) {
+        const Selection selection = slab.select({filter_, &std::get<I>(sources_)...});
+        const std::tuple<Loaded<Cells>...> loaded(slab.load(std::get<I>(sources_), selection)...);
+        const FrameFinder finder(slab, this->reach);
+        Folder<A, Cells...> folder(slab.context, aggregate_, finder.motion(), selection.count(),
+                                   std::get<I>(loaded).cells...);
+        this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
+            aggregate_frames(aggregate_, folder, finder.find(block, selection, worker.scratch()), min_periods_, out,
+                             valid, worker.scratch());
+        });
+    }
+
+    const Presence* filter_;
+    std::size_t min_periods_;
+    A aggregate_;
+    std::tuple<const Source<Cells>&...> sources_;
+};
+
+}  // namespace mullion::detail
