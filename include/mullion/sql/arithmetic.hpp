@@ -52,7 +52,7 @@ Kernel wide_arithmetic(Operator op, const LogicalType& type) {
     return kernel<T, Decimal>(type, [op](Decimal a, Decimal b) { return narrowed<T>(wide_step(op, a, b)); });
 }
 
-inline Kernel number_arithmetic(Operator op, const LogicalType& left, const LogicalType& right) {
+MULLION_COLD inline Kernel number_arithmetic(Operator op, const LogicalType& left, const LogicalType& right) {
     if (op == Operator::divide || !left.is_integer() || !right.is_integer()) {
         return kernel<double, double>(LogicalType::floating(),
                                       [op](double a, double b) { return double_step(op, a, b); });

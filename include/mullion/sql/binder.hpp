@@ -35,7 +35,7 @@ public:
         for (std::size_t i = 0; i < table.columns.size(); ++i) columns_.add(table.columns[i].name, i);
     }
 
-    Plan bind() && {
+    MULLION_COLD Plan bind() && {
         for (const SelectItem& item : query_.items) {
             if (item.expression) {
                 add_output(*item.expression, item.alias);
@@ -56,7 +56,7 @@ public:
     }
 
 private:
-    void add_output(ExpressionId id, const std::optional<Name>& alias) {
+    MULLION_COLD void add_output(ExpressionId id, const std::optional<Name>& alias) {
         auto [node, span] = bind(id);
         std::string name{text_[span]};
         if (const auto* written = std::get_if<Name>(&query_.expressions[id].form)) {
@@ -73,7 +73,7 @@ private:
         plan_.outputs.push_back({alias ? alias->text : name, node});
     }
 
-    void add_all_columns(const std::vector<Name>& except) {
+    MULLION_COLD void add_all_columns(const std::vector<Name>& except) {
         std::vector<bool> left_out(table_.columns.size());
         for (const Name& name : except) {
             const auto index = columns_.find(text_, name);
@@ -86,7 +86,7 @@ private:
     }
 
     /// Walks with a stack of its own, since a long chain such as `a + b + ...` is as deep as it is long.
-    Use bind(ExpressionId root) {
+    MULLION_COLD Use bind(ExpressionId root) {
         std::vector<ExpressionId> pending{root};
         Use last = uses_[root].value_or(Use{});
         while (!pending.empty()) {
@@ -119,7 +119,7 @@ private:
                                   {.type = values.type(), .span = span, .name = name, .values = values});
     }
 
-    NodeId named(const Name& name) {
+    MULLION_COLD NodeId named(const Name& name) {
         if (const auto index = columns_.find(text_, name)) return column(*index, name.span);
         if (const auto alias = aliases_.find(text_, name)) {
             if (inside_call_ && plan_.graph[*alias].windowed) fail_nested(name.span);
@@ -137,7 +137,7 @@ private:
         inside_call_ = false;
     }
 
-    NodeId call(const Call& written, Span span) {
+    MULLION_COLD NodeId call(const Call& written, Span span) {
         CallBinder binder(plan_.graph, scalars_, uses_, written, span);
         if (!written.over)
             text_.fail(ErrorCode::syntax, {span.end, span.end}, "expected OVER after ", printable(text_[span]));

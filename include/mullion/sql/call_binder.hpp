@@ -29,7 +29,7 @@ inline LogicalType sum_type(const LogicalType& type) {
     return type.cell() == CellKind::uint64 ? LogicalType::unsigned_integer() : LogicalType::integer();
 }
 
-inline LogicalType result_type(const Graph& graph, const WindowCall& call) {
+MULLION_COLD inline LogicalType result_type(const Graph& graph, const WindowCall& call) {
     using enum FunctionId;
     const FunctionId id = call.function->id;
     if (id == percent_rank || id == cume_dist) return LogicalType::floating();
@@ -46,8 +46,8 @@ inline LogicalType result_type(const Graph& graph, const WindowCall& call) {
 class CallBinder {
 public:
     /// `uses` holds, by `ExpressionId`, every expression of the call and of its resolved window.
-    CallBinder(Graph& graph, Scalars& scalars, const std::vector<std::optional<Use>>& uses, const Call& written,
-               Span span)
+    MULLION_COLD CallBinder(Graph& graph, Scalars& scalars, const std::vector<std::optional<Use>>& uses,
+                            const Call& written, Span span)
         : graph_(graph),
           scalars_(scalars),
           uses_(uses),
@@ -57,7 +57,7 @@ public:
           function_(find_function(graph.query(), written.function)),
           frames_(graph, scalars, call_, span) {}
 
-    WindowCall bind(const WindowClause& window) {
+    MULLION_COLD WindowCall bind(const WindowClause& window) {
         call_.function = &function_;
         bind_keys(window);
         bind_modifiers();
@@ -84,7 +84,7 @@ private:
         if (!holds) graph_.fail_type(given.span, (name_ + " expects ").append(what), given.node);
     }
 
-    void bind_keys(const WindowClause& window) {
+    MULLION_COLD void bind_keys(const WindowClause& window) {
         const auto key = [&](ExpressionId id) {
             const Use given = use(id);
             require(type(given).kind != TypeKind::opaque, given, "keys that can be compared");
@@ -96,7 +96,7 @@ private:
         }
     }
 
-    void bind_modifiers() {
+    MULLION_COLD void bind_modifiers() {
         using enum FunctionId;
         const auto allow = [&](bool given, bool allowed, std::string_view modifier) {
             if (given && !allowed) refuse((name_ + " does not take ").append(modifier));
@@ -120,7 +120,7 @@ private:
         call_.filter = filter.node;
     }
 
-    void bind_arguments() {
+    MULLION_COLD void bind_arguments() {
         std::vector<ExpressionId> arguments = written_.arguments;
         if (written_.within_group) {
             arguments.insert(arguments.begin(), written_.within_group->key);
@@ -144,7 +144,7 @@ private:
         }
     }
 
-    NodeId column(Parameter parameter, Use given) {
+    MULLION_COLD NodeId column(Parameter parameter, Use given) {
         const LogicalType found = type(given);
         if (parameter == Parameter::any && !call_.distinct) {
             require(months_of(graph_[given.node]) == 0, given, "a value that a column can hold");
@@ -175,7 +175,7 @@ private:
                             printable(graph_.query()[given.span]));
     }
 
-    void bind_setting(Parameter parameter, Use given) {
+    MULLION_COLD void bind_setting(Parameter parameter, Use given) {
         const LogicalType found = type(given);
         if (parameter == Parameter::integer || parameter == Parameter::positive) {
             const bool is_int64 = found.is_integer() && found.cell() == CellKind::int64;
@@ -200,7 +200,7 @@ private:
     }
 
     /// The result keeps the column's type if that holds the default. Otherwise both widen.
-    void bind_fallback(Use given) {
+    MULLION_COLD void bind_fallback(Use given) {
         if (type(given).kind == TypeKind::null) return;
         const LogicalType own = graph_[call_.columns.front()].type.decoded();
         const NodeId fallback = scalars_.adapted(given.node, own);
@@ -213,7 +213,7 @@ private:
         call_.columns = {scalars_.converted(call_.columns.front(), *both), scalars_.converted(fallback, *both)};
     }
 
-    void bind_rate(Use given) {
+    MULLION_COLD void bind_rate(Use given) {
         if (type(given).is_number()) {
             call_.parameter = constant_value<double>(given, true, "a constant alpha");
             return require_range(call_.parameter > 0 && call_.parameter <= 1, given, "an alpha above 0 and at most 1");
@@ -229,7 +229,7 @@ private:
                           static_cast<double>(nanoseconds_in(key.unit));
     }
 
-    void bind_frame(const FrameClause& written) {
+    MULLION_COLD void bind_frame(const FrameClause& written) {
         if (written.unit == Unit::groups && call_.window.order.empty()) refuse("a GROUPS frame needs an ORDER BY");
         FramePlan& frame = call_.frame;
         frame.rule = {written.unit, {written.start.kind}, {written.end.kind}, written.exclusion};

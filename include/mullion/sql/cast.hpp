@@ -14,7 +14,7 @@
 namespace mullion::detail::sql {
 
 /// A type for the values of both `a` and `b`, or nothing if they are of different kinds.
-inline std::optional<LogicalType> common_type(const LogicalType& a, const LogicalType& b) {
+MULLION_COLD inline std::optional<LogicalType> common_type(const LogicalType& a, const LogicalType& b) {
     if (a.kind == TypeKind::opaque || b.kind == TypeKind::opaque) return std::nullopt;
     if (a.kind == TypeKind::null) return b.decoded();
     if (b.kind == TypeKind::null || a.decoded() == b.decoded()) return a.decoded();
@@ -51,7 +51,7 @@ inline Kernel decimal_cast(int from_scale, const LogicalType& to) {
 
 /// Converts to a type that has a `common_type` with `from`. A value that it cannot hold fails; only floats round.
 /// Nothing if no value converts, as for a float to an integer.
-inline std::optional<Kernel> cast(const LogicalType& from, const LogicalType& to) {
+MULLION_COLD inline std::optional<Kernel> cast(const LogicalType& from, const LogicalType& to) {
     if (to.is_temporal()) return time_cast(from.is_temporal() ? from.unit : TimeUnit::day, to);
     if (to.kind == TypeKind::floating) {
         return kernel<double, double>(to, [narrow = to.bits < 64](double x, double) -> std::optional<double> {

@@ -55,7 +55,7 @@ struct FunctionInfo {
     }
 };
 
-inline const FunctionInfo& find_function(QueryText query, const Name& name) {
+MULLION_COLD inline const FunctionInfo& find_function(QueryText query, const Name& name) {
     using enum Family;
     using enum Parameter;
     using Id = FunctionId;

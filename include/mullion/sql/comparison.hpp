@@ -22,7 +22,7 @@ inline bool is_comparison(Operator op) { return op >= Operator::equal && op <= O
 
 /// Compares `left(a)` with `right(b)`.
 template <class Cell, class Rescale = std::identity>
-Kernel comparison_of(Operator op, Rescale left = {}, Rescale right = {}) {
+MULLION_COLD Kernel comparison_of(Operator op, Rescale left = {}, Rescale right = {}) {
     using enum Operator;
     const bool if_less = op == less || op == less_equal || op == not_equal;
     const bool if_greater = op == greater || op == greater_equal || op == not_equal;
@@ -67,7 +67,7 @@ inline Kernel tick_comparison(Operator op, TimeUnit left, TimeUnit right) {
 }
 
 /// Nothing if the types cannot be compared.
-inline std::optional<Kernel> comparison(Operator op, const LogicalType& left, const LogicalType& right) {
+MULLION_COLD inline std::optional<Kernel> comparison(Operator op, const LogicalType& left, const LogicalType& right) {
     const auto is_count = [](const LogicalType& type) { return type.is_integer() && type.cell() == CellKind::int64; };
     const auto is_days = [&](const LogicalType& type) {
         return is_count(type) || (type.kind == TypeKind::duration && counts_days(type));
@@ -86,7 +86,7 @@ inline std::optional<Kernel> comparison(Operator op, const LogicalType& left, co
 }
 
 /// AND, OR or NOT.
-inline Kernel logic(Operator op) {
+MULLION_COLD inline Kernel logic(Operator op) {
     if (op == Operator::logical_not) return kernel<bool, bool>(LogicalType::boolean(), [](bool a, bool) { return !a; });
     const bool deciding = op == Operator::logical_or;
     return null_aware_kernel<bool, bool, bool>(LogicalType::boolean(), [=](const bool* a, const bool* b, bool& out) {
@@ -97,7 +97,7 @@ inline Kernel logic(Operator op) {
 }
 
 /// IS NULL, on a column of any type.
-inline Kernel null_test() {
+MULLION_COLD inline Kernel null_test() {
     const auto run = [](const AnyColumn& column, const AnyColumn&, Context& context) {
         const Buffer<std::uint8_t> valid =
             validity_of(*column.presence(context.results()), Rows::run(0, column.size()), context.results());

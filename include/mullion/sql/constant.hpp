@@ -58,7 +58,7 @@ inline AnyColumn repeated(const AnyColumn& one_row, std::size_t size) {
 }
 
 /// `number` as a decimal with just the places it needs, if it has at most 38 digits.
-inline std::optional<AnyColumn> decimal_constant(const Numeral& number) {
+MULLION_COLD inline std::optional<AnyColumn> decimal_constant(const Numeral& number) {
     const int scale = number.digits.empty() ? 0 : std::max(-number.exponent, 0);
     const std::string digits = number.whole_digits(scale);
     if (scale > Decimal::max_precision || std::cmp_greater(digits.size(), Decimal::max_precision)) return std::nullopt;
@@ -72,7 +72,7 @@ inline std::optional<AnyColumn> decimal_constant(const Numeral& number) {
 }
 
 /// An integer is int64, or else uint64 or decimal if it needs to be. Any other number is a double.
-inline AnyColumn number_constant(const Numeral& number) {
+MULLION_COLD inline AnyColumn number_constant(const Numeral& number) {
     if (number.integer) {
         if (const Checked value = number.scaled()) return constant(*value, LogicalType::integer());
         const auto size = number.whole_part();
@@ -90,7 +90,7 @@ inline TimeUnit unit_for(const Period& period, TimeUnit unit) {
 }
 
 /// A time literal, its months left out, or nothing if its ticks overflow.
-inline std::optional<AnyColumn> time_constant(const TimeLiteral& literal) {
+MULLION_COLD inline std::optional<AnyColumn> time_constant(const TimeLiteral& literal) {
     using Kind = TimeLiteral::Kind;
     const auto [kind, period] = literal;
     const bool on_clock = kind != Kind::date && kind != Kind::interval;

@@ -40,7 +40,7 @@ public:
         return sweeps_.size() > 1 || !takes_groups(keys_.all(), sweeps_.front().functions);
     }
 
-    void run(Context& context, std::size_t rows) const {
+    MULLION_NOINLINE void run(Context& context, std::size_t rows) const {
         if (sweeps_.size() == 1) return run_window(context, keys_.all(), rows, sweeps_.front().functions);
         Layout layout = arrange(context, keys_.all(), rows, context.scratch());
         for (const auto& [key_count, functions] : sweeps_) {
@@ -61,7 +61,7 @@ private:
 };
 
 /// The rows that `top_n` keeps, in input order.
-inline Picks top_picks(const Plan& plan, const TopN& top, std::size_t rows, Context& context) {
+MULLION_NOINLINE inline Picks top_picks(const Plan& plan, const TopN& top, std::size_t rows, Context& context) {
     const std::vector<NodeId> nodes = nodes_in(top.ranking->window);
     const Values values(plan.graph, nodes, rows, nullptr, context);
     for (const NodeId id : nodes) values.check(id);
@@ -79,7 +79,7 @@ inline Picks top_picks(const Plan& plan, const TopN& top, std::size_t rows, Cont
     return {kept, context.scratch()};
 }
 
-inline Picks rows_where(NodeId condition, const Values& values, Context& context) {
+MULLION_NOINLINE inline Picks rows_where(NodeId condition, const Values& values, Context& context) {
     values.check(condition);
     Buffer<Row> rows(context.scratch());
     values.for_each_row_where(condition, true, [&](std::size_t row) { rows.push_back(static_cast<Row>(row)); });

@@ -10,7 +10,7 @@
 
 namespace mullion::detail::sql {
 
-inline std::string describe_keys(const Graph& graph, const WindowKeyNodes& window) {
+MULLION_COLD inline std::string describe_keys(const Graph& graph, const WindowKeyNodes& window) {
     std::string partition;
     for (const NodeId id : window.partition)
         partition.append(partition.empty() ? "partition by " : ", ").append(graph.text(id));
@@ -24,7 +24,7 @@ inline std::string describe_keys(const Graph& graph, const WindowKeyNodes& windo
 }
 
 /// It opens every function on no rows, so that each tells its own algorithm.
-inline std::string describe(const Plan& plan, Context& context) {
+MULLION_COLD inline std::string describe(const Plan& plan, Context& context) {
     constexpr std::size_t longest_text = 200;
     const Graph& graph = plan.graph;
     const auto text_of = [&](NodeId id) { return printable(graph.query()[graph[id].span], longest_text); };

@@ -24,7 +24,7 @@ template <class Calls>
 class ExpressionParser {
     friend Calls;
 
-    enum Precedence : std::uint8_t { lowest, disjunction, conjunction, negation, test, comparison, sum, product };
+    enum Precedence : std::uint8_t { lowest, disjunction, conjunction, negation, test, relation, sum, product };
 
     struct Infix {
         std::string_view spelling;
@@ -35,7 +35,7 @@ class ExpressionParser {
     explicit ExpressionParser(QueryText query) : query_{query}, tokens_{query} {}
 
     /// An expression whose operators all bind more tightly than `floor`.
-    ExpressionId expression(Precedence floor = lowest) {
+    MULLION_COLD ExpressionId expression(Precedence floor = lowest) {
         if (depth_++ > max_sql_depth) {
             query_.fail(ErrorCode::limit_exceeded, tokens_.peek().span, "the query nests deeper than the limit of ",
                         std::to_string(max_sql_depth));
@@ -47,7 +47,7 @@ class ExpressionParser {
                 tokens_.next();
                 const ExpressionId right = expression(infix->precedence);
                 left = operation(infix->op, first, left, right);
-            } else if (floor < comparison && sees_membership()) {
+            } else if (floor < relation && sees_membership()) {
                 left = membership(first, left);
             } else if (floor < test && (tokens_.sees("IS") || tokens_.sees("ISNULL") || tokens_.sees("NOTNULL"))) {
                 left = is_test(first, left);
@@ -59,20 +59,20 @@ class ExpressionParser {
         return left;
     }
 
-    const Infix* next_infix() const {
+    MULLION_COLD const Infix* next_infix() const {
         using enum Operator;
         static constexpr std::array<Infix, 16> all{{
             {"OR", logical_or, disjunction},
             {"AND", logical_and, conjunction},
-            {"=", equal, comparison},
-            {"==", equal, comparison},
-            {"<>", not_equal, comparison},
-            {"!=", not_equal, comparison},
-            {"<", less, comparison},
-            {"<=", less_equal, comparison},
-            {">", greater, comparison},
-            {">=", greater_equal, comparison},
-            {"<=>", not_distinct, comparison},
+            {"=", equal, relation},
+            {"==", equal, relation},
+            {"<>", not_equal, relation},
+            {"!=", not_equal, relation},
+            {"<", less, relation},
+            {"<=", less_equal, relation},
+            {">", greater, relation},
+            {">=", greater_equal, relation},
+            {"<=>", not_distinct, relation},
             {"+", Operator::add, sum},
             {"-", subtract, sum},
             {"*", multiply, product},
@@ -94,7 +94,7 @@ class ExpressionParser {
         }
     }
 
-    ExpressionId operand() {
+    MULLION_COLD ExpressionId operand() {
         const Span first = tokens_.peek().span;
         LiteralParser literals{query_, tokens_};
         if (auto literal = literals.literal()) return add({std::move(*literal), tokens_.since(first)});
@@ -124,7 +124,7 @@ class ExpressionParser {
         return tokens_.sees("BETWEEN", ahead) || tokens_.sees("IN", ahead);
     }
 
-    ExpressionId membership(Span first, ExpressionId value) {
+    MULLION_COLD ExpressionId membership(Span first, ExpressionId value) {
         const bool negated = tokens_.take("NOT");
         const auto compared = [&](Operator op, Precedence floor) {
             const ExpressionId other = expression(floor);
@@ -132,9 +132,9 @@ class ExpressionParser {
         };
         ExpressionId result = 0;
         if (tokens_.take("BETWEEN")) {
-            const ExpressionId low = compared(Operator::greater_equal, comparison);
+            const ExpressionId low = compared(Operator::greater_equal, relation);
             tokens_.expect("AND");
-            result = operation(Operator::logical_and, first, low, compared(Operator::less_equal, comparison));
+            result = operation(Operator::logical_and, first, low, compared(Operator::less_equal, relation));
         } else {
             tokens_.expect("IN");
             tokens_.expect("(");
@@ -148,7 +148,7 @@ class ExpressionParser {
         return negated ? unary(Operator::logical_not, first, result) : result;
     }
 
-    ExpressionId is_test(Span first, ExpressionId value) {
+    MULLION_COLD ExpressionId is_test(Span first, ExpressionId value) {
         const bool one_word = !tokens_.take("IS");
         bool negated = one_word ? tokens_.sees("NOTNULL") : tokens_.take("NOT");
         ExpressionId result = 0;
@@ -167,7 +167,7 @@ class ExpressionParser {
     }
 
     /// Few words are reserved, so that columns may be called date, rows, first or rank.
-    bool sees_name() const {
+    MULLION_COLD bool sees_name() const {
         static constexpr std::array<std::string_view, 18> reserved{
             "AND", "AS",   "BETWEEN", "BY",   "DISTINCT", "FALSE",  "FROM", "IN",    "IS",
             "NOT", "NULL", "OR",      "OVER", "QUALIFY",  "SELECT", "TRUE", "WHERE", "WINDOW"};

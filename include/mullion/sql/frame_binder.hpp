@@ -35,7 +35,7 @@ public:
         : graph_(graph), scalars_(scalars), call_(call), span_(span) {}
 
     /// Sets one bound of the call's frame, whose unit is set. `role` names the offset in messages.
-    void bind(BoundRule& bound, std::optional<OffsetColumn>& column, Use offset, std::string_view role) {
+    MULLION_COLD void bind(BoundRule& bound, std::optional<OffsetColumn>& column, Use offset, std::string_view role) {
         const bool by_key = call_.frame.rule.unit == Unit::range;
         const LogicalType key = by_key ? measured_key(role) : LogicalType::integer();
         if (key.is_temporal() || key.kind == TypeKind::decimal)
@@ -59,7 +59,7 @@ public:
     }
 
     /// The type of the one order key, on which `role` does arithmetic.
-    LogicalType measured_key(std::string_view role) {
+    MULLION_COLD LogicalType measured_key(std::string_view role) {
         if (call_.window.order.size() != 1) {
             graph_.query().fail(ErrorCode::invalid_argument, span_, role, " needs exactly one ORDER BY key, but found ",
                                 std::to_string(call_.window.order.size()));
@@ -78,7 +78,7 @@ public:
     }
 
 private:
-    OffsetColumn scale(Use offset, const LogicalType& key, std::string_view role) {
+    MULLION_COLD OffsetColumn scale(Use offset, const LogicalType& key, std::string_view role) {
         const LogicalType type = graph_[offset.node].type;
         const auto require = [&](bool holds, std::string_view what) {
             if (holds || type.kind == TypeKind::null) return;
@@ -111,7 +111,7 @@ private:
     }
 
     /// 1 for an `exponent` below 0.
-    [[nodiscard]] std::uint64_t power_of_ten(int exponent, Span span) const {
+    [[nodiscard]] MULLION_COLD std::uint64_t power_of_ten(int exponent, Span span) const {
         if (exponent > std::numeric_limits<std::int64_t>::digits10) {
             graph_.query().fail(ErrorCode::unsupported, span,
                                 "expected an offset whose decimal places are within 18 of the key's");
@@ -121,8 +121,8 @@ private:
         return power;
     }
 
-    [[nodiscard]] Distance distance(const AnyColumn& one_row, OffsetColumn scaled, Span span,
-                                    std::string_view role) const {
+    [[nodiscard]] MULLION_COLD Distance distance(const AnyColumn& one_row, OffsetColumn scaled, Span span,
+                                                 std::string_view role) const {
         const auto found =
             visit_offsets(one_row, std::pmr::get_default_resource(), [&]<class Cell>(const SharedSource<Cell>&) {
                 const std::optional<Cell> count = value_of<Cell>(one_row);

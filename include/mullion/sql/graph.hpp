@@ -76,7 +76,7 @@ private:
 };
 
 /// Raises the error of a step written at `span`. `place` says in which row it failed.
-[[noreturn]] inline void fail_step(QueryText query, Span span, const Step& step, std::string_view place) {
+[[noreturn]] MULLION_COLD inline void fail_step(QueryText query, Span span, const Step& step, std::string_view place) {
     const std::string text = printable(query[span]);
     const LogicalType& type = step.kernel.type;
     const bool divides = step.op == Operator::divide || step.op == Operator::remainder;

@@ -19,6 +19,18 @@ namespace mullion::detail::sql {
 
 /// Owns objects of any type that the evaluator holds by reference.
 class Keeper {
+    struct Held {
+        virtual ~Held() = default;
+    };
+
+    template <class T>
+    struct Holder final : Held {
+        template <class... Arguments>
+        explicit Holder(Arguments&&... arguments) : value(std::forward<Arguments>(arguments)...) {}
+
+        T value;
+    };
+
 public:
     template <class T, class... Arguments>
     T& make(Arguments&&... arguments) {
@@ -41,18 +53,6 @@ public:
     }
 
 private:
-    struct Held {
-        virtual ~Held() = default;
-    };
-
-    template <class T>
-    struct Holder final : Held {
-        template <class... Arguments>
-        explicit Holder(Arguments&&... arguments) : value(std::forward<Arguments>(arguments)...) {}
-
-        T value;
-    };
-
     std::vector<std::shared_ptr<const void>> kept_;
     std::vector<std::unique_ptr<Held>> made_;
 };
@@ -157,7 +157,7 @@ inline Coded coded(const AnyColumn& column, Context& context) {
 }
 
 /// The same values in the opposite order.
-inline Coded reversed(const Coded& ascending) {
+MULLION_COLD inline Coded reversed(const Coded& ascending) {
     const auto flipped = [](SharedSource<std::int64_t> codes) {
         return convert_source<std::int64_t>(std::move(codes), std::bit_not<>());
     };

@@ -25,7 +25,7 @@ public:
     explicit Lexer(QueryText query) : query_{query}, text_{query.all()} {}
 
     /// Every token, the last being `TokenKind::end`.
-    std::vector<Token> tokens() {
+    MULLION_COLD std::vector<Token> tokens() {
         if (text_.size() > max_sql_length) {
             fail(ErrorCode::limit_exceeded, "the query is ", text_.size(), " bytes long, and the limit is ",
                  max_sql_length);
@@ -54,7 +54,7 @@ private:
     static constexpr std::string_view no_break_space = "\xC2\xA0";
     static constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-    void skip_blanks() {
+    MULLION_COLD void skip_blanks() {
         while (true) {
             if (is_space(peek())) {
                 ++at_;
@@ -68,7 +68,7 @@ private:
         }
     }
 
-    void skip_comment() {
+    MULLION_COLD void skip_comment() {
         const std::size_t begin = at_;
         take("/*");
         for (std::size_t open = 1; open > 0;) {
@@ -89,7 +89,7 @@ private:
                (static_cast<unsigned char>(c) > 0x7F && !sees(no_break_space));
     }
 
-    TokenKind scan() {
+    MULLION_COLD TokenKind scan() {
         const char c = peek();
         if (c == '\'' || c == '"' || c == '`') {
             scan_quoted(c);
@@ -110,7 +110,7 @@ private:
         return TokenKind::symbol;
     }
 
-    void scan_quoted(char quote) {
+    MULLION_COLD void scan_quoted(char quote) {
         const std::size_t begin = at_;
         while (peek() == quote) {  // A doubled quote stands for itself.
             const std::size_t close = text_.find(quote, at_ + 1);

@@ -18,7 +18,7 @@
 namespace mullion::detail::sql {
 
 /// Reads `text`, which stands at `where`, as a literal of the given kind.
-inline TimeLiteral read_time(QueryText query, Span where, std::string_view text, TimeLiteral::Kind kind) {
+MULLION_COLD inline TimeLiteral read_time(QueryText query, Span where, std::string_view text, TimeLiteral::Kind kind) {
     using enum TimeLiteral::Kind;
     TimeReader reader{text};
     const auto checked = [&](std::optional<Period> value, std::string_view example) {
@@ -40,7 +40,7 @@ public:
     LiteralParser(QueryText query, Tokens& tokens) : query_{query}, tokens_{&tokens} {}
 
     /// Takes a literal, if one is next. DATE and the like are column names unless a value follows them.
-    std::optional<Literal> literal() {
+    MULLION_COLD std::optional<Literal> literal() {
         if (tokens_->take("NULL")) return Literal{};
         if (tokens_->take("TRUE")) return Literal{true};
         if (tokens_->take("FALSE")) return Literal{false};
@@ -76,7 +76,7 @@ private:
         return sees_number(ahead) && (signs(ahead) == 0 || sees_unit(ahead + 2));
     }
 
-    std::optional<TimeLiteral::Kind> type_named(std::size_t ahead) const {
+    MULLION_COLD std::optional<TimeLiteral::Kind> type_named(std::size_t ahead) const {
         using enum TimeLiteral::Kind;
         const std::string name = lower(tokens_->spelling(ahead));
         if (name == "date") return date;
@@ -87,7 +87,7 @@ private:
         return std::nullopt;
     }
 
-    Numeral number() {
+    MULLION_COLD Numeral number() {
         const bool negative = !tokens_->take("+") && tokens_->take("-");
         auto result = read_number(tokens_->spelling());
         if (!result) tokens_->fail_expecting("a number");
@@ -120,7 +120,7 @@ private:
     }
 
     /// What follows INTERVAL.
-    TimeLiteral interval() {
+    MULLION_COLD TimeLiteral interval() {
         if (tokens_->sees(TokenKind::string)) {
             const Token text = tokens_->next();
             const std::string content = tokens_->content(text);

@@ -27,7 +27,7 @@ inline AnyColumn finished(const Kernel& step, const AnyColumn& results, Context&
 }
 
 /// For a result that is a duration, the step that rounds the function's fractional ticks.
-inline OpenCall::Decode rounding(const OpenCall& open) {
+MULLION_COLD inline OpenCall::Decode rounding(const OpenCall& open) {
     if (open.type.kind != TypeKind::duration) return nullptr;
     const auto factor = static_cast<double>(ticks_in(open.column().type().unit, open.type.unit));
     return [factor, type = open.type, &context = open.context](const AnyColumn& ticks) {
@@ -63,7 +63,7 @@ void make_pairwise(OpenCall& open, A aggregate) {
                                                    open.source<double>(1));
 }
 
-inline void make_count(OpenCall& open) {
+MULLION_COLD inline void make_count(OpenCall& open) {
     using Distinct = DistinctCount<std::int64_t>;
     if (open.call.distinct) {
         const Source<std::int64_t>& codes = open.keeper.keep(coded(open.column(), open.context).codes);
@@ -74,7 +74,7 @@ inline void make_count(OpenCall& open) {
     open.use<CountFunction>(open.setup, counted);
 }
 
-inline void make_sum(OpenCall& open) {
+MULLION_COLD inline void make_sum(OpenCall& open) {
     const CellKind cell = open.type.cell();
     if (cell == CellKind::int64) return make_exact<Sum<std::int64_t>, std::int64_t>(open);
     if (cell == CellKind::float64) return make_statistic<Sum<double>>(open);
@@ -91,7 +91,7 @@ inline void make_avg(OpenCall& open) {
 }
 
 template <bool Greatest>
-void make_extreme(OpenCall& open) {
+MULLION_COLD void make_extreme(OpenCall& open) {
     const auto of = [&]<class Cell>(const Source<Cell>& source, const OpenCall::Decode& decode) {
         open.use_then<AggregateFunction<Extreme<Cell, Greatest>, Cell>>(decode, open.setup, Extreme<Cell, Greatest>{},
                                                                         source);
@@ -117,7 +117,7 @@ inline void make_extreme_by(OpenCall& open, bool greatest) {
         open.keeper.keep(greatest ? keys.codes : reversed(keys).codes));
 }
 
-inline void make_continuous_quantile(OpenCall& open) {
+MULLION_COLD inline void make_continuous_quantile(OpenCall& open) {
     using Method = Quantile<double, true>;
     const double q = open.call.descending ? 1 - open.call.parameter : open.call.parameter;
     const auto widen = [](std::int64_t ticks) { return static_cast<double>(ticks); };
@@ -136,7 +136,7 @@ void make_choice(OpenCall& open, Method method) {
     open.use_then<TallyFunction<Method>>(values.decode, open.setup, method, open.keeper.keep(values.codes));
 }
 
-inline void make_aggregate(OpenCall& open) {
+MULLION_COLD inline void make_aggregate(OpenCall& open) {
     using Id = FunctionId;
     using Shape = AnyFinish<Moments>;
     using Relation = AnyFinish<CoMoments>;

@@ -28,7 +28,7 @@ inline const Source<std::int64_t>& numbers_of_values(OpenCall& open) {
     return open.keeper.make<RowNumbers>(open.column().size(), open.column().presence(open.memory()));
 }
 
-inline void make_offset(OpenCall& open) {
+MULLION_COLD inline void make_offset(OpenCall& open) {
     const bool leads = open.call.function->id == FunctionId::lead;
     if (!open.type.is_plain()) {
         return open.use_then<OffsetFunction<std::int64_t>>(picking(open), open.setup, open.call.n, leads,
@@ -58,7 +58,7 @@ private:
     const Presence& filter_;
 };
 
-inline void make_value(OpenCall& open) {
+MULLION_COLD inline void make_value(OpenCall& open) {
     const auto n = open.call.function->id == FunctionId::last_value ? std::nullopt : std::optional{open.call.n};
     if (open.setup.filter != nullptr) {  // The rows that a FILTER drops are skipped as nulls would be.
         const Presence* values = open.call.ignore_nulls ? &numbers_of_values(open) : nullptr;
@@ -79,7 +79,7 @@ inline void make_ewma(OpenCall& open) {
     open.use<EwmaFunction>(open.call.parameter, open.setup.frame.arithmetic, open.source<double>());
 }
 
-inline void make_function(OpenCall& open) {
+MULLION_COLD inline void make_function(OpenCall& open) {
     using Id = FunctionId;
     const FrameRule& frame = open.setup.frame;
     // clang-format off

@@ -26,7 +26,7 @@ public:
     [[nodiscard]] const std::vector<std::string_view>& all() const { return all_; }
 
     /// The value under `name`. It is an error if several fit equally well.
-    [[nodiscard]] std::optional<std::size_t> find(QueryText query, const Name& name) const {
+    [[nodiscard]] MULLION_COLD std::optional<std::size_t> find(QueryText query, const Name& name) const {
         const Entry* entry = nullptr;
         if (const auto folded = folded_.find(lower(name.text)); folded != folded_.end()) entry = &folded->second;
         if (const auto exact = exact_.find(name.text); exact != exact_.end()) entry = &exact->second;
@@ -57,7 +57,8 @@ private:
 /// The WINDOW clause. A window may extend any other, adding only what that one lacks.
 class NamedWindows {
 public:
-    NamedWindows(QueryText query, const std::vector<NamedWindow>& windows) : query_(query), windows_(windows) {
+    MULLION_COLD NamedWindows(QueryText query, const std::vector<NamedWindow>& windows)
+        : query_(query), windows_(windows) {
         for (std::size_t i = 0; i < windows.size(); ++i) {
             const Name& name = windows[i].name;
             if (names_.find(query, name)) {
@@ -68,7 +69,7 @@ public:
     }
 
     /// `window` with all that it inherits, and no base.
-    [[nodiscard]] WindowClause resolve(const WindowClause& window) const {
+    [[nodiscard]] MULLION_COLD WindowClause resolve(const WindowClause& window) const {
         WindowClause whole = window;
         for (std::size_t depth = 0; whole.base; ++depth) {
             const Name name = *whole.base;

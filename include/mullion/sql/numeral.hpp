@@ -56,7 +56,7 @@ struct Numeral {
 };
 
 /// Takes from the front of `text` a number such as `7`, `-1_000`, `.5` or `2.5e-3`.
-inline std::optional<Numeral> take_number(std::string_view& text) {
+MULLION_COLD inline std::optional<Numeral> take_number(std::string_view& text) {
     const auto take = [&](char c) {
         if (text.empty() || lower(text.front()) != c) return false;
         text.remove_prefix(1);
@@ -95,7 +95,7 @@ inline std::optional<Numeral> take_number(std::string_view& text) {
 }
 
 /// Reads all of `text` as a number, which may end in one of Spark's type suffixes.
-inline std::optional<Numeral> read_number(std::string_view text) {
+MULLION_COLD inline std::optional<Numeral> read_number(std::string_view text) {
     auto number = take_number(text);
     if (!number || text.empty()) return number;
     const std::string suffix = lower(text);

@@ -19,7 +19,7 @@ class OpenCall {
 public:
     using Decode = std::function<AnyColumn(const AnyColumn&)>;
 
-    OpenCall(const WindowCall& planned, const Graph& graph, const Values& values, Context& running)
+    MULLION_COLD OpenCall(const WindowCall& planned, const Graph& graph, const Values& values, Context& running)
         : call(planned),
           type(graph[planned.result].type),
           context(running),

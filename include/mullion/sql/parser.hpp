@@ -17,7 +17,7 @@ class Parser : ExpressionParser<Parser> {
 public:
     explicit Parser(QueryText query) : ExpressionParser{query} {}
 
-    Query parse() {
+    MULLION_COLD Query parse() {
         Query query;
         tokens_.take("SELECT");
         if (tokens_.sees("DISTINCT")) refuse_clause();
@@ -63,7 +63,7 @@ private:
                     tokens_.sees("FROM") ? ": leave it out, since the table is passed beside the text" : "");
     }
 
-    SelectItem item() {
+    MULLION_COLD SelectItem item() {
         SelectItem result;
         if (tokens_.take("*")) {
             if (!tokens_.take("EXCEPT") && !tokens_.take("EXCLUDE")) return result;
@@ -94,7 +94,7 @@ private:
     }
 
     /// What follows the opening bracket of a call.
-    ExpressionId call(Name function) {
+    MULLION_COLD ExpressionId call(Name function) {
         const Span first = function.span;
         if (same_word(function.text, "CAST") || same_word(function.text, "TRY_CAST")) {
             query_.fail(ErrorCode::unsupported, first, "CAST is not supported; note that / always gives a double");
@@ -149,7 +149,7 @@ private:
 
     bool sees_frame() const { return tokens_.sees("ROWS") || tokens_.sees("RANGE") || tokens_.sees("GROUPS"); }
 
-    WindowClause window() {
+    MULLION_COLD WindowClause window() {
         WindowClause result;
         if (!tokens_.take("(")) {
             result.base = name("a window's name or \"(\"");
@@ -184,7 +184,7 @@ private:
         return result;
     }
 
-    SortKey sort_key() {
+    MULLION_COLD SortKey sort_key() {
         SortKey result{.key = expression()};
         result.descending = !tokens_.take("ASC") && tokens_.take("DESC");
         result.nulls_first = !result.descending;
@@ -195,7 +195,7 @@ private:
         return result;
     }
 
-    FrameClause frame() {
+    MULLION_COLD FrameClause frame() {
         using enum BoundKind;
         FrameClause result;
         if (tokens_.sees("ROWS")) result.unit = Unit::rows;
@@ -212,11 +212,11 @@ private:
         return result;
     }
 
-    BoundClause bound(BoundKind refused, std::string_view instead) {
+    MULLION_COLD BoundClause bound(BoundKind refused, std::string_view instead) {
         using enum BoundKind;
         if (tokens_.take("CURRENT", "ROW")) return {};
         BoundClause result;
-        if (!tokens_.take("UNBOUNDED")) result.offset = expression(comparison);
+        if (!tokens_.take("UNBOUNDED")) result.offset = expression(relation);
         if (tokens_.sees("PRECEDING")) {
             result.kind = result.offset ? preceding : unbounded_preceding;
         } else if (tokens_.sees("FOLLOWING")) {
@@ -229,7 +229,7 @@ private:
         return result;
     }
 
-    Exclude exclusion() {
+    MULLION_COLD Exclude exclusion() {
         using enum Exclude;
         if (tokens_.take("CURRENT", "ROW")) return current_row;
         if (tokens_.take("GROUP")) return group;

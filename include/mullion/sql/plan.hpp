@@ -49,7 +49,7 @@ struct WindowCall {
 };
 
 /// Text that is the same for two calls only if their results are.
-inline std::string signature(const WindowCall& call) {
+MULLION_COLD inline std::string signature(const WindowCall& call) {
     std::string text = "call";
     const auto add = [&](auto... numbers) {
         ((text += ' ', text += std::to_string(static_cast<std::uint64_t>(numbers))), ...);

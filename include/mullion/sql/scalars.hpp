@@ -45,7 +45,7 @@ public:
         return graph_.intern(signature.append(graph_.query()[span]), std::move(node));
     }
 
-    NodeId operation(Operator op, NodeId left, NodeId right, Span span) {
+    MULLION_COLD NodeId operation(Operator op, NodeId left, NodeId right, Span span) {
         if (op == Operator::is_null) return step({null_test(), op, left, left}, span);
         if (op >= Operator::logical_and) {
             for (const NodeId id : {left, right}) {
@@ -57,7 +57,7 @@ public:
     }
 
     /// A literal as it reads beside a value of type `other`: text as a time, and a number exactly beside a decimal.
-    NodeId adapted(NodeId id, const LogicalType& other) {
+    MULLION_COLD NodeId adapted(NodeId id, const LogicalType& other) {
         using Kind = TimeLiteral::Kind;
         const Span span = graph_[id].span;
         if (const auto* text = written_as<std::string>(graph_[id]); text != nullptr && other.is_temporal()) {
@@ -125,7 +125,7 @@ private:
         return graph_.intern(std::move(signature), {.type = row.type(), .span = span, .values = row, .constant = true});
     }
 
-    NodeId step(Step next, Span span) {
+    MULLION_COLD NodeId step(Step next, Span span) {
         const Node& left = graph_[next.left];
         const Node& right = graph_[next.right];
         std::string signature = (next.op ? std::to_string(static_cast<int>(*next.op)) : "other") + " " +
@@ -155,7 +155,7 @@ private:
         return step({*std::move(found), op, a, b}, span);
     }
 
-    NodeId calculate(Operator op, NodeId left, NodeId right, Span span) {
+    MULLION_COLD NodeId calculate(Operator op, NodeId left, NodeId right, Span span) {
         const bool commutes = op == Operator::add || op == Operator::multiply;
         const bool adds = op == Operator::add || op == Operator::subtract;
         const auto is_point = [](const LogicalType& t) { return t.is_temporal() && t.kind != TypeKind::duration; };
@@ -183,7 +183,7 @@ private:
     }
 
     /// The months first, and then the rest of the interval.
-    NodeId add_months(Operator op, NodeId time, NodeId interval, Span span) {
+    MULLION_COLD NodeId add_months(Operator op, NodeId time, NodeId interval, Span span) {
         const NodeId months = integer(months_of(graph_[interval]), span);
         const NodeId count = op == Operator::add ? months : calculate(Operator::negate, months, months, span);
         const NodeId moved = step({month_sum(type(time)), std::nullopt, time, count}, span);

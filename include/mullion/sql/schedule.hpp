@@ -48,7 +48,7 @@ inline bool tallies(const WindowCall& call) {
 }
 
 /// Whether the call gives the same bits however tied rows stand. A fold of floats does not: it would round otherwise.
-inline bool ignores_order_of_peers(const Graph& graph, const WindowCall& call) {
+MULLION_COLD inline bool ignores_order_of_peers(const Graph& graph, const WindowCall& call) {
     using enum FunctionId;
     const FunctionId id = call.function->id;
     if (call.function->family != Family::aggregate) {
@@ -65,7 +65,8 @@ inline bool ignores_order_of_peers(const Graph& graph, const WindowCall& call) {
     return id == sum ? cell != CellKind::float64 : cell == CellKind::int64;
 }
 
-inline std::vector<SharedSort> share_sorts(const Graph& graph, const std::vector<const WindowCall*>& calls) {
+MULLION_COLD inline std::vector<SharedSort> share_sorts(const Graph& graph,
+                                                        const std::vector<const WindowCall*>& calls) {
     std::vector<SharedSort> sorts;
     std::size_t most_keys = 0;
     for (const WindowCall* call : calls) most_keys = std::max(most_keys, call->window.order.size());
@@ -93,7 +94,7 @@ inline std::optional<Ties> ties_of(const WindowCall& call) {
 }
 
 /// The limit that a step such as `rank() over w <= 3` or `1 = n` sets, if it is one.
-inline std::optional<TopN> limit_in(const Plan& plan, const Step& step) {
+MULLION_COLD inline std::optional<TopN> limit_in(const Plan& plan, const Step& step) {
     using enum Operator;
     const bool flipped = plan.graph[step.left].constant;
     const Node& bound = plan.graph[flipped ? step.left : step.right];
@@ -112,7 +113,7 @@ inline std::optional<TopN> limit_in(const Plan& plan, const Step& step) {
 
 /// A limit among the conditions that QUALIFY joins with AND. Dropping the rows past it leaves the ranks of the others
 /// as they were, so it serves if every call is such a rank on that same window.
-inline std::optional<TopN> find_top_n(const Plan& plan) {
+MULLION_COLD inline std::optional<TopN> find_top_n(const Plan& plan) {
     const auto is_rank = [&](const WindowCall& call) {
         return ties_of(call) && same_keys(call.window, plan.calls.front().window);
     };
@@ -146,7 +147,7 @@ inline std::vector<NodeId> controls_of(const WindowCall& call) {
     return nodes;
 }
 
-inline Schedule make_schedule(const Plan& plan) {
+MULLION_COLD inline Schedule make_schedule(const Plan& plan) {
     Schedule schedule;
     schedule.top = find_top_n(plan);
     if (!schedule.top || !schedule.top->exact) schedule.condition = plan.qualify;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/core/error.hpp>
+#include <mullion/core/platform.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -45,7 +46,7 @@ inline bool same_word(std::string_view a, std::string_view b) {
 }
 
 /// Users' text made fit for one line of a message: cut after `limit` bytes, with control characters spelled out.
-inline std::string printable(std::string_view text, std::size_t limit = 60) {
+MULLION_COLD inline std::string printable(std::string_view text, std::size_t limit = 60) {
     std::size_t size = std::min(text.size(), limit);
     while (size > 0 && size < text.size() && continues_character(text[size])) --size;
     std::string result;
@@ -67,7 +68,7 @@ inline std::string printable(std::string_view text, std::size_t limit = 60) {
 inline std::string in_quotes(std::string_view text) { return std::string{"\""}.append(printable(text)).append("\""); }
 
 /// The fewest insertions, deletions, changes and swaps of neighbours that turn one word into the other.
-inline std::size_t edit_distance(std::string_view a, std::string_view b) {
+MULLION_COLD inline std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> older(b.size() + 1);
     std::vector<std::size_t> old(b.size() + 1);
     std::vector<std::size_t> row(b.size() + 1);
@@ -86,7 +87,7 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 /// The end of a message about an unknown `name`: the nearest of the `known` ones, or nothing if there are none.
-inline std::string nearest_hint(std::string_view name, const std::vector<std::string_view>& known) {
+MULLION_COLD inline std::string nearest_hint(std::string_view name, const std::vector<std::string_view>& known) {
     constexpr std::size_t compared = 64;  // Keeps the search quick however long the names are.
     if (known.empty()) return {};
     const std::string wanted = lower(name.substr(0, compared));
@@ -115,7 +116,7 @@ public:
     }
 
 private:
-    [[noreturn]] void raise(ErrorCode code, Span where, const std::string& message) const {
+    [[noreturn]] MULLION_COLD void raise(ErrorCode code, Span where, const std::string& message) const {
         std::size_t line = 1;
         std::size_t column = 1;
         for (const char c : text_.substr(0, where.begin)) {

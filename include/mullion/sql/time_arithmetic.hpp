@@ -42,7 +42,7 @@ inline Checked within_bits(Checked ticks, int bits) {
 }
 
 /// The sum or difference of ticks of two units, as `type`. A time of day goes round the clock.
-inline Kernel tick_sum(Operator op, TimeUnit left, TimeUnit right, const LogicalType& type) {
+MULLION_COLD inline Kernel tick_sum(Operator op, TimeUnit left, TimeUnit right, const LogicalType& type) {
     const TimeUnit unit = finer(type.unit, finer(left, right));
     const std::int64_t left_factor = ticks_in(left, unit);
     const std::int64_t right_factor = ticks_in(right, unit);
@@ -68,7 +68,7 @@ inline LogicalType moved_type(const LogicalType& type, TimeUnit step) {
 }
 
 /// A date or timestamp plus a number of months. The day stops at the month's end.
-inline Kernel month_sum(const LogicalType& type) {
+MULLION_COLD inline Kernel month_sum(const LogicalType& type) {
     const std::int64_t day_ticks = ticks_in(TimeUnit::day, type.unit);
     const auto step = [day_ticks, bits = type.bits](std::int64_t ticks, std::int64_t count) -> Checked {
         namespace chrono = std::chrono;
@@ -90,7 +90,7 @@ inline Checked rounded_ticks(std::optional<double> ticks) {
 }
 
 /// A duration times or over a number: exact for a product with an integer, and else rounded to a microsecond or less.
-inline Kernel scaled_duration(Operator op, TimeUnit unit, const LogicalType& number) {
+MULLION_COLD inline Kernel scaled_duration(Operator op, TimeUnit unit, const LogicalType& number) {
     if (op == Operator::multiply && number.cell() == CellKind::int64) {
         return kernel<std::int64_t, std::int64_t>(LogicalType::duration(unit),
                                                   [](std::int64_t a, std::int64_t b) { return times(a, b); });
@@ -102,7 +102,7 @@ inline Kernel scaled_duration(Operator op, TimeUnit unit, const LogicalType& num
     });
 }
 
-inline Kernel duration_ratio(TimeUnit left, TimeUnit right) {
+MULLION_COLD inline Kernel duration_ratio(TimeUnit left, TimeUnit right) {
     const auto left_factor = static_cast<double>(ticks_in(left, finer(left, right)));
     const auto right_factor = static_cast<double>(ticks_in(right, finer(left, right)));
     return kernel<double, std::int64_t>(LogicalType::floating(), [=](std::int64_t a, std::int64_t b) {
@@ -112,7 +112,8 @@ inline Kernel duration_ratio(TimeUnit left, TimeUnit right) {
 }
 
 /// The kernel for a temporal `left`, or nothing if the operation makes no sense.
-inline std::optional<Kernel> time_arithmetic(Operator op, const LogicalType& left, const LogicalType& right) {
+MULLION_COLD inline std::optional<Kernel> time_arithmetic(Operator op, const LogicalType& left,
+                                                          const LogicalType& right) {
     const bool of_duration = left.kind == TypeKind::duration;
     if (op == Operator::add || op == Operator::subtract) {
         if (right.kind == TypeKind::duration) return tick_sum(op, left.unit, right.unit, moved_type(left, right.unit));

@@ -34,7 +34,7 @@ struct IntervalUnit {
 };
 
 /// The unit that `word` names, singular or plural, or null.
-inline const IntervalUnit* find_unit(std::string_view word) {
+MULLION_COLD inline const IntervalUnit* find_unit(std::string_view word) {
     static constexpr std::array<IntervalUnit, 19> units{{
         {"century", "centuries", 1200, 0},
         {"decade", "dec", 120, 0},
@@ -65,7 +65,7 @@ inline const IntervalUnit* find_unit(std::string_view word) {
 }
 
 /// Adds `amount` of `unit` to `total`. False if that overflows, or needs part of a month or of a nanosecond.
-inline bool add_to(Period& total, const Numeral& amount, const IntervalUnit& unit) {
+MULLION_COLD inline bool add_to(Period& total, const Numeral& amount, const IntervalUnit& unit) {
     const auto size = amount.whole_part();
     const Checked whole = size ? with_sign(*size, false) : std::nullopt;
     if (!whole || !amount.fits_places(9)) return false;
@@ -94,7 +94,7 @@ public:
     explicit TimeReader(std::string_view text) : rest_{text} { skip_spaces(); }
 
     /// `7 days`, `1 day 02:30:00`, `2h 30m`.
-    std::optional<Period> interval() {
+    MULLION_COLD std::optional<Period> interval() {
         do {
             const auto amount = take_number(rest_);
             if (!amount) return std::nullopt;
@@ -109,7 +109,7 @@ public:
     }
 
     /// The standard's form, whose units stand outside the quotes: `7` DAY, `1-6` YEAR TO MONTH, `1 2:30` DAY TO MINUTE.
-    std::optional<Period> interval(const IntervalUnit& first, const IntervalUnit& last) {
+    MULLION_COLD std::optional<Period> interval(const IntervalUnit& first, const IntervalUnit& last) {
         constexpr std::array<std::string_view, 6> fields{"year", "month", "day", "hour", "minute", "second"};
         constexpr std::string_view separators = "-- ::";
         auto amount = take_number(rest_);
@@ -123,7 +123,7 @@ public:
     }
 
     /// `2024-03-01`, `2024-03-01 12:30`, `2024-03-01T12:30:00.25+05:30`. An offset moves the result to UTC.
-    std::optional<Period> timestamp() {
+    MULLION_COLD std::optional<Period> timestamp() {
         const int year = digits(4, 4);
         const int month = take('-') ? digits(1, 2) : -1;
         const int day = take('-') ? digits(1, 2) : -1;
@@ -172,7 +172,7 @@ private:
     }
 
     /// The value of the next few digits, or -1 if there are too few.
-    int digits(int fewest, int most) {
+    MULLION_COLD int digits(int fewest, int most) {
         int value = 0;
         int count = 0;
         for (; count < most && !rest_.empty() && is_digit(rest_.front()); ++count) {
@@ -188,7 +188,7 @@ private:
     }
 
     /// Adds one field of a clock reading, which stays below the next larger unit.
-    bool add_field(std::string_view unit, bool negative) {
+    MULLION_COLD bool add_field(std::string_view unit, bool negative) {
         if (rest_.empty() || !is_digit(rest_.front())) return false;
         auto amount = take_number(rest_);
         if (!amount || (!amount->integer && unit != "second")) return false;
@@ -206,7 +206,7 @@ private:
 
     bool add_time_of_day() { return add_field("hour", false) && take(':') && add_minutes_and_seconds(false); }
 
-    bool subtract_offset() {
+    MULLION_COLD bool subtract_offset() {
         const bool ahead = take('+');
         if (!ahead && !take('-')) {
             const std::string zone = lower(word());

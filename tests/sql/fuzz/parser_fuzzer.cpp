@@ -9,7 +9,6 @@
 
 namespace sql = mullion::detail::sql;
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     try {
         const sql::Query query = sql::parse(sql::QueryText{{reinterpret_cast<const char*>(data), size}});
