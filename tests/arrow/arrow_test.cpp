@@ -150,8 +150,8 @@ const Array lists{"+l", 3, {bits("101"), bytes<int32_t>({0, 2, 2, 3})}, 0, {numb
 
 TEST_CASE("numbers of every width are read at any offset") {
     const Bytes valid = bits("0000000101");
-    const auto at_7 = [&]<class T>(const char* format, T first, T last) {
-        return Array{format, 3, {valid, bytes<T>({0, 0, 0, 0, 0, 0, 0, first, 77, last})}, 7};
+    const auto at_7 = [&]<class T>(const char* format, T low, T high) {
+        return Array{format, 3, {valid, bytes<T>({0, 0, 0, 0, 0, 0, 0, low, 77, high})}, 7};
     };
     const auto limits = [&]<class T>(const char* format, T) {
         using Limits = std::numeric_limits<T>;

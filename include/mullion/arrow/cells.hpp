@@ -26,11 +26,17 @@ public:
           decode_(std::move(decode)) {}
 
     void read(Rows rows, Cell* out) const override {
-        const auto put = [this, out](std::size_t i, std::size_t row) {
-            out[i] = validity_[row] ? decode_(row) : Cell{};
+        const auto cell = [this, validity = validity_](std::size_t row) {
+            return validity[row] ? decode_(row) : Cell{};
         };
-        if (rows.list != nullptr) return visit_prefetched(rows, address_, put);
-        for (std::size_t i = 0; i < rows.count; ++i) put(i, rows.first + i);
+        if (rows.list == nullptr) {
+            for (std::size_t i = 0; i < rows.count; ++i) out[i] = cell(rows.first + i);
+            return;
+        }
+        visit_prefetched(rows, address_, [=](std::size_t i, Row row) {
+            out[i] = cell(row);
+            if constexpr (Text<Cell>) prefetch_far(out[i].data());
+        });
     }
 
 private:

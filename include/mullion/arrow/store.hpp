@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/arrow/cells.hpp>
+#include <mullion/arrow/encode.hpp>
 #include <mullion/arrow/metadata.hpp>
 #include <mullion/arrow/splice.hpp>
 #include <mullion/table/any_column.hpp>
@@ -54,6 +55,7 @@ public:
 
     [[nodiscard]] Shared take(const Picks& picks, Memory* memory) const override {
         if (type.is_plain()) return nullptr;
+        if (size > 0 && !column_.field.dictionary.empty()) return take_indices(picks, memory);
         const ArrayData* from = size == 0 ? nullptr : joined().chunks.data();
         ArrowRuns runs;
         for (std::size_t i = 0; i < picks.size(); ++i) {
@@ -105,6 +107,23 @@ private:
         return *joined_;
     }
 
+    /// Indices are numbers like any other, and the dictionary is shared.
+    [[nodiscard]] Shared take_indices(const Picks& picks, Memory* memory) const {
+        const AnyColumn numbers = column_of(integer_cells(index_type(), joined().chunks[0]), index_type());
+        ArrowColumn taken{joined().field, ArrowEncoder::of(numbers.take(picks, memory)).chunks};
+        for (ArrayData& chunk : taken.chunks) {
+            chunk.dictionary = joined().chunks[0].dictionary;
+            if (chunk.null_count != 0) taken.field.flags |= ARROW_FLAG_NULLABLE;
+        }
+        return std::make_shared<ArrowStore>(std::move(taken), picks.size());
+    }
+
+    /// A 64-bit index is read as signed: no valid one is large enough for that to matter.
+    [[nodiscard]] LogicalType index_type() const {
+        const LogicalType& stored = joined().field.format.type;
+        return stored.bits == 64 ? LogicalType::integer() : stored;
+    }
+
     [[nodiscard]] AnyColumn entries() const {
         const ArrayData& array = joined().chunks[0].dictionary[0];
         ArrowColumn values{joined().field.dictionary[0], {array}};
@@ -114,7 +133,7 @@ private:
 
     [[nodiscard]] SharedSource<std::int64_t> indices() const {
         const ArrayData& array = joined().chunks[0];
-        SharedSource<std::int64_t> source = integer_cells(joined().field.format.type, array);
+        SharedSource<std::int64_t> source = integer_cells(index_type(), array);
         const std::size_t count = array.dictionary[0].length;
         bool outside = false;
         for_each_cell(*source, [&](std::size_t, std::int64_t index, bool valid) {

@@ -21,15 +21,6 @@ struct Validity {
     std::size_t offset = 0;
 
     bool operator[](std::size_t row) const { return bits == nullptr || test_bit(bits, offset + row); }
-
-    void clear_nulls(Rows rows, std::uint8_t* mask) const {
-        if (bits == nullptr) return;
-        const std::uint8_t* from = bits;  // Copies, since a write to `mask` could otherwise change the members.
-        const std::size_t start = offset;
-        for (std::size_t i = 0; i < rows.count; ++i) {
-            mask[i] &= static_cast<std::uint8_t>(test_bit(from, start + rows[i]));
-        }
-    }
 };
 
 /// The part of a source that a validity bitmap answers. `owner` keeps what it points to alive.
@@ -41,7 +32,9 @@ public:
 
     [[nodiscard]] std::size_t size() const final { return size_; }
     [[nodiscard]] bool nullable() const final { return validity_.bits != nullptr; }
-    void clear_nulls(Rows rows, std::uint8_t* mask) const final { validity_.clear_nulls(rows, mask); }
+    void clear_nulls(Rows rows, std::uint8_t* mask) const final {
+        clear_by_bitmap(validity_.bits, validity_.offset, rows, mask);
+    }
 
 protected:
     ~BitmapSource() = default;
