@@ -83,8 +83,6 @@ public:
     }
 
 private:
-    static constexpr std::int64_t far_step = max_rows;
-
     MULLION_NOINLINE void find_edges(const BoundRule& bound, bool is_end, Interval block, Row* out,
                                      Memory* memory) const {
         Buffer<Distance> by_row(bound.offsets != nullptr ? block.size() : 0, memory);
@@ -92,32 +90,34 @@ private:
             bound.offsets->read(slab_.rows.part(block.first, block.size()).part(i, batch_rows), &by_row[i]);
         }
         const std::size_t stride = by_row.empty() ? 0 : 1;
+        const bool unbounded =
+            bound.kind == BoundKind::unbounded_preceding || bound.kind == BoundKind::unbounded_following;
         const auto steps = [&](const Distance& offset) {
-            const auto count = static_cast<std::int64_t>(std::min<std::uint64_t>(offset.whole, max_rows));
-            return (is_end ? 1 : 0) + (bound.kind == BoundKind::following   ? count
-                                       : bound.kind == BoundKind::preceding ? -count
-                                                                            : 0);
+            const auto count =
+                static_cast<std::int64_t>(unbounded ? max_rows : std::min<std::uint64_t>(offset.whole, max_rows));
+            return (is_end ? 1 : 0) + (bound.kind > BoundKind::current_row   ? count
+                                       : bound.kind < BoundKind::current_row ? -count
+                                                                             : 0);
         };
+        const std::int64_t step = steps(bound.offset);
+        const bool by_key = rule_.unit == Unit::range && bound.has_offset();
+        const bool by_groups = rule_.unit != Unit::rows && !unbounded && !by_key && !peers_->firsts.all();
 
         slab_.for_each_partition(block, [&](Interval partition, Interval part) {
             Row* edges = out + (part.first - block.first);
             const Distance* offsets = by_row.empty() ? &bound.offset : &by_row[part.first - block.first];
-            if (bound.kind == BoundKind::unbounded_preceding || bound.kind == BoundKind::unbounded_following) {
-                count_up(edges, part, is_end ? far_step : -far_step, partition);
-            } else if (rule_.unit == Unit::range && bound.has_offset()) {
-                RangeSearch(*key_, bound, rule_.arithmetic, is_end).find(partition, part, offsets, stride, edges);
-            } else if (rule_.unit != Unit::rows && !peers_->firsts.all()) {
+            if (by_key)
+                return RangeSearch(*key_, bound, rule_.arithmetic, is_end)
+                    .find(partition, part, offsets, stride, edges);
+            const auto step_of = [&](std::size_t i) { return stride == 0 ? step : steps(offsets[i]); };
+            if (by_groups) {
                 const Interval groups{peers_->group_of(partition.first), peers_->group_of(partition.last - 1) + 1};
-                const std::int64_t step = steps(*offsets);
-                for (std::size_t i = 0; i < part.size(); ++i) {
-                    edges[i] = peers_->starts[moved(peers_->group_of(part.first + i),
-                                                    stride == 0 ? step : steps(offsets[i]), groups)];
-                }
-            } else if (stride == 0) {
-                count_up(edges, part, steps(*offsets), partition);
-            } else {
                 for (std::size_t i = 0; i < part.size(); ++i)
-                    edges[i] = moved(part.first + i, steps(offsets[i]), partition);
+                    edges[i] = peers_->starts[moved(peers_->group_of(part.first + i), step_of(i), groups)];
+            } else if (stride == 0 && part.size() >= Frames::lanes) {
+                count_up(edges, part, step, partition);
+            } else {
+                for (std::size_t i = 0; i < part.size(); ++i) edges[i] = moved(part.first + i, step_of(i), partition);
             }
         });
     }

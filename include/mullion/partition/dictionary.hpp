@@ -129,6 +129,22 @@ private:
     Buffer<Token> tokens_;
 };
 
+/// Replaces the code of each of `rows` by its entry in `table`.
+inline void translate(Context& context, Codes& codes, Interval rows, const Buffer<Row>& table) {
+    context.for_each_part(rows, context.tuning.piece_rows, [&](Context&, Interval part) {
+        for (std::size_t row = part.first; row < part.last; ++row) codes.of_row[row] = table[codes.of_row[row]];
+    });
+}
+
+/// The first row with each code, where they are numbered by first appearance.
+inline Buffer<Row> first_rows(const Codes& codes, Memory* memory) {
+    Buffer<Row> rows(codes.count, memory);
+    for (Row row = 0, seen = 0; seen < codes.count; ++row) {
+        if (codes.of_row[row] == seen) rows[seen++] = row;
+    }
+    return rows;
+}
+
 /// Numbers the tokens of `size` rows by first appearance, whatever the thread count: each thread numbers a share, and
 /// the later shares are then translated. Gives up, with a count of 0, on finding more than `limit` distinct tokens.
 inline Codes number_tokens(Context& context, std::size_t size, std::size_t limit,
@@ -156,10 +172,7 @@ inline Codes number_tokens(Context& context, std::size_t size, std::size_t limit
         for (std::size_t at = 0; at < tokens.size(); at += batch_rows) {
             found[0].number(&tokens[at], std::min(batch_rows, tokens.size() - at), &translated[at]);
         }
-        context.for_each_part(share_of(size, shares, i), context.tuning.piece_rows, [&](Context&, Interval part) {
-            for (std::size_t row = part.first; row < part.last; ++row)
-                codes.of_row[row] = translated[codes.of_row[row]];
-        });
+        translate(context, codes, share_of(size, shares, i), translated);
     }
     codes.count = found[0].tokens().size();
     return codes.count <= limit ? std::move(codes) : Codes();

@@ -46,19 +46,22 @@ public:
 
     void encode(std::size_t word, Rows rows, Word* out) const override {
         std::array<Word, batch_rows> values;
-        std::fill_n(out, rows.count, Word{0});
+        if (fields_.empty()) std::fill_n(out, rows.count, Word{0});
+        Word earlier = 0;  // Keeps what earlier fields wrote; the first one works in place.
         for (const Field& field : fields_) {
             if (field.word != word) continue;
             const KeyColumn& column = columns_[field.column];
-            column.read(rows, field.null_flag, values.data());
+            Word* in = earlier == 0 ? out : values.data();
+            column.read(rows, field.null_flag, in);
             const Word flip = field.flip;
             const Word base = field.base;
             const Word bits = mask(field.width);
             const int drop = field.drop;
             const int width = field.width % 64;  // A field of 64 bits is alone in its word.
-            vectorised(rows.count, [=, in = values.data()](std::size_t i) {
-                out[i] = out[i] << width | (((in[i] ^ flip) - base) >> drop & bits);
+            vectorised(rows.count, [=](std::size_t i) {
+                out[i] = (out[i] << width & earlier) | (((in[i] ^ flip) - base) >> drop & bits);
             });
+            earlier = ~Word{0};
         }
     }
 

@@ -9,25 +9,47 @@
 
 namespace mullion::detail {
 
-/// Numbers the values of `source` by a comparison sort.
+/// Ranks the values of `source` by a comparison sort. Where equal bytes mean an equal value, as in a UUID, a dictionary
+/// first leaves only one row of each to sort.
 template <class Cell>
 Codes compared_codes(Context& context, const Source<Cell>& source, std::size_t size) {
-    Buffer<Cell> cells(size, context.scratch());
+    using Value = std::remove_cvref_t<decltype(from_cell(std::declval<Cell>()))>;
+    Buffer<Cell> room(source.data() != nullptr ? 0 : size, context.scratch());
     Buffer<std::uint8_t> valid(size, context.scratch());
-    source.read(Rows::run(0, size), cells.data());
+    const Cell* cells = source.view(Rows::run(0, size), room.data());
     source.mark_values(Rows::run(0, size), valid.data());
-    Buffer<Row> rows(context.scratch());
-    rows.reserve(size);
-    for (Row row = 0; row < size; ++row) {
-        if (valid[row] != 0) rows.push_back(row);
+
+    Codes codes;
+    if constexpr (std::has_unique_object_representations_v<Value>) {
+        codes = number_tokens(context, size, size, [&](Rows rows, Token* tokens) {
+            for (std::size_t i = 0, row = rows.first; i < rows.count; ++i, ++row) {
+                const void* bytes = valid[row] != 0 ? std::addressof(from_cell(cells[row])) : nullptr;
+                tokens[i] = Token::of(std::string_view(static_cast<const char*>(bytes), valid[row] * sizeof(Value)));
+            }
+        });
+    } else {
+        codes = {Buffer<Row>(size, context.scratch()), size};
+        for (Row row = 0; row < size; ++row) codes.of_row[row] = row;
     }
-    const auto before = [&](Row a, Row b) { return comes_before(cells[a], cells[b]); };
-    std::sort(rows.begin(), rows.end(), before);
-    Codes codes{Buffer<Row>(size, 0, context.scratch()), 1};
-    for (std::size_t i = 1; i < rows.size(); ++i) {
-        if (before(rows[i - 1], rows[i])) ++codes.count;
-        codes.of_row[rows[i]] = static_cast<Row>(codes.count - 1);
+
+    struct Entry {
+        Cell cell;
+        Row code;
+    };
+    Buffer<Row> ranks = first_rows(codes, context.scratch());
+    Buffer<Entry> entries(context.scratch());
+    entries.reserve(codes.count);
+    for (Row code = 0; code < codes.count; ++code) {
+        const Row row = std::exchange(ranks[code], 0);
+        if (valid[row] != 0) entries.push_back({cells[row], code});
     }
+    const auto before = [](const Entry& a, const Entry& b) { return comes_before(a.cell, b.cell); };
+    std::sort(entries.begin(), entries.end(), before);
+    Row rank = 0;
+    for (std::size_t i = 1; i < entries.size(); ++i)
+        ranks[entries[i].code] = rank += before(entries[i - 1], entries[i]) ? 1U : 0U;
+    translate(context, codes, {0, size}, ranks);
+    codes.count = rank + std::size_t{1};
     return codes;
 }
 

@@ -5,6 +5,7 @@
 #include <mullion/partition/sort_words.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -32,38 +33,45 @@ public:
         known.add(extent_of(sample.data(), sample.size()));
         low_ = known.low;
         high_ = known.high;
-        shift_ = std::max(0, static_cast<int>(std::bit_width(high_ - low_)) - cell_bits);
+        const auto bits = static_cast<int>(std::bit_width(high_ - low_));
+        drop_ = std::max(0, bits - lead_bits);
+        shift_ = std::max(0, bits - drop_ - cell_bits);
 
         Buffer<Row> counts(cell_count, 0, context.scratch());
-        for (const Word value : sample) ++counts[static_cast<std::size_t>((value - low_) >> shift_)];
+        for (const Word value : sample) ++counts[static_cast<std::size_t>((value - low_) >> drop_ >> shift_)];
         assign_buckets(counts);
     }
 
     [[nodiscard]] std::size_t buckets() const { return buckets_; }
 
-    /// Writes each word's bucket and counts it in `sizes`.
+    /// Writes the bucket of each of at most `batch_rows` words and counts it in `sizes`.
     void classify(const Word* words, std::size_t count, BucketId* out, Row* sizes) const {
-        with_wide_vectors([=, low = low_, high = high_, shift = shift_, cells = cells_.data()] {
-            const Word within = (Word{1} << shift) - 1;
-            for (std::size_t i = 0; i < count; ++i) {
-                const Word offset = std::min(std::max(words[i], low), high) - low;
-                const Cell cell = cells[offset >> shift];
-                const Word bucket = cell.bucket + ((offset & within) >> cell.shift);
-                out[i] = static_cast<BucketId>(bucket);
-                ++sizes[bucket];
-            }
+        std::array<Row, batch_rows> leads;
+        vectorised(count, [=, low = low_, high = high_, drop = drop_, lead = leads.data()](std::size_t i) {
+            const Word word = words[i] < low ? low : words[i];
+            lead[i] = static_cast<Row>(((word > high ? high : word) - low) >> drop);
         });
+        const Cell* cells = cells_.data();
+        const int shift = shift_;
+        for (std::size_t i = 0; i < count; ++i) {
+            const Cell cell = cells[leads[i] >> shift];
+            const Row bucket = (leads[i] + cell.bias) >> cell.shift;
+            out[i] = static_cast<BucketId>(bucket);
+            ++sizes[bucket];
+        }
     }
 
 private:
+    static constexpr int lead_bits = 24;
     static constexpr int cell_bits = 12;
     static constexpr std::size_t cell_count = std::size_t{1} << cell_bits;
     static constexpr std::size_t most_buckets = 2048;  // More write streams than this fall out of cache.
     static constexpr std::size_t samples_per_bucket = 16;
 
+    /// A word whose leading bits are `lead` goes to bucket `(lead + bias) >> shift`.
     struct Cell {
-        BucketId bucket;
-        std::uint16_t shift;
+        Row bias;
+        Row shift;
     };
 
     void assign_buckets(const Buffer<Row>& counts) {
@@ -76,15 +84,17 @@ private:
                 room = samples_per_bucket;
             }
             room -= std::min<std::size_t>(room, counts[cell]);
-            cells_[cell] = {static_cast<BucketId>(buckets_ - (std::size_t{1} << split)),
-                            static_cast<std::uint16_t>(shift_ - split)};
+            const std::size_t first = buckets_ - (std::size_t{1} << split);
+            cells_[cell] = {static_cast<Row>((first << (shift_ - split)) - (cell << shift_)),
+                            static_cast<Row>(shift_ - split)};
         }
     }
 
     Buffer<Cell> cells_;
     Word low_ = 0;
     Word high_ = 0;
-    int shift_ = 0;
+    int drop_ = 0;   ///< From a word to its leading bits.
+    int shift_ = 0;  ///< From those to its cell.
     std::size_t buckets_ = 0;
 };
 

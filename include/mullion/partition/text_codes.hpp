@@ -50,16 +50,11 @@ inline Codes text_codes(Context& context, const Source<std::string_view>& source
     if (!ordered) return codes;
 
     Buffer<std::string_view> texts(codes.count, context.scratch());
-    Buffer<Row> numbers(codes.count, context.scratch());
-    for (Row row = 0, seen = 0; seen < codes.count; ++row) {
-        if (codes.of_row[row] == seen) numbers[seen++] = row;
-    }
+    Buffer<Row> numbers = first_rows(codes, context.scratch());
     source.read(Rows::listed(numbers.data(), codes.count), texts.data());
     const Sorted sorted = radix_sort(context, TextWords(texts), Rows::run(0, codes.count), context.scratch());
     for (Row rank = 0; rank < codes.count; ++rank) numbers[sorted.order[rank]] = rank;
-    context.for_each_part({0, size}, context.tuning.piece_rows, [&](Context&, Interval part) {
-        for (std::size_t row = part.first; row < part.last; ++row) codes.of_row[row] = numbers[codes.of_row[row]];
-    });
+    translate(context, codes, {0, size}, numbers);
     return codes;
 }
 
