@@ -84,7 +84,10 @@ inline Readings read_csv(const std::string& path) {
         readings.rain.push_back(Cell{rain, "precipitation", line}.number());
         readings.high.push_back(Cell{high, "temp_max", line}.number());
     }
-    if (readings.day.empty()) throw std::runtime_error(fmt::format("{} has no readings", path));
+    if (readings.day.empty()) {
+        throw std::runtime_error(
+            fmt::format("{} has no readings after its first line. Lines must end in LF or CRLF, not CR alone.", path));
+    }
     return readings;
 }
 
