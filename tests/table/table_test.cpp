@@ -128,9 +128,10 @@ TEST_CASE("a table copies no column") {
     auto doubled = ml::map([](double x) { return 2 * x; }, amounts);
     const double* result = doubled.data();
     const auto table = ml::Table().add("x", amounts);
+    const auto moved_in = ml::Table().add("x", std::move(doubled));
 
     CHECK(first_column(table).source<double>()->data() == amounts.data());
-    CHECK(first_column(ml::Table().add("x", std::move(doubled))).source<double>()->data() == result);
+    CHECK(first_column(moved_in).source<double>()->data() == result);
     CHECK(static_cast<const void*>(first_column(ml::Table().add("x", stamps)).source<std::int64_t>()->data()) ==
           stamps.data());
 

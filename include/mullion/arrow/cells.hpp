@@ -58,7 +58,7 @@ auto decoded_source(const ArrayData& array, std::size_t bits, Decode decode) {
 
 /// Rows of one `Stored` each, turned into cells by `decode`.
 template <class Stored, class Decode>
-auto decoded_values(const ArrayData& array, Decode decode) {
+auto decoded_values(const ArrayData& array, const Decode& decode) {
     return decoded_source(array, 8 * sizeof(Stored),
                           [values = array.buffers[1], offset = array.offset, decode](std::size_t row) {
                               return decode(load_unaligned<Stored>(values, offset + row));
@@ -156,7 +156,7 @@ inline std::shared_ptr<const Presence> open_cells(const LogicalType& type, const
         case CellKind::uint64:
             return widened_values<std::uint64_t>(array);
         case CellKind::float64:
-            if (type.bits == 16) return decoded_values<std::uint16_t>(array, half_to_double);
+            if (type.bits == 16) return decoded_values<std::uint16_t>(array, &half_to_double);
             return type.bits == 32 ? widened_values<double, float>(array) : widened_values<double>(array);
         case CellKind::text:
             if (type.layout == TypeLayout::usual) return text_cells<std::int32_t>(array);
