@@ -133,6 +133,22 @@ TEST_CASE("results keep their logical type") {
           "timestamp[ms, Asia/Kolkata] | duration[ms] | float64");
 }
 
+TEST_CASE("a column of nulls serves as any type") {
+    const auto query = "bool_or(null) over (), sum(null) over (), avg(null) over (), max(null) over ()";
+    CHECK(answer(one_row(), query) == "null | null | null | null");
+    CHECK(types(one_row(), query) == "bool | int64 | float64 | null");
+}
+
+TEST_CASE("a sum that overflows is an error") {
+    check_refusals(sales(), Code::overflow,
+                   {
+                       {"sum(9223372036854775807) over ()", "overflow"},
+                       {"sum(18446744073709551615) over ()", "overflows uint64"},
+                       {"sum(99999999999999999999999999999999999999) over ()", "38 digits"},
+                       {"avg(interval 9999999999 days) over ()", "overflows duration[us]"},
+                   });
+}
+
 TEST_CASE("decimals are exact as keys and in sum, min, max and the value functions") {
     ml::Table table;
     add_column(table, "p", decimals(9, 2, {"10", "30", "20", nullptr}));

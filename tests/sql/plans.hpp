@@ -111,10 +111,12 @@ TEST_CASE("a rank that only QUALIFY uses is never computed") {
 class CountingMemory final : public std::pmr::memory_resource {
 public:
     std::size_t held = 0;
+    std::size_t allocations = 0;
 
 private:
     void* do_allocate(std::size_t bytes, std::size_t alignment) override {
         held += bytes;
+        ++allocations;
         return std::pmr::new_delete_resource()->allocate(bytes, alignment);
     }
     void do_deallocate(void* start, std::size_t bytes, std::size_t alignment) override {
@@ -136,6 +138,22 @@ TEST_CASE("results live in the given memory, and nothing else stays there") {
     CHECK(memory.held == 0);
     CHECK_THROWS_AS(ml::select(rows, "sum(a) over (order by b) / (c - 1)", {.memory = &memory}), ml::Error);
     CHECK(memory.held == 0);
+}
+
+TEST_CASE("the default resource is not used when another is given") {
+    const ml::Table rows = sales();
+    CountingMemory given;
+    CountingMemory by_default;
+    std::pmr::memory_resource* before = std::pmr::set_default_resource(&by_default);
+    const std::size_t kept = ml::select(rows,
+                                        "store, mode(store) over w, lag(store, 1, 'x') over w, min_by(id, day) over w "
+                                        "window w as (order by id / 2 range 1 + 1 preceding) qualify id > 2",
+                                        {.memory = &given})
+                                 .row_count();
+    std::pmr::set_default_resource(before);
+    CHECK(kept == 4);
+    CHECK(given.allocations > 0);
+    CHECK(by_default.allocations == 0);
 }
 
 TEST_CASE("computed columns outlive the table and the text") {

@@ -57,6 +57,12 @@ TEST_CASE("nulls are ignored in either place, or by Spark's flag") {
     CHECK(answer(sales(), call + " over (order by id)") == "30 5 10 15 15 10");
 }
 
+TEST_CASE("partition keys may stand in brackets") {
+    CHECK(answer(sales(),
+                 "count(*) over (partition by (store, (id) % 2)), count(*) over (partition by (id + 1) % 2, store)") ==
+          "3 2 3 2 3 1 | 3 2 3 2 3 1");
+}
+
 TEST_CASE("a window extends another") {
     check_answers(sales(), {
                                {"sum(amount) over s, sum(amount) over d, sum(amount) over (d rows 1 preceding) "

@@ -152,6 +152,7 @@ private:
             require(found.kind != TypeKind::opaque, given, "values that can be compared");
         } else if (parameter == Parameter::truth) {
             require(is_truth(found), given, "a condition");
+            return scalars_.converted(given.node, LogicalType::boolean());
         } else if (found.kind == TypeKind::boolean) {
             return scalars_.zero_or_one(given.node);
         } else if (parameter == Parameter::number || found.kind != TypeKind::duration) {

@@ -123,11 +123,10 @@ private:
 
     [[nodiscard]] MULLION_COLD Distance distance(const AnyColumn& one_row, OffsetColumn scaled, Span span,
                                                  std::string_view role) const {
-        const auto found =
-            visit_offsets(one_row, std::pmr::get_default_resource(), [&]<class Cell>(const SharedSource<Cell>&) {
-                const std::optional<Cell> count = value_of<Cell>(one_row);
-                return count ? Distance::of(*count, scaled.numerator, scaled.denominator) : std::nullopt;
-            });
+        const auto found = visit_offsets(one_row, plan_memory(), [&]<class Cell>(const SharedSource<Cell>&) {
+            const std::optional<Cell> count = value_of<Cell>(one_row);
+            return count ? Distance::of(*count, scaled.numerator, scaled.denominator) : std::nullopt;
+        });
         if (found) return *found;
         const bool is_gap = call_.function->id == FunctionId::session_number;
         graph_.query().fail(is_gap ? ErrorCode::invalid_argument : ErrorCode::invalid_offset, span, role,

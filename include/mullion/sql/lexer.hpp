@@ -162,6 +162,17 @@ public:
         return sees(second, 1) && take(first) && take(second);
     }
 
+    /// Takes the bracket that opens `(a, b)`, but not that of `(a + b)`.
+    bool take_bracket_of_list() {
+        std::size_t open = sees("(") ? 1 : 0;
+        for (std::size_t ahead = 1; open > 0 && !sees(TokenKind::end, ahead); ++ahead) {
+            if (open == 1 && sees(",", ahead)) return take("(");
+            if (sees("(", ahead)) ++open;
+            if (sees(")", ahead)) --open;
+        }
+        return false;
+    }
+
     void expect(std::string_view word) {
         if (!take(word)) fail_expecting(is_letter(word.front()) ? std::string{word} : in_quotes(word));
     }

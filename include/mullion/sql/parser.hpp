@@ -165,9 +165,11 @@ private:
         }
         std::string_view expected = "PARTITION BY, ORDER BY, ROWS, RANGE, GROUPS or \")\"";
         if (take_by("PARTITION") || take_by("DISTRIBUTE")) {
+            const bool bracketed = tokens_.take_bracket_of_list();
             do {
                 result.partition_by.push_back(expression());
             } while (tokens_.take(","));
+            if (bracketed) tokens_.expect(")");
             expected = "a comma, ORDER BY, ROWS, RANGE, GROUPS or \")\"";
         }
         if (take_by("ORDER") || take_by("SORT")) {

@@ -200,7 +200,7 @@ private:
     }
 
     Graph& graph_;
-    Options options_;
+    Options options_{.memory = plan_memory()};
     Context context_{options_};
 };
 
