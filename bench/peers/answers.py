@@ -29,9 +29,8 @@ def require_same(what: str, expected: pa.Table, actual: pa.Table) -> None:
         differs |= np.asarray(ours.is_null()) != np.asarray(theirs.is_null())
         if differs.any():
             row = int(differs.argmax())
-            raise Disagreement(
-                f"{what}: call {call} differs in {differs.sum():,} rows, first in row {row}: {ours[row]} and {theirs[row]}"
-            )
+            first = f"first in row {row}: {ours[row]} and {theirs[row]}"
+            raise Disagreement(f"{what}: call {call} differs in {differs.sum():,} of the rows, {first}")
 
 
 def fingerprint(answer: pa.Table) -> str:

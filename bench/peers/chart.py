@@ -11,6 +11,8 @@ AHEAD = "#2f81f7"
 MEAN = "#2da44e"
 BEHIND = "#d9662b"
 
+TIMES = "\N{MULTIPLICATION SIGN}"
+
 LABELS_WIDTH = 130
 PANEL_WIDTH = 350
 BARS_WIDTH = 280
@@ -32,7 +34,7 @@ def bar(left: float, middle: float, ratio: float, scale: int, is_mean: bool) -> 
     colour = BEHIND if ratio < 1 else MEAN if is_mean else AHEAD
     outline = f"M{left} {middle - half}H{right:.1f}l{tip} {half}l{-tip} {half}H{left}z"
     label_at = max(right + tip, left + BARS_WIDTH / scale) + 6
-    return [f'<path d="{outline}" fill="{colour}"/>', text(label_at, middle + 4.5, f"{ratio:.1f}×", bold=is_mean)]
+    return [f'<path d="{outline}" fill="{colour}"/>', text(label_at, middle + 4.5, f"{ratio:.1f}{TIMES}", bold=is_mean)]
 
 
 def svg(results: Results) -> str:
@@ -59,7 +61,7 @@ def svg(results: Results) -> str:
                 parts += bar(left, middle, ratio, scale, is_mean=query is None)
         level = left + BARS_WIDTH / scale
         parts.append(f'<path d="M{level:.1f} {TOP}V{bottom + 4}" stroke="{INK}" stroke-dasharray="3 3"/>')
-        parts.append(text(level - 6, bottom + 19, "1×: the faster peer", size=12))
+        parts.append(text(level - 6, bottom + 19, f"1{TIMES}: the faster peer", size=12))
 
     width, height = LABELS_WIDTH + len(heats) * PANEL_WIDTH, bottom + 30
     size = f'width="{width}" height="{height:g}" viewBox="0 0 {width} {height:g}"'

@@ -36,6 +36,7 @@ RUNNING = "rows between unbounded preceding and current row"
 LAST_WEEK = "range between interval 7 days preceding and current row"
 BY_USER = "partition by usr order by ts"
 BY_STORE = "partition by store order by ts"
+USER_TOTALS = "select usr, sum(amount) as r0 from events group by usr"
 
 amount = pl.col("amount")
 delay = pl.col("delay")
@@ -109,9 +110,7 @@ QUERIES = [
         ["sum(amount) over (partition by usr)"],
         {"over": amount.sum().over("usr")},
         try_streaming=True,
-        duckdb={
-            "join": "select id, r0 from events join (select usr, sum(amount) as r0 from events group by usr) using (usr)"
-        },
+        duckdb={"join": f"select id, r0 from events join ({USER_TOTALS}) using (usr)"},
     ),
     Query(
         "moving_avg",
