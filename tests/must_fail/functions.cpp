@@ -1,0 +1,65 @@
+// Functions given a modifier or an argument that they cannot take, and then the twin of each, which compiles.
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include <mullion/mullion.hpp>
+
+namespace ml = mullion;
+
+using namespace std::chrono_literals;
+
+std::vector<int> day;
+std::vector<double> amount;
+std::vector<bool> paid;
+std::vector<std::string> name;
+std::vector<std::chrono::sys_seconds> moment;
+
+struct Unfinished {
+    using State = double;
+    State lift(double x) const { return x; }
+    State combine(State a, State b) const { return a + b; }
+};
+
+struct Total : Unfinished {
+    double finish(State state) const { return state; }
+};
+
+#if MISUSE == 1  // MISUSE 1: takes no frame
+auto misuse = ml::lag(amount).over(ml::running);
+#elif MISUSE == 2   // MISUSE 2: only an aggregate takes .filter()
+auto misuse = ml::rank().filter(paid);
+#elif MISUSE == 3   // MISUSE 3: .filter() takes a column of bool
+auto misuse = ml::sum(amount).filter(amount);
+#elif MISUSE == 4   // MISUSE 4: takes .distinct()
+auto misuse = ml::corr(amount, amount).distinct();
+#elif MISUSE == 5   // MISUSE 5: only an aggregate takes .min_periods()
+auto misuse = ml::last_value(amount).min_periods(2);
+#elif MISUSE == 6   // MISUSE 6: take .ignore_nulls()
+auto misuse = ml::sum(amount).ignore_nulls();
+#elif MISUSE == 7   // MISUSE 7: needs a numeric column
+auto misuse = ml::median(name);
+#elif MISUSE == 8   // MISUSE 8: would be cut short
+auto misuse = ml::lag(day, 1, 0.5);
+#elif MISUSE == 9   // MISUSE 9: by a half-life needs exactly one order key, and a time one
+auto misuse = ml::evaluate(ml::order_by(day), ml::ewma(amount, 5min));
+#elif MISUSE == 10  // MISUSE 10: needs exactly one order key
+auto misuse = ml::evaluate(ml::order_by(day, amount), ml::session_number(3));
+#elif MISUSE == 11  // MISUSE 11: interpolate() needs exactly one order key
+auto misuse = ml::evaluate(ml::order_by(name), ml::interpolate(amount));
+#elif MISUSE == 12  // MISUSE 12: an aggregate needs a copyable State
+auto misuse = ml::aggregate(Unfinished{}, amount);
+#else
+auto twin_1 = ml::first_value(amount).over(ml::running);
+auto twin_2 = ml::count().filter(paid);
+auto twin_3 = ml::sum(amount).filter(paid);
+auto twin_4 = ml::avg(amount).distinct();
+auto twin_5 = ml::max(amount).min_periods(2);
+auto twin_6 = ml::lag(amount).ignore_nulls();
+auto twin_7 = ml::quantile_disc(name, 0.5);
+auto twin_8 = ml::lag(amount, 1, 0.5);
+auto twin_9 = ml::evaluate(ml::order_by(moment), ml::ewma(amount, 5min));
+auto twin_10 = ml::evaluate(ml::order_by(day), ml::session_number(3));
+auto twin_11 = ml::evaluate(ml::order_by(day), ml::interpolate(amount));
+auto twin_12 = ml::aggregate(Total{}, amount);
+#endif
