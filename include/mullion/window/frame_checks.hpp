@@ -50,24 +50,24 @@ struct SoleKey<std::tuple<OrderKey<R>>> {
 
 template <class Offset, class OrderKeys>
 constexpr void check_range_offset() {
-    using Key = typename SoleKey<OrderKeys>::Type;
+    using Value = typename SoleKey<OrderKeys>::Type;
     if constexpr (std::tuple_size_v<OrderKeys> != 1) {
         static_assert(never<Offset>, "a RANGE offset or a session gap needs exactly one order key");
-    } else if constexpr (std::is_void_v<Key>) {
+    } else if constexpr (std::is_void_v<Value>) {
         static_assert(never<Offset>,
                       "a RANGE offset or a session gap cannot be measured on input_order: order by a column");
-    } else if constexpr (!Measurable<Key>) {
+    } else if constexpr (!Measurable<Value>) {
         static_assert(never<Offset>,
                       "a RANGE offset or a session gap needs a numeric or time order key, not text or another type");
-    } else if constexpr (Integer<Key>) {
+    } else if constexpr (Integer<Value>) {
         static_assert(Integer<Offset>, "an integer order key takes an integer offset");
-    } else if constexpr (Number<Key>) {
+    } else if constexpr (Number<Value>) {
         static_assert(Number<Offset>, "a floating-point order key takes a number as its offset");
     } else if constexpr (!Duration<Offset>) {
         static_assert(never<Offset>, "a time order key takes a duration as its offset, such as std::chrono::days{7}");
-    } else if constexpr (CalendarOffset<Offset, Key>) {
-        static_assert(!Duration<Key> && std::signed_integral<NumberIn<Key>> && Integer<NumberIn<Offset>> &&
-                          std::ratio_divide<std::chrono::days::period, typename Tick<Key>::Period>::den == 1,
+    } else if constexpr (CalendarOffset<Offset, Value>) {
+        static_assert(!Duration<Value> && std::signed_integral<NumberIn<Value>> && Integer<NumberIn<Offset>> &&
+                          std::ratio_divide<std::chrono::days::period, typename Tick<Value>::Period>::den == 1,
                       "a calendar offset is whole months or years, on a date or an integer time point");
     }
 }
