@@ -44,7 +44,8 @@ int main(int argc, char** argv) {
     if (scenario == "own_handler") {
         ml::set_error_handler([](const ml::Error& error) {
             const bool names_the_cause = std::string_view{error.what()}.find("ntile") != std::string_view::npos;
-            std::_Exit(names_the_cause && error.code() == ml::ErrorCode::invalid_argument ? EXIT_SUCCESS : EXIT_FAILURE);
+            std::_Exit(names_the_cause && error.code() == ml::ErrorCode::invalid_argument ? EXIT_SUCCESS
+                                                                                          : EXIT_FAILURE);
         });
     } else if (scenario == "returning_handler") {
         ml::set_error_handler([](const ml::Error&) { std::fputs("handled\n", stderr); });
