@@ -1,6 +1,7 @@
 // Every builtin and system call the library uses, each with a standard twin that MULLION_PORTABLE selects.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -8,6 +9,10 @@
 #define MULLION_BUILTINS
 #if defined(__x86_64__) && !defined(__AVX2__) && !defined(_WIN32) && defined(__OPTIMIZE__)
 #define MULLION_DISPATCH_AVX2  // Not on Windows, where GCC does not align the stack for AVX.
+#endif
+#if defined(__SSE2__)
+#define MULLION_SSE2
+#include <emmintrin.h>
 #endif
 #if defined(__linux__)
 #define MULLION_HUGE_PAGES
@@ -110,6 +115,16 @@ MULLION_INLINE void vectorised(std::size_t count, Step step) {
 #else
     in_lanes(count, step);
 #endif
+}
+
+/// Replaces each number, none of them negative, by its square root. `std::sqrt` may set `errno`, so it never
+/// vectorises.
+inline void take_square_roots(double* numbers, std::size_t count) {
+    std::size_t done = 0;
+#ifdef MULLION_SSE2
+    for (; done + 2 <= count; done += 2) _mm_storeu_pd(numbers + done, _mm_sqrt_pd(_mm_loadu_pd(numbers + done)));
+#endif
+    for (; done < count; ++done) numbers[done] = std::sqrt(numbers[done]);
 }
 
 }  // namespace mullion::detail

@@ -6,6 +6,7 @@
 #include <mullion/evaluate/frame_finder.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <tuple>
 
@@ -51,7 +52,7 @@ public:
         : context_(context),
           aggregate_(aggregate),
           columns_(columns...),
-          leaves_(size / leaf_rows),
+          size_(size),
           motion_(motion),
           longest_direct_(std::max(2 * leaf_rows, motion == Motion::arbitrary ? 0 : context.tuning.block_rows / 2)) {
         // One thread plants the tree when it first needs it; several must find it standing.
@@ -62,7 +63,8 @@ public:
     MULLION_NOINLINE void fold_each(const Row* begins, const Row* ends, std::size_t count, State* out, Memory* memory) {
         if (motion_ == Motion::arbitrary || mostly_short(begins, ends, count)) {
             for (std::size_t i = 0; i < count; ++i) {
-                if (begins[i] < ends[i]) out[i] = fold(begins[i], ends[i]);
+                if (begins[i] < ends[i])
+                    out[i] = motion_ == Motion::stepping ? fold(begins[i], ends[i]) : fold_uneven(begins[i], ends[i]);
             }
             return;
         }
@@ -131,6 +133,24 @@ private:
         return last - first <= longest_direct_ ? extended(lift(first), first + 1, last) : fold_by_tree(first, last);
     }
 
+    /// `fold`, where lengths cannot be predicted. A small built-in state is cheaper to fold for every short length, and
+    /// then pick, than to branch on.
+    MULLION_INLINE State fold_uneven(std::size_t first, std::size_t last) {
+        if constexpr (std::is_empty_v<A> && sizeof(State) <= 16 && (std::is_arithmetic_v<Cells> && ...)) {
+            if (last - first <= 6 && first + 6 <= size_) {
+                const auto then = [&](const State& state, std::size_t i) {
+                    return aggregate_.combine(state, lift(first + i));
+                };
+                const State two = then(lift(first), 1);
+                const State four = then(then(two, 2), 3);
+                const std::array<State, 6> by_length{lift(first), two,           then(two, 2),
+                                                     four,        then(four, 4), then(then(four, 4), 5)};
+                return by_length[last - first - 1];
+            }
+        }
+        return fold(first, last);
+    }
+
     MULLION_NOINLINE State fold_by_tree(std::size_t first, std::size_t last) {
         if (tree_.empty()) plant_tree();
         std::size_t leaf = first / leaf_rows + 1;
@@ -152,15 +172,16 @@ private:
     static std::size_t node(std::size_t leaf, std::size_t width) { return 2 * leaf + width - 1; }
 
     MULLION_NOINLINE void plant_tree() {
-        tree_ = Buffer<State>(2 * leaves_, context_.scratch());
-        context_.for_each_part({0, leaves_ * leaf_rows}, divide_up(context_.tuning.piece_rows, leaf_rows) * leaf_rows,
+        const std::size_t leaves = size_ / leaf_rows;
+        tree_ = Buffer<State>(2 * leaves, context_.scratch());
+        context_.for_each_part({0, leaves * leaf_rows}, divide_up(context_.tuning.piece_rows, leaf_rows) * leaf_rows,
                                [&](Context&, Interval part) {
                                    for (std::size_t row = part.first; row < part.last; row += leaf_rows) {
                                        tree_[node(row / leaf_rows, 1)] = extended(lift(row), row + 1, row + leaf_rows);
                                    }
                                });
-        for (std::size_t half = 1; 2 * half <= leaves_; half *= 2) {
-            for (std::size_t leaf = 0; leaf + 2 * half <= leaves_; leaf += 2 * half) {
+        for (std::size_t half = 1; 2 * half <= leaves; half *= 2) {
+            for (std::size_t leaf = 0; leaf + 2 * half <= leaves; leaf += 2 * half) {
                 tree_[node(leaf, 2 * half)] =
                     aggregate_.combine(tree_[node(leaf, half)], tree_[node(leaf + half, half)]);
             }
@@ -170,7 +191,7 @@ private:
     Context& context_;
     const A& aggregate_;
     std::tuple<const Cells*...> columns_;
-    std::size_t leaves_;
+    std::size_t size_;
     Motion motion_;
     std::size_t longest_direct_;
     Buffer<State> tree_;

@@ -15,6 +15,18 @@ namespace mullion::detail {
 template <class A>
 concept Counts = A::counts;
 
+/// An aggregate whose `finish` is slow may offer `finish_all(states, count, out)`, for frames of `rows_needed` or more.
+template <class A>
+concept FinishesInBulk = A::rows_needed > 0 && std::is_empty_v<A>;
+
+inline std::size_t shortest(const Row* begins, const Row* ends, std::size_t count) {
+    return with_wide_vectors([=] {
+        Row least = ~Row{0};
+        in_lanes(count, [&](std::size_t i) { least = std::min(least, ends[i] - begins[i]); });
+        return least;
+    });
+}
+
 /// Writes a result from a frame of `size` rows: `finish()` if there are enough of them.
 template <bool counts, class Cell, class Finish>
 MULLION_INLINE void conclude(std::size_t size, std::size_t min_periods, Cell& cell, std::uint8_t& valid,
@@ -52,6 +64,10 @@ void aggregate_frames(const A& aggregate, Folder<A, Cells...>& folder, const Fra
                 joined_ends[i] += static_cast<Row>(frames.range(range, i).size());
             }
         }
+    }
+    if constexpr (FinishesInBulk<A>) {
+        if (shortest(begins, ends, count) >= std::max(A::rows_needed, min_periods))
+            return A::finish_all(states, count, out);
     }
     for (std::size_t i = 0; i < count; ++i) {
         conclude<Counts<A>>(ends[i] - begins[i], min_periods, out[i], valid[i],

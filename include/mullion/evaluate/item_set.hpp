@@ -37,7 +37,8 @@ public:
     /// Member number `k`, from 0.
     MULLION_INLINE Row nth(std::size_t k) {
         for (; below_ > k; --below_) cursor_ = nearest<false>(cursor_);
-        for (cursor_ = nearest<true>(cursor_); below_ < k; ++below_) cursor_ = nearest<true>(cursor_ + 1);
+        if ((levels_[0][cursor_ / 64] & bit(cursor_)) == 0) cursor_ = nearest<true>(cursor_);
+        for (; below_ < k; ++below_) cursor_ = nearest<true>(cursor_ + 1);
         return cursor_;
     }
 

@@ -41,11 +41,22 @@ private:
 
 template <bool Sample, bool Root>
 struct Variance : Squares {
+    static constexpr std::size_t rows_needed = Sample ? 2 : 1;
+
     static std::optional<double> finish(const State& s) {
-        if (Sample && s.count < 2) return std::nullopt;
+        if (s.count < rows_needed) return std::nullopt;
+        return Root ? std::sqrt(variance(s)) : variance(s);
+    }
+
+    static void finish_all(const State* states, std::size_t count, double* out) {
+        vectorised(count, [=](std::size_t i) { out[i] = variance(states[i]); });
+        if (Root) take_square_roots(out, count);
+    }
+
+private:
+    static double variance(const State& s) {
         const double spread = s.count * s.squares - s.sum * s.sum + s.pivot * 0;  // NaN for a lone infinity too.
-        const double variance = spread / (s.count * (Sample ? s.count - 1 : s.count));
-        return Root ? std::sqrt(variance) : variance;
+        return spread / (s.count * (Sample ? s.count - 1 : s.count));
     }
 };
 

@@ -82,47 +82,46 @@ public:
     /// Writes the numbers of at most `batch_rows` tokens, giving each new one the next number.
     MULLION_NOINLINE void number(const Token* tokens, std::size_t count, Row* out) {
         make_room(tokens_.size() + count);
-        const std::size_t mask = slots_.size() - 1;
+        const auto mask = static_cast<Slot>(slots_.size() - 1);
         Slot* slots = slots_.data();
+        const Token* known = tokens_.data();
         std::array<std::uint32_t, batch_rows> hashes;
         for (std::size_t i = 0; i < count; ++i) {
             hashes[i] = tokens[i].hash();
-            prefetch(slots + (hashes[i] & mask));
+            prefetch_far(slots + (hashes[i] & mask));
         }
         for (std::size_t i = 0; i < count; ++i) {
-            std::size_t at = hashes[i] & mask;
-            while (slots[at].number != vacant &&
-                   (slots[at].hash != hashes[i] || tokens_[slots[at].number] != tokens[i])) {
+            const Slot tag = hashes[i] & ~mask;
+            Slot at = hashes[i] & mask;
+            while (slots[at] != vacant && ((slots[at] ^ tag) > mask || known[slots[at] & mask] != tokens[i]))
                 at = (at + 1) & mask;
-            }
-            if (slots[at].number == vacant) {
-                slots[at] = {hashes[i], static_cast<Row>(tokens_.size())};
+            if (slots[at] == vacant) {
+                slots[at] = tag | static_cast<Slot>(tokens_.size());
                 tokens_.push_back(tokens[i]);
             }
-            out[i] = slots[at].number;
+            out[i] = slots[at] & mask;
         }
     }
 
 private:
-    struct Slot {
-        std::uint32_t hash;
-        Row number;
-    };
-    static constexpr Row vacant = ~Row{0};
+    /// A token's number in as many bits as pick a slot, and the rest of its hash above them.
+    using Slot = std::uint32_t;
+    static constexpr Slot vacant = ~Slot{0};
 
     /// A table that fits the cache is kept sparse, since each second probe is a mispredicted branch.
     void make_room(std::size_t count) {
-        const std::size_t wanted = std::max(2 * count, std::min<std::size_t>(8 * tokens_.size(), 65536));
+        const std::size_t wanted = std::max(2 * count, std::min<std::size_t>(16 * tokens_.size(), 65536));
         if (wanted <= slots_.size()) return;
-        Buffer<Slot> larger(std::bit_ceil(wanted), Slot{0, vacant}, slots_.memory());
-        const std::size_t mask = larger.size() - 1;
-        for (const Slot slot : slots_) {
-            if (slot.number == vacant) continue;
-            std::size_t at = slot.hash & mask;
-            while (larger[at].number != vacant) at = (at + 1) & mask;
-            larger[at] = slot;
+        slots_ = Buffer<Slot>(std::bit_ceil(wanted), vacant, slots_.memory());
+        tokens_.reserve(slots_.size() / 2);  // So that they stay put while a batch is numbered.
+        const auto mask = static_cast<Slot>(slots_.size() - 1);
+        for (std::size_t number = 0; number < tokens_.size(); ++number) {
+            prefetch_far(&slots_[tokens_[std::min(number + 32, tokens_.size() - 1)].hash() & mask]);
+            const std::uint32_t hash = tokens_[number].hash();
+            Slot at = hash & mask;
+            while (slots_[at] != vacant) at = (at + 1) & mask;
+            slots_[at] = (hash & ~mask) | static_cast<Slot>(number);
         }
-        slots_ = std::move(larger);
     }
 
     Buffer<Slot> slots_;
