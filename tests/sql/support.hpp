@@ -80,7 +80,7 @@ inline std::string day_text(std::chrono::sys_days day) {
 /// A column's values with spaces between. Timestamps show minutes, and durations and times are in seconds.
 inline std::string column_text(const ml::Table& table, std::size_t index) {
     using namespace std::chrono;
-    const auto joined = [&]<class T>(T, auto text) {
+    const auto joined = [&]<class T>(const T&, auto text) {
         std::string all;
         for (const auto& value : table.column<T>(index)) all += (value ? text(*value) : "null") + " ";
         return all.substr(0, all.size() - 1);

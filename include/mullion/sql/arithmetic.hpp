@@ -11,7 +11,7 @@
 
 namespace mullion::detail::sql {
 
-inline std::optional<double> double_step(Operator op, double a, double b) {
+MULLION_INLINE std::optional<double> double_step(Operator op, double a, double b) {
     if (op == Operator::add) return a + b;
     if (op == Operator::subtract) return a - b;
     if (op == Operator::multiply) return a * b;
@@ -20,7 +20,7 @@ inline std::optional<double> double_step(Operator op, double a, double b) {
     return op == Operator::divide ? a / b : std::fmod(a, b);
 }
 
-inline Checked integer_step(Operator op, std::int64_t a, std::int64_t b) {
+MULLION_INLINE Checked integer_step(Operator op, std::int64_t a, std::int64_t b) {
     if (op == Operator::add) return plus(a, b);
     if (op == Operator::subtract) return minus(a, b);
     if (op == Operator::multiply) return times(a, b);

@@ -1,6 +1,8 @@
 // Integer arithmetic that gives nothing where the true result does not fit.
 #pragma once
 
+#include <mullion/core/platform.hpp>
+
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -18,13 +20,13 @@ inline Checked with_sign(std::uint64_t size, bool negative) {
     return static_cast<std::int64_t>(negative ? 0 - size : size);
 }
 
-inline Checked plus(Checked a, Checked b) {
+MULLION_INLINE Checked plus(Checked a, Checked b) {
     if (!a || !b) return std::nullopt;
     const auto sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(*a) + static_cast<std::uint64_t>(*b));
     return ((*a ^ sum) & (*b ^ sum)) < 0 ? std::nullopt : Checked{sum};
 }
 
-inline Checked minus(Checked a, Checked b) {
+MULLION_INLINE Checked minus(Checked a, Checked b) {
     if (!a || !b) return std::nullopt;
     const auto rest = static_cast<std::int64_t>(static_cast<std::uint64_t>(*a) - static_cast<std::uint64_t>(*b));
     return ((*a ^ *b) & (*a ^ rest)) < 0 ? std::nullopt : Checked{rest};
@@ -36,7 +38,7 @@ inline std::optional<std::uint64_t> unsigned_times(std::uint64_t a, std::uint64_
     return a * b;
 }
 
-inline Checked times(Checked a, Checked b) {
+MULLION_INLINE Checked times(Checked a, Checked b) {
     if (!a || !b) return std::nullopt;
     const auto size = unsigned_times(magnitude(*a), magnitude(*b));
     return size ? with_sign(*size, (*a < 0) != (*b < 0)) : std::nullopt;

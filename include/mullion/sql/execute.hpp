@@ -79,11 +79,9 @@ MULLION_NOINLINE inline Picks top_picks(const Plan& plan, const TopN& top, std::
     return {kept, context.scratch()};
 }
 
-MULLION_NOINLINE inline Picks rows_where(NodeId condition, const Values& values, Context& context) {
+MULLION_NOINLINE inline Picks qualified_picks(NodeId condition, const Values& values, Context& context) {
     values.check(condition);
-    Buffer<Row> rows(context.scratch());
-    values.for_each_row_where(condition, true, [&](std::size_t row) { rows.push_back(static_cast<Row>(row)); });
-    return {rows, context.scratch()};
+    return {values.rows_where(condition, true), context.scratch()};
 }
 
 inline TableData execute(const Plan& plan, std::size_t rows, Context& context) {
@@ -103,7 +101,7 @@ inline TableData execute(const Plan& plan, std::size_t rows, Context& context) {
     values.finish();
 
     std::optional<Picks> kept;
-    if (schedule.condition) kept = rows_where(*schedule.condition, values, context);
+    if (schedule.condition) kept = qualified_picks(*schedule.condition, values, context);
     TableData result{kept ? kept->size() : values.rows(), {}};
     for (const auto& [name, node] : plan.outputs) {
         values.check(node, schedule.condition);

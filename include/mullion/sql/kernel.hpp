@@ -50,6 +50,11 @@ struct OutcomeBits {
     Buffer<std::uint8_t> failed;
 };
 
+/// The lowest bit of each byte, that of the lowest byte first.
+inline std::uint8_t lowest_bits(std::uint64_t bytes) {
+    return static_cast<std::uint8_t>((bytes & 0x0101'0101'0101'0101) * 0x0102'0408'1020'4080 >> 56);
+}
+
 /// Runs `step(rows, outcomes)` on every batch, on the context's threads.
 inline OutcomeBits run_batches(std::size_t size, Context& context, FunctionRef<void(Rows, Outcome*)> step) {
     OutcomeBits bits{{divide_up(size, 8), context.results()}, {divide_up(size, 8), context.results()}};
@@ -60,14 +65,10 @@ inline OutcomeBits run_batches(std::size_t size, Context& context, FunctionRef<v
             std::array<Outcome, batch_rows> outcomes{};
             step(rows, outcomes.data());
             for (std::size_t i = 0; i < rows.count; i += 8) {
-                unsigned valid = 0;
-                unsigned failed = 0;
-                for (unsigned bit = 0; bit < 8; ++bit) {
-                    valid |= static_cast<unsigned>(outcomes[i + bit] == Outcome::value) << bit;
-                    failed |= static_cast<unsigned>(outcomes[i + bit] == Outcome::failure) << bit;
-                }
-                bits.valid[(first + i) / 8] = static_cast<std::uint8_t>(valid);
-                bits.failed[(first + i) / 8] = static_cast<std::uint8_t>(failed);
+                std::uint64_t eight = 0;
+                for (std::size_t k = 8; k-- > 0;) eight = eight << 8 | static_cast<std::uint8_t>(outcomes[i + k]);
+                bits.valid[(first + i) / 8] = lowest_bits(eight);
+                bits.failed[(first + i) / 8] = lowest_bits(eight >> 1);
             }
         }
     });

@@ -64,20 +64,29 @@ public:
             const std::size_t table_row = picked_ != nullptr ? picked_->rows()[row] : row;
             fail_step(graph_.query(), culprit.span, *culprit.step, " at row " + std::to_string(table_row));
         };
-        if (condition) return for_each_row_where(*condition, true, check_row);
-        for (std::size_t row = 0; row < rows_; ++row) check_row(row);
+        if (condition) {
+            for (const Row row : rows_where(*condition, true)) check_row(row);
+        } else {
+            for (std::size_t row = 0; row < rows_; ++row) check_row(row);
+        }
     }
 
-    template <class Visit>
-    void for_each_row_where(NodeId condition, bool truth, Visit visit) const {
+    /// The rows where `condition` is `truth`, and so not null.
+    [[nodiscard]] MULLION_NOINLINE Buffer<Row> rows_where(NodeId condition, bool truth) const {
         const SharedSource<bool> source = (*this)[condition].source<bool>(context_.results());
+        Buffer<Row> found(rows_, context_.scratch());
+        std::size_t count = 0;
         for (std::size_t first = 0; first < rows_; first += batch_rows) {
             const Rows rows = Rows::run(0, rows_).part(first, batch_rows);
             const Batch<bool> batch(*source, rows);
             for (std::size_t i = 0; i < rows.count; ++i) {
-                if (batch[i] != nullptr && *batch[i] == truth) visit(first + i);
+                if (batch[i] == nullptr) continue;
+                found[count] = static_cast<Row>(first + i);
+                count += static_cast<std::size_t>(*batch[i] == truth);
             }
         }
+        found.truncate(count);
+        return found;
     }
 
 private:
@@ -118,7 +127,7 @@ private:
         Blame blame(rows_, 0, context_.results());
         std::ranges::copy(right, blame.begin());
         if (step.op == Operator::logical_and || step.op == Operator::logical_or) {
-            for_each_row_where(step.left, step.op == Operator::logical_or, [&](std::size_t row) { blame[row] = 0; });
+            for (const Row row : rows_where(step.left, step.op == Operator::logical_or)) blame[row] = 0;
         }
         for (std::size_t row = 0; row < rows_; ++row) {
             if (!left.empty() && left[row] != 0) blame[row] = left[row];

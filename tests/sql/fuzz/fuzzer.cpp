@@ -1,4 +1,4 @@
-// A libFuzzer target: on a small table of awkward values, any text gives a whole table or raises ml::Error.
+// The libFuzzer targets: any bytes give a sound result, or raise an ml::Error of one line. FUZZ_TARGET picks one.
 #include <mullion/sql.hpp>
 
 #include <chrono>
@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace ml = mullion;
@@ -48,18 +49,36 @@ ml::Table awkward_table() {
     return table;
 }
 
+[[maybe_unused]] void fuzz_parser(std::string_view text) {
+    namespace sql = ml::detail::sql;
+    const sql::Query query = sql::parse(sql::QueryText{text});
+    for (sql::ExpressionId id = 0; id < query.expressions.size(); ++id) {
+        const auto& [form, span] = query.expressions[id];
+        if (span.begin >= span.end || span.end > text.size()) std::abort();
+        const auto* operation = std::get_if<sql::Operation>(&form);
+        if (operation != nullptr && (operation->left >= id || operation->right >= id)) std::abort();
+    }
+}
+
+[[maybe_unused]] void fuzz_select(std::string_view text) {
+    static const ml::Table table = awkward_table();
+    if (ml::explain(table, text).empty()) std::abort();
+    const ml::Table result = ml::select(table, text);
+    if (result.row_count() > table.row_count()) std::abort();
+    for (const auto& [name, values] : ml::detail::Access::inside(result).columns) {
+        if (values.size() != result.row_count()) std::abort();
+    }
+}
+
 }  // namespace
 
+#ifndef FUZZ_TARGET
+#define FUZZ_TARGET fuzz_select
+#endif
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    static const ml::Table table = awkward_table();
-    const std::string_view text{reinterpret_cast<const char*>(data), size};
     try {
-        if (ml::explain(table, text).empty()) std::abort();
-        const ml::Table result = ml::select(table, text);
-        if (result.row_count() > table.row_count()) std::abort();
-        for (const auto& [name, values] : ml::detail::Access::inside(result).columns) {
-            if (values.size() != result.row_count()) std::abort();
-        }
+        FUZZ_TARGET({reinterpret_cast<const char*>(data), size});
     } catch (const ml::Error& error) {
         if (std::string_view{error.what()}.find('\n') != std::string_view::npos) std::abort();
     }
