@@ -85,7 +85,8 @@ private:
 template <class Cell, class From, class Convert>
 class ConvertedSource final : public Source<Cell> {
 public:
-    ConvertedSource(SharedSource<From> inner, Convert convert) : inner_(std::move(inner)), convert_(convert) {}
+    ConvertedSource(SharedSource<From> inner, Convert convert)
+        : inner_(std::move(inner)), convert_(std::move(convert)) {}
 
     [[nodiscard]] std::size_t size() const override { return inner_->size(); }
     [[nodiscard]] bool nullable() const override { return inner_->nullable(); }
@@ -107,7 +108,7 @@ private:
 
 template <class Cell, class From, class Convert>
 SharedSource<Cell> convert_source(SharedSource<From> inner, Convert convert) {
-    return std::make_shared<ConvertedSource<Cell, From, Convert>>(std::move(inner), convert);
+    return std::make_shared<ConvertedSource<Cell, From, Convert>>(std::move(inner), std::move(convert));
 }
 
 /// Calls `visit(i, cell, valid)` for each of `rows` in turn, reading a batch at a time.
