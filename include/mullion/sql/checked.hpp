@@ -15,7 +15,7 @@ inline std::uint64_t magnitude(std::int64_t x) {
     return x < 0 ? 0 - static_cast<std::uint64_t>(x) : static_cast<std::uint64_t>(x);
 }
 
-inline Checked with_sign(std::uint64_t size, bool negative) {
+MULLION_INLINE Checked with_sign(std::uint64_t size, bool negative) {
     if (size > magnitude(std::numeric_limits<std::int64_t>::max()) + (negative ? 1U : 0U)) return std::nullopt;
     return static_cast<std::int64_t>(negative ? 0 - size : size);
 }
@@ -32,7 +32,7 @@ MULLION_INLINE Checked minus(Checked a, Checked b) {
     return ((*a ^ *b) & (*a ^ rest)) < 0 ? std::nullopt : Checked{rest};
 }
 
-inline std::optional<std::uint64_t> unsigned_times(std::uint64_t a, std::uint64_t b) {
+MULLION_INLINE std::optional<std::uint64_t> unsigned_times(std::uint64_t a, std::uint64_t b) {
     const bool both_small = ((a | b) >> 32U) == 0;
     if (!both_small && a != 0 && b > std::numeric_limits<std::uint64_t>::max() / a) return std::nullopt;
     return a * b;

@@ -35,7 +35,7 @@ inline bool counts_days(const LogicalType& type) {
 }
 
 /// `ticks`, if a column of `bits` bits holds it.
-inline Checked within_bits(Checked ticks, int bits) {
+MULLION_INLINE Checked within_bits(Checked ticks, int bits) {
     if (!ticks || bits >= 64) return ticks;
     const std::int64_t half = std::int64_t{1} << (bits - 1);
     return *ticks >= -half && *ticks < half ? ticks : std::nullopt;
@@ -49,8 +49,8 @@ MULLION_COLD inline Kernel tick_sum(Operator op, TimeUnit left, TimeUnit right, 
     const std::int64_t divisor = ticks_in(type.unit, unit);
     const std::int64_t day = type.kind == TypeKind::time ? ticks_in(TimeUnit::day, unit) : 0;
     return kernel<std::int64_t, std::int64_t>(type, [=, bits = type.bits](std::int64_t a, std::int64_t b) -> Checked {
-        const Checked x = times(a, left_factor);
-        const Checked y = times(b, right_factor);
+        const Checked x = left_factor == 1 ? a : times(a, left_factor);
+        const Checked y = right_factor == 1 ? b : times(b, right_factor);
         const Checked sum = op == Operator::add ? plus(x, y) : minus(x, y);
         if (!sum) return std::nullopt;
         if (day != 0) return floor_remainder(*sum, day);
