@@ -77,14 +77,8 @@ TEST_CASE("Fifty rows need no heap and no other thread when given a memory resou
 }
 
 TEST_CASE("Scratch memory stays within 24 bytes a row") {
-    // A sixteenth of the default thresholds lets these rows stand for sixteen times as many.
-    ml::detail::Tuning tuning;
-    for (std::size_t* size :
-         {&tuning.block_rows, &tuning.slab_rows, &tuning.piece_rows, &tuning.bucket_rows, &tuning.cached_rows}) {
-        *size /= 16;
-    }
-    const ScopedTuning scope{tuning};
-    constexpr std::size_t rows = 150'000;
+    // Enough rows to dwarf the few megabytes that any call may take.
+    constexpr std::size_t rows = 500'000;
     Random random{2};
     const auto time = random.integers(rows, 30'000'000);
     const auto amount = random.with_nulls(random.quarters(rows), 10);

@@ -1,4 +1,5 @@
 // Moments, correlation, regression, quantiles and mode: against the oracle, and against exact arithmetic.
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -75,7 +76,7 @@ TEST_CASE("Statistics of values near 1e9 agree with exact arithmetic") {
     }
     const Values xs = values_of(x), ys = values_of(y);
     for_each_style_of_frame(shape, [&](const auto& spec, const oracle::Frames& frames) {
-        Values variance, skewness, kurtosis, covariance, corr, slope, intercept;
+        Values variance, skewness, kurtosis, covariance, corr, slope;
         for (const Rows& rows : frames) {
             const auto n = static_cast<double>(rows.size());
             const auto moment = [&](const auto& a, int power, const auto& b) {
@@ -177,6 +178,15 @@ TEST_CASE("The median neither overflows nor makes NaN of an infinity") {
     CHECK_WINDOW(pairs, ml::median(x), {inf, inf, inf, -inf, -inf, 0.0, 1.5e308});
     const std::vector<std::int64_t> whole{highest, highest, 1, 2};
     CHECK_WINDOW(pairs, ml::median(whole), {0x1p63, 0x1p63, 0x1p62, 1.5});
+}
+
+TEST_CASE("The average and the median of durations are durations with a fraction") {
+    using namespace std::chrono_literals;
+    const std::vector<std::chrono::seconds> wait{1s, 2s, 9s};
+    const auto [mean, middle] = ml::evaluate(in_order, ml::avg(wait), ml::median(wait));
+    static_assert(std::is_same_v<decltype(mean), const ml::NullableColumn<std::chrono::duration<double>>>);
+    CHECK_COLUMN(mean, {1.0s, 1.5s, 4.0s});
+    CHECK_COLUMN(middle, {1.0s, 1.5s, 2.0s});
 }
 
 TEST_CASE("mode and quantile_disc keep the element type, and ties in mode go to the lowest value") {

@@ -37,7 +37,7 @@ auto misuse = ml::corr(amount, amount).distinct();
 auto misuse = ml::last_value(amount).min_periods(2);
 #elif MISUSE == 6   // MISUSE 6: take .ignore_nulls()
 auto misuse = ml::sum(amount).ignore_nulls();
-#elif MISUSE == 7   // MISUSE 7: needs a numeric column
+#elif MISUSE == 7   // MISUSE 7: need a numeric column
 auto misuse = ml::median(name);
 #elif MISUSE == 8   // MISUSE 8: would be cut short
 auto misuse = ml::lag(day, 1, 0.5);

@@ -83,6 +83,9 @@ struct Shape {
     bool nulls_first = false;
     int null_percent = 0;  ///< For the columns that a test adds.
     Window window{0, {}, {}};
+
+    /// Too long for the oracle to be quick on wide frames.
+    bool is_long() const { return rows > 200; }
 };
 
 inline std::vector<Shape> make_shapes() {
@@ -106,6 +109,7 @@ inline std::vector<Shape> make_shapes() {
         {"two rows", 2, 1, 5, 0, 0, shuffled},
         {"one row", 1, 1, 1, 0, 0, shuffled},
         {"no rows", 0, 1, 1, 0, 0, shuffled},
+        {"one partition long enough to be cut into pieces", 300, 1, 200, 2, 40, shuffled},
     };
     std::vector<Shape> made;
     for (const Recipe& recipe : recipes) {

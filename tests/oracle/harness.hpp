@@ -196,8 +196,9 @@ void for_each_style_of_frame(const Shape& shape, Visit visit) {
         visit(spec_of(shape).frame(frame.library), frames_of(shape.window, frame.oracle));
     };
     run(between<rows>(preceding(5), following(0)));
-    run(between<rows>(preceding(20), following(3), Exclude::ties));
     run(between<rows>(preceding(1), following(1), Exclude::current_row));
+    if (shape.is_long()) return;
+    run(between<rows>(preceding(20), following(3), Exclude::ties));
     run(between<range>(unbounded_preceding(), current_row()));
     run(between<groups>(following(1), unbounded_following()));
     run(between<rows>(unbounded_preceding(), unbounded_following()));

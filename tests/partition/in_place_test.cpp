@@ -112,7 +112,8 @@ TEST_CASE("Spans of one buffer are different columns, and may not overlap") {
     ml::sort_in_place(ml::order_by(std::span{buffer}.subspan(1, 3)), std::span{buffer}.subspan(4, 3));
     CHECK_COLUMN(buffer, {-1, 1, 2, 3, 10, 20, 30, -2});
     const std::span all{buffer};
-    CHECK_ERROR(ml::sort_in_place(ml::order_by(ml::desc(all.first(4))), all.subspan(2, 4)), invalid_argument, "overlap");
+    CHECK_ERROR(ml::sort_in_place(ml::order_by(ml::desc(all.first(4))), all.subspan(2, 4)), invalid_argument,
+                "overlap");
     CHECK_COLUMN(buffer, {-1, 1, 2, 3, 10, 20, 30, -2});
 }
 

@@ -22,9 +22,10 @@ void check_frame(const Spec& spec, const oracle::Window& window, const Frame& fr
 
 template <Unit unit>
 void check_every_pair_of_bounds() {
-    const std::vector<std::int64_t> offsets{0, 0, 1, 1, 2, 3, 7, 16, 40, std::int64_t{1} << 32, highest};
     Random random{static_cast<std::uint64_t>(unit)};
     for (const Shape& shape : shapes()) {
+        std::vector<std::int64_t> offsets{0, 0, 1, 1, 2, 3, 7};
+        if (!shape.is_long()) offsets.insert(offsets.end(), {16, 40, std::int64_t{1} << 32, highest});
         for (const oracle::Exclude exclude : exclusions) {
             INFO(shape.name);
             const auto maybe_open = [&](const auto& bound) {
@@ -36,6 +37,9 @@ void check_every_pair_of_bounds() {
             };
             const auto check_from = [&](const auto& start) {
                 const auto check_to = [&](const auto& end) {
+                    const bool wide = start.oracle.kind == oracle::Bound::Kind::unbounded_preceding ||
+                                      end.oracle.kind == oracle::Bound::Kind::unbounded_following;
+                    if (shape.is_long() && (wide || random.chance(50))) return;
                     check_frame(spec_of(shape), shape.window, between<unit>(start, end, exclude));
                 };
                 check_to(maybe_open(preceding(random.one_of(offsets))));
@@ -185,6 +189,12 @@ TEST_CASE("Float RANGE bounds use the key's own arithmetic") {
         {0, 0.1, 0.3, 1});
 }
 
+TEST_CASE("An infinite offset reaches every number, even from an infinite key") {
+    const Optionals<double> key{null, -inf, 0, inf, not_a_number};
+    const auto spec = ml::order_by(key);
+    CHECK_WINDOW(spec, ml::count().over(ml::range_between(ml::preceding(inf), ml::following(inf))), {1, 3, 3, 3, 1});
+}
+
 TEST_CASE("Time RANGE bounds are exact whatever the two periods") {
     using Nanoseconds = sys_time<nanoseconds>;
     constexpr std::int64_t day = 86'400'000'000'000;
@@ -206,6 +216,13 @@ TEST_CASE("Time RANGE bounds are exact whatever the two periods") {
         CHECK_WINDOW(spec, ml::count().over(ml::range_between(back(60h), back(12h))), {0, 1, 2, 2});
         CHECK_WINDOW(spec, ml::count().over(ml::range_between(back(60h), back(12h).exclusive())), {0, 1, 2, 2});
         CHECK_WINDOW(spec, ml::count().over(ml::range_between(back(23h), back(1h))), {0, 0, 0, 0});
+    }
+    SECTION("the key or the offset may count in floats") {
+        const auto within = [](auto offset) { return ml::range_between(ml::preceding(offset), ml::current_row); };
+        const std::vector<milliseconds> whole{0ms, 1500ms, 1501ms, 3001ms};
+        const std::vector<duration<double>> fractional{0s, 1.5s, 1.75s, 3.25s};
+        CHECK_WINDOW(ml::order_by(whole), ml::count().over(within(duration<double>{1.5})), {1, 2, 2, 2});
+        CHECK_WINDOW(ml::order_by(fractional), ml::count().over(within(1500ms)), {1, 2, 2, 2});
     }
     SECTION("an offset too long for the key's ticks reaches as far as it says") {
         const std::vector<Nanoseconds> ends{Nanoseconds::min(), Nanoseconds{}, Nanoseconds::max()};
@@ -232,6 +249,21 @@ TEST_CASE("Calendar offsets clamp to the month's end, row by row") {
         CHECK_WINDOW(ml::order_by(time), ml::count().over(month), {1, 1, 3});
         const auto aeons = ml::range_between(ml::preceding(months{2'000'000'000}), ml::current_row);
         CHECK_WINDOW(ml::order_by(time), ml::count().over(aeons), {1, 2, 3});
+    }
+    SECTION("in a partition long enough to be cut into pieces") {
+        Random random{2};
+        const auto key = generate(400, [&](std::int64_t row) {
+            const sys_days month_end{(2000y / 1 + months{row / 4}) / last};
+            return std::optional{sys_seconds{month_end + hours{random.below(96) - 72}}};
+        });
+        auto back = preceding(months{1});
+        auto ahead = following(months{1});
+        calendar<86'400>(back.oracle);
+        calendar<86'400>(ahead.oracle);
+        for (const bool descending : {false, true}) {
+            check_frame(ml::order_by(directed(key, descending, true)), {key.size(), {}, {{values_of(key), descending}}},
+                        between<Unit::range>(back, ahead));
+        }
     }
     SECTION("months may come from a column") {
         Random random{3};
