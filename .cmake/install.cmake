@@ -10,8 +10,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/mullion)
 install(TARGETS mullion EXPORT mullion-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT mullion-targets NAMESPACE mullion:: DESTINATION ${package_dir})
 
-# Before 1.0, a new minor version may change the API.
-write_basic_package_version_file(mullion-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(mullion-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES .cmake/mullion-config.cmake ${PROJECT_BINARY_DIR}/mullion-config-version.cmake DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)
