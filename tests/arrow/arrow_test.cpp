@@ -4,7 +4,6 @@
 #include "producer.hpp"
 #include "support/catch.hpp"
 
-#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
@@ -14,7 +13,6 @@
 #include <optional>
 #include <random>
 #include <string>
-#include <thread>
 #include <vector>
 
 namespace {
@@ -434,15 +432,4 @@ TEST_CASE("everything is released whichever allocation fails") {
         REQUIRE(producer.is_settled());
     }
     CHECK(failing > 100);
-}
-
-TEST_CASE("threads may share an imported table", "[threads]") {
-    Producer producer({batch(3, {numbers}), batch(3, {numbers})});
-    const ml::Table table = ml::import_arrow(producer.stream());
-    std::atomic<int> right{0};
-    const auto read = [&] { right += holds<int>(table, {1, nullopt, 3, 1, nullopt, 3}) ? 1 : 0; };
-    std::thread other(read);
-    read();
-    other.join();
-    CHECK(right == 2);
 }

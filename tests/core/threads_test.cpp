@@ -174,6 +174,7 @@ TEST_CASE("A const Partitioner may be shared between threads", "[threads]") {
     std::vector<std::vector<Values>> answers(4);
     std::latch start{4};
     std::vector<std::thread> readers;
+    readers.reserve(answers.size());
     for (auto& answer : answers) {
         readers.emplace_back([&] {
             start.arrive_and_wait();

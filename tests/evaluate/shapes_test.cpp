@@ -76,7 +76,9 @@ TEST_CASE("Sizes on both sides of every default threshold give the right answers
         const auto [number, total, window] =
             ml::evaluate(ml::partition_by(group).order_by(time), ml::row_number(), ml::sum(x).over(ml::running),
                          ml::sum(x).over(ml::range_between(ml::preceding(15'001), ml::current_row)));
-        const auto in = [](const Integers& want) { return [&](std::int64_t row) { return want.data()[row]; }; };
+        const auto in = [](const Integers& want) {
+            return [&](std::int64_t row) { return want[static_cast<std::size_t>(row)]; };
+        };
         CHECK_SILENT(first_wrong(number, rows, in(numbers)));
         CHECK_SILENT(first_wrong(total, rows, in(totals)));
         CHECK_SILENT(first_wrong(window, rows, in(recent)));
@@ -159,13 +161,14 @@ TEST_CASE("Wide frames that jump about") {
     Random random{4};
     const auto x = row_ids(rows);
     const auto reach = generate(rows, [&](std::int64_t row) { return random.below(row + 1); });
+    const auto back = [&](std::int64_t row) { return reach[static_cast<std::size_t>(row)]; };
     const auto [least, middle, different] =
         ml::evaluate(in_order.frame(ml::rows_between(ml::preceding(reach), ml::current_row)), ml::min(x), ml::median(x),
                      ml::count(x).distinct());
-    CHECK_SILENT(first_wrong(least, rows, [&](std::int64_t row) { return row - reach.data()[row]; }));
-    CHECK_SILENT(first_wrong(middle, rows,
-                             [&](std::int64_t row) { return static_cast<double>(2 * row - reach.data()[row]) / 2; }));
-    CHECK_SILENT(first_wrong(different, rows, [&](std::int64_t row) { return reach.data()[row] + 1; }));
+    CHECK_SILENT(first_wrong(least, rows, [&](std::int64_t row) { return row - back(row); }));
+    CHECK_SILENT(
+        first_wrong(middle, rows, [&](std::int64_t row) { return static_cast<double>(2 * row - back(row)) / 2; }));
+    CHECK_SILENT(first_wrong(different, rows, [&](std::int64_t row) { return back(row) + 1; }));
 }
 
 TEST_CASE("Peer groups wider than a block") {

@@ -30,6 +30,7 @@ Optionals<sys_seconds> times_of(const Shape& shape) {
 
 TEST_CASE("ewma and interpolate give pandas' answers") {
     std::vector<sys_seconds> time;
+    time.reserve(pandas::seconds.size());
     for (const int second : pandas::seconds) time.emplace_back(seconds{second});
     const auto by_time = ml::partition_by(pandas::sensor).order_by(time);
     const auto reading = ml::nan_as_null(pandas::reading);

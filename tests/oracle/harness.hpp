@@ -90,7 +90,7 @@ inline std::string wrong_error(const std::function<void()>& trial, ml::ErrorCode
     } catch (const ml::Error& error) {
         const std::string message = error.what();
         for (const std::string& word : words) {
-            if (message.find(word) == std::string::npos) return "no '" + word + "' in: " + message;
+            if (message.find(word) == std::string::npos) return ("no '" + word).append("' in: ").append(message);
         }
         return error.code() == code ? "" : "the wrong code for: " + message;
     }

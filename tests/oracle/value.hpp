@@ -51,7 +51,7 @@ struct Value {
             *this = Value(x.count());
         } else {
             kind = Kind::integer;
-            integer = static_cast<std::int64_t>(x);
+            integer = static_cast<std::int64_t>(x);  // NOLINT(bugprone-signed-char-misuse): an int8_t is a number.
         }
     }
 

@@ -124,7 +124,7 @@ TEST_CASE("a table keeps times exact") {
 
 TEST_CASE("a table copies no column") {
     std::vector<double> amounts{1, 2};
-    const std::vector<sys_time<microseconds>> stamps(2);
+    const std::vector<sys_time<duration<std::int64_t, std::micro>>> stamps(2);
     auto doubled = ml::map([](double x) { return 2 * x; }, amounts);
     const double* result = doubled.data();
     const auto table = ml::Table().add("x", amounts);

@@ -73,7 +73,7 @@ void check_range(
         const auto key = random.with_nulls(random.draw(30, keys), 10);
         const auto spec = ml::order_by(directed(key, descending, nulls_first));
         const oracle::Window window{key.size(), {}, {{values_of(key), descending, nulls_first}}};
-        const auto prepare = [&](auto bound) {
+        const auto prepare = [&](auto&& bound) {
             translate(bound.oracle);
             return exclusive_if(random.chance(30), bound);
         };

@@ -52,7 +52,7 @@ struct Adapted {
 private:
     static const Inner& inner(const State& state) {
         if constexpr (std::same_as<State, Inner>) {
-            return state;
+            return state;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used at once.
         } else {
             return *state;  // NOLINT(bugprone-unchecked-optional-access): only written states are read.
         }

@@ -10,6 +10,7 @@
 namespace mullion::detail {
 
 template <class A, class... Cells>
+// NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): a function is never deleted through a base.
 class AggregateFunction : public FrameAggregate<A, Cells...> {
 public:
     using FrameAggregate<A, Cells...>::FrameAggregate;

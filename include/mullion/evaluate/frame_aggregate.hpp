@@ -83,6 +83,7 @@ inline std::string_view folding_algorithm(const FrameRule& frame) {
 
 /// `A` lifts cells, and its `State` has a default constructor: see `Adapted`.
 template <class A, class... Cells>
+// NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): a function is never deleted through a base.
 class FrameAggregate : public FunctionOf<ResultCell<A>> {
 public:
     FrameAggregate(const Setup& setup, A aggregate, const Source<Cells>&... sources)

@@ -1,8 +1,8 @@
 // The exponentially weighted moving average.
 #pragma once
 
-#include <mullion/evaluate/frame_aggregate.hpp>
 #include <mullion/evaluate/call.hpp>
+#include <mullion/evaluate/frame_aggregate.hpp>
 #include <mullion/evaluate/key_distance.hpp>
 
 #include <array>

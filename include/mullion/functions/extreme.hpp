@@ -65,6 +65,9 @@ public:
         }
     }
 
+protected:
+    ~NullsAsValues() = default;
+
 private:
     const Source<Cell>& source_;
 };

@@ -152,6 +152,7 @@ void for_each_offset_column([[maybe_unused]] const F& frame, [[maybe_unused]] au
 template <class F>
 inline constexpr bool has_offset_column = false;
 template <Unit U, class Start, class End>
+// NOLINTNEXTLINE(misc-redundant-expression): the two bounds may have one type.
 inline constexpr bool has_offset_column<Frame<U, Start, End>> = Start::from_column || End::from_column;
 
 }  // namespace detail
