@@ -103,6 +103,22 @@ TEST_CASE("Scratch memory stays within 24 bytes a row") {
     CHECK(memory.peak <= 24 * rows);
 }
 
+TEST_CASE("Scratch memory stays within 24 bytes a row when the sort carries values along") {
+    const ScopedTuning scope{scaled_tuning(256)};
+    constexpr std::size_t rows = 200'000;
+    Random random{5};
+    const auto amount = random.quarters(rows);
+    const auto even = random.integers(rows, 30'000'000);
+    const auto crowded = generate(
+        rows, [&](std::int64_t row) { return even[static_cast<std::size_t>(row)] << (row % 20 == 0 ? 35 : 0); });
+    const auto week = ml::sum(amount).over(ml::range_between(ml::preceding(6000), ml::current_row));
+    for (const auto* time : {&even, &crowded}) {
+        CHECK(scratch_bytes([&](const ml::Options& options) {
+                  return ml::evaluate(options, ml::order_by(*time), week);
+              }) <= 24 * rows);
+    }
+}
+
 TEST_CASE("A bounded frame on rows already in order takes scratch that does not grow with them") {
     const ScopedTuning scope{scaled_tuning(256)};
     const auto measure = [](std::size_t rows) {

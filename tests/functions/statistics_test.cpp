@@ -101,6 +101,23 @@ TEST_CASE("Statistics of values near 1e9 agree with exact arithmetic") {
     });
 }
 
+TEST_CASE("A sliding variance keeps its digits where frames share a spike") {
+    constexpr std::size_t rows = 900, width = 300;
+    Random random{10};
+    Optionals<double> x;
+    for (std::size_t row = 0; row < rows; ++row)
+        x.push_back(1e9 + 0.1 * static_cast<double>(row % width == 0 ? 3000 : random.below(30)));
+    Values variance;
+    Rows frame;
+    for (std::size_t row = 0; row < rows; ++row) {
+        frame.push_back(row);
+        if (frame.size() > width) frame.erase(frame.begin());
+        variance.push_back(Value(exact_moment(frame, x, 1, x) / static_cast<double>(frame.size())));
+    }
+    CHECK_WINDOW(in_order, ml::var_pop(x).over(ml::rows_between(ml::preceding(width - 1), ml::current_row)), variance,
+                 1e-12);
+}
+
 TEST_CASE("The variance of equal values is exactly 0, and what is undefined is null") {
     const Optionals<double> x{9.8, 0.1, 0.1, 0.1, 0.1, 0.1}, y{1, 2, 3, 4, 5, 6};
     const auto spec = in_order.frame(ml::rows_between(ml::following(1), ml::unbounded_following));

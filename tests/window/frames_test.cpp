@@ -70,7 +70,7 @@ void check_range(
     for (std::size_t trial = 0; trial < 4 * offsets.size(); ++trial) {
         const bool descending = trial % 2 == 1, nulls_first = random.chance(50);
         INFO("descending " << descending << ", nulls first " << nulls_first);
-        const auto key = random.with_nulls(random.draw(30, keys), 10);
+        const auto key = random.with_nulls(random.draw(30, keys), trial % 4 < 2 ? 10 : 0);
         const auto spec = ml::order_by(directed(key, descending, nulls_first));
         const oracle::Window window{key.size(), {}, {{values_of(key), descending, nulls_first}}};
         const auto prepare = [&](auto&& bound) {

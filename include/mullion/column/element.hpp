@@ -104,7 +104,7 @@ using CellOf = std::conditional_t<Text<T>, std::string_view, std::conditional_t<
 
 template <class Cell, class T>
 Cell to_cell(const T& value) {
-    if constexpr (is_instance<Cell, Ref>) {
+    if constexpr (is_instance<Cell, Ref> && !std::same_as<Cell, T>) {
         return {std::addressof(value)};
     } else {
         return static_cast<Cell>(value);

@@ -45,10 +45,18 @@ MULLION_INLINE void visit_prefetched(Rows rows, Address address, Visit visit) {
     }
 }
 
+/// Rows are read batch after batch, so the next one can load while this one is worked on.
+template <class T>
+void prefetch_next_batch(const T* batch, std::size_t count) {
+    const std::size_t bytes = count > batch_rows / 2 && count <= batch_rows ? count * sizeof(T) : 0;
+    for (std::size_t at = 0; at < bytes; at += 64) prefetch_far(batch, bytes + at);
+}
+
 /// Sets `out[i]` to `values[rows[i]]`, converted.
 template <class T, class Cell>
 void gather(const T* values, Rows rows, Cell* out) {
     if (rows.list == nullptr) {
+        prefetch_next_batch(values + rows.first, rows.count);
         in_lanes(rows.count, [=, from = values + rows.first](std::size_t i) { out[i] = to_cell<Cell>(from[i]); });
     } else {
         visit_prefetched(
@@ -113,9 +121,7 @@ public:
             read(rows, room);
             return room;
         }
-        // Rows are viewed batch after batch, so the next one can load while this one is worked on.
-        const std::size_t bytes = rows.count > batch_rows / 2 ? rows.count * sizeof(Cell) : 0;
-        for (std::size_t at = 0; at < bytes; at += 64) prefetch_far(all + rows.first, bytes + at);
+        prefetch_next_batch(all + rows.first, rows.count);
         return all + rows.first;
     }
 

@@ -1,6 +1,8 @@
 // The little 128-bit arithmetic that exact sums and exact time offsets need, in standard C++.
 #pragma once
 
+#include <mullion/core/platform.hpp>
+
 #include <compare>
 #include <concepts>
 #include <cstdint>
@@ -70,5 +72,16 @@ struct Int128 {
         return static_cast<std::int64_t>(a.high) <=> static_cast<std::int64_t>(b.high);
     }
 };
+
+/// The two halves of a product, exclusive-ored: each bit of it depends on every bit of both factors.
+inline std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
+#if defined(MULLION_BUILTINS) && defined(__SIZEOF_INT128__)
+    const __uint128_t whole = __uint128_t{a} * b;
+    return static_cast<std::uint64_t>(whole) ^ static_cast<std::uint64_t>(whole >> 64);
+#else
+    const Int128 whole = Int128::product(a, b);
+    return whole.low ^ whole.high;
+#endif
+}
 
 }  // namespace mullion::detail

@@ -17,6 +17,8 @@ struct Tuning {
     std::size_t bucket_rows = 8192;
     /// The most rows sorted without scattering them into buckets first.
     std::size_t cached_rows = 131072;
+    /// The fewest rows whose values the sort carries along. Fewer stay in cache, where a gather is quicker.
+    std::size_t carried_rows = 2500000;
     /// The fewest rows worth a thread.
     std::size_t thread_rows = 32768;
     /// Evaluate every frame as though its edges could jump about: by segment tree, wavelet matrix or reordered rows.

@@ -1,7 +1,7 @@
 // What an aggregate is, for the built-in ones and the caller's alike.
 #pragma once
 
-#include <mullion/column/element.hpp>
+#include <mullion/column/source.hpp>
 
 #include <concepts>
 #include <optional>
@@ -22,8 +22,19 @@ concept Aggregate =
 
 namespace detail {
 
+/// A built-in aggregate may take the number of rows too, and so keep no count in its state.
 template <class A>
-using Finished = std::remove_cvref_t<decltype(std::declval<const A&>().finish(std::declval<typename A::State&>()))>;
+MULLION_INLINE decltype(auto) result_of(const A& aggregate, const typename A::State& state, [[maybe_unused]] Row rows) {
+    if constexpr (requires { aggregate.finish(state, rows); }) {
+        return aggregate.finish(state, rows);
+    } else {
+        return aggregate.finish(state);
+    }
+}
+
+template <class A>
+using Finished =
+    std::remove_cvref_t<decltype(result_of(std::declval<const A&>(), std::declval<typename A::State&>(), 0))>;
 
 /// The cell in which an aggregate's result waits for its column.
 template <class A, class T = ValueIn<Finished<A>>>
@@ -31,8 +42,8 @@ using ResultCell = std::conditional_t<Plain<T> || std::same_as<T, std::string_vi
 
 /// Stores what `finish` gives, and returns whether it is a value.
 template <class A>
-bool finish_into(const A& aggregate, const typename A::State& state, ResultCell<A>& cell) {
-    const auto& result = aggregate.finish(state);
+bool finish_into(const A& aggregate, const typename A::State& state, Row rows, ResultCell<A>& cell) {
+    const auto& result = result_of(aggregate, state, rows);
     cell = has_value(result) ? ResultCell<A>(value_in(result)) : ResultCell<A>();
     return has_value(result);
 }

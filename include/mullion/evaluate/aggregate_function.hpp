@@ -36,8 +36,9 @@ public:
             for (std::size_t at = group + count; at < totals.size(); at += count) {
                 if (totals[at].rows > 0) add(total, totals[at].state, totals[at].rows);
             }
-            conclude<Counts<A>>(total.rows, this->min_periods_, results[group], present[group],
-                                [&] { return finish_into(this->aggregate_, total.state, results[group]); });
+            if (enough_rows<Counts<A>>(total.rows, this->min_periods_, results[group], present[group]) &&
+                !finish_into(this->aggregate_, total.state, total.rows, results[group]))
+                present[group] = 0;
         }
         this->output.broadcast(context, groups, results.data(), present.data());
     }

@@ -42,6 +42,11 @@ inline bool mostly_short(const Row* begins, const Row* ends, std::size_t count) 
 template <class A>
 concept Commutes = A::commutes;
 
+/// An aggregate of one column may offer `slide(shared, leaving, entering, steps, out)` for `steps + 1` frames of one
+/// width, each a row on from the last, which all hold the rows of the state `shared`. It returns false to decline.
+template <class A>
+concept SlidesSteadily = requires { A::slide; };
+
 template <class A, class... Cells>
 class Folder {
 public:
@@ -106,6 +111,10 @@ private:
                 prefixes[i + 1] = state = aggregate_.combine(state, lift(pivot + i));
             for (std::size_t i = 0; prefixes != out && i < rows; ++i) out[i] = scan[ends[i] - pivot];
             return;
+        }
+        if constexpr (SlidesSteadily<A>) {
+            const auto* cells = std::get<0>(columns_);
+            if (steady(dropped) && steady(added) && A::slide(state, cells + first, cells + pivot, added, out)) return;
         }
         State* suffixes = steady(dropped) ? out : scan;
         suffixes[dropped] = state;

@@ -17,7 +17,7 @@ concept Counts = A::counts;
 
 /// An aggregate whose `finish` is slow may offer `finish_all(states, count, out)`, for frames of `rows_needed` or more.
 template <class A>
-concept FinishesInBulk = A::rows_needed > 0 && std::is_empty_v<A>;
+concept FinishesInBulk = A::rows_needed > 0;
 
 inline std::size_t shortest(const Row* begins, const Row* ends, std::size_t count) {
     return with_wide_vectors([=] {
@@ -27,16 +27,13 @@ inline std::size_t shortest(const Row* begins, const Row* ends, std::size_t coun
     });
 }
 
-/// Writes a result from a frame of `size` rows: `finish()` if there are enough of them.
-template <bool counts, class Cell, class Finish>
-MULLION_INLINE void conclude(std::size_t size, std::size_t min_periods, Cell& cell, std::uint8_t& valid,
-                             Finish finish) {
-    if (size > 0 && size >= min_periods) {
-        if (!finish()) valid = 0;
-    } else {
-        cell = Cell();
-        valid = counts && min_periods == 0 ? 1 : 0;
-    }
+/// Whether a frame of `size` rows has enough for a result. If not, writes the null or the count of 0 that it gets.
+template <bool counts, class Cell>
+MULLION_INLINE bool enough_rows(std::size_t size, std::size_t min_periods, Cell& cell, std::uint8_t& valid) {
+    if (size > 0 && size >= min_periods) return true;
+    cell = Cell();
+    valid = counts && min_periods == 0 ? 1 : 0;
+    return false;
 }
 
 /// Writes the aggregate of each of `frames`.
@@ -67,11 +64,16 @@ void aggregate_frames(const A& aggregate, Folder<A, Cells...>& folder, const Fra
     }
     if constexpr (FinishesInBulk<A>) {
         if (shortest(begins, ends, count) >= std::max(A::rows_needed, min_periods))
-            return A::finish_all(states, count, out);
+            return aggregate.finish_all(states, count, out);
+    } else if constexpr (std::is_empty_v<A> && std::same_as<typename A::State, double> &&
+                         std::same_as<Finished<A>, double>) {
+        if (shortest(begins, ends, count) >= std::max<std::size_t>(1, min_periods))
+            return vectorised(count, [=](std::size_t i) { out[i] = result_of(A(), states[i], ends[i] - begins[i]); });
     }
     for (std::size_t i = 0; i < count; ++i) {
-        conclude<Counts<A>>(ends[i] - begins[i], min_periods, out[i], valid[i],
-                            [&] { return finish_into(aggregate, states[i], out[i]); });
+        if (enough_rows<Counts<A>>(ends[i] - begins[i], min_periods, out[i], valid[i]) &&
+            !finish_into(aggregate, states[i], ends[i] - begins[i], out[i]))
+            valid[i] = 0;
     }
 }
 
@@ -91,7 +93,9 @@ public:
           filter_(setup.filter),
           min_periods_(setup.min_periods),
           aggregate_(std::move(aggregate)),
-          sources_(sources...) {}
+          sources_(sources...) {
+        if constexpr (sizeof...(Cells) == 1) this->carry(sources..., filter_);
+    }
 
     void evaluate(Slab& slab) final { evaluate(slab, std::index_sequence_for<Cells...>()); }
 

@@ -112,8 +112,10 @@ private:
             const auto step_of = [&](std::size_t i) { return stride == 0 ? step : steps(offsets[i]); };
             if (by_groups) {
                 const Interval groups{peers_->group_of(partition.first), peers_->group_of(partition.last - 1) + 1};
-                for (std::size_t i = 0; i < part.size(); ++i)
-                    edges[i] = peers_->starts[moved(peers_->group_of(part.first + i), step_of(i), groups)];
+                const Row* starts = peers_->starts.data();
+                peers_->for_each_row(part, [=, &step_of](std::size_t i, Row group) {
+                    edges[i] = starts[moved(group, step_of(i), groups)];
+                });
             } else if (stride == 0 && part.size() >= Frames::lanes) {
                 count_up(edges, part, step, partition);
             } else {

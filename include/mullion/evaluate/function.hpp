@@ -54,6 +54,9 @@ public:
     /// A frame that holds every row which a row's result depends on.
     const FrameRule reach;
 
+    /// Affects only speed and memory.
+    Cargo cargo;
+
     /// Makes room for the result.
     virtual void open(Context& context, std::size_t size) = 0;
 
@@ -70,8 +73,20 @@ public:
     [[nodiscard]] virtual std::string_view algorithm() const = 0;
 
 protected:
-    explicit Function(const FrameRule& frame) : reach(frame) {}
+    explicit Function(const FrameRule& frame) : reach(frame) {
+        cargo.peers = frame.unit != Unit::rows || frame.exclude >= Exclude::group;
+        cargo.order_values =
+            frame.unit == Unit::range && frame.bounded() && (frame.start.has_offset() || frame.end.has_offset());
+    }
     ~Function() = default;
+
+    /// Asks the sort to carry `source`, unless dropping rows from a partition that cannot be cut would copy it again.
+    template <class Cell>
+    void carry(const Source<Cell>& source, const Presence* filter = nullptr) {
+        if constexpr (sizeof(Cell) == sizeof(Parcel) && std::is_trivially_copyable_v<Cell>) {
+            if (reach.bounded() || (filter == nullptr && !source.nullable())) cargo.cells = source.data();
+        }
+    }
 };
 
 /// A function whose result is a column of `Cell`.

@@ -21,17 +21,16 @@ public:
         }
     }
 
-    void add(Row item) {
-        below_ += item < cursor_ ? 1 : 0;
-        for (std::size_t level = 0; level < depth_; ++level, item /= 64) levels_[level][item / 64] |= bit(item);
+    MULLION_INLINE void add(Row item) {
+        below_ += item < cursor_ ? 1U : 0U;
+        for_each_level(item, [](std::uint64_t& word, Row at) { word |= bit(at); });
     }
 
-    void remove(Row item) {
-        below_ -= item < cursor_ ? 1 : 0;
+    MULLION_INLINE void remove(Row item) {
+        below_ -= item < cursor_ ? 1U : 0U;
         std::uint64_t emptied = 1;
-        for (std::size_t level = 0; level < depth_; ++level, item /= 64) {
-            emptied = (levels_[level][item / 64] &= ~(emptied << item % 64)) == 0 ? 1 : 0;
-        }
+        for_each_level(item,
+                       [&](std::uint64_t& word, Row at) { emptied = (word &= ~(emptied << at % 64)) == 0 ? 1 : 0; });
     }
 
     /// Member number `k`, from 0.
@@ -46,6 +45,18 @@ private:
     static constexpr std::size_t most_levels = 6;
 
     static std::uint64_t bit(Row item) { return std::uint64_t{1} << item % 64; }
+
+    /// Calls `visit(word, at)` with the bit above `item` in each level. There are always two, and seldom more.
+    template <class Visit>
+    MULLION_INLINE void for_each_level(Row item, Visit visit) {
+        visit(levels_[0][item / 64], item);
+        item /= 64;
+        visit(levels_[1][item / 64], item);
+        for (Row level = 2; level < depth_; ++level) {
+            item /= 64;
+            visit(levels_[level][item / 64], item);
+        }
+    }
 
     /// The nearest member from `item` on if `upward`, and otherwise below it. There must be one. Whether it is in the
     /// same word cannot be predicted, so the two lowest levels are searched without a branch.
@@ -68,9 +79,9 @@ private:
 
     Buffer<std::uint64_t> words_;
     std::array<std::uint64_t*, most_levels> levels_{};
-    std::size_t depth_ = 0;
+    Row depth_ = 0;
     Row cursor_ = 0;
-    std::size_t below_ = 0;  ///< How many members are below the cursor.
+    Row below_ = 0;  ///< How many members are below the cursor.
 };
 
 }  // namespace mullion::detail

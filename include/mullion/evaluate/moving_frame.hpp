@@ -24,8 +24,7 @@ public:
           repeats_(distinct ? ranked.row_of_item.size() : 0, 0, memory) {}
 
     /// The order in which to visit frames that jump about so that the edges travel least: Mo's algorithm. The edges
-    /// move
-    /// O(n^1.5) rows in all, or O(n^1.67) when whole peer groups are excluded.
+    /// move O(n^1.5) rows in all, or O(n^1.67) when whole peer groups are excluded.
     static Buffer<Row> tour(const Frames& frames, bool wide_holes, Memory* memory) {
         const auto rows = static_cast<double>(frames.rows());
         const auto band = static_cast<Row>(wide_holes ? std::cbrt(rows * rows) : std::sqrt(rows)) + 1;
@@ -47,10 +46,10 @@ public:
     MULLION_INLINE void move_to(const Frames& frames, std::size_t i) {
         if (frames.ranges() > 1) return move_with_hole(frames, i);
         const Interval outer = frames.range(0, i);
-        if (outer.first == outer_.first + 1 && outer.last == outer_.last + 1 &&
-            outer.size() > 0) {  // The usual step of a ROWS frame.
-            change<true>(outer_.last, outer.last);
-            change<false>(outer_.first, outer.first);
+        // The usual step of a ROWS frame.
+        if (outer.first == outer_.first + 1 && outer.last == outer_.last + 1 && outer.size() > 0) {
+            change<true>(outer.last - 1);
+            change<false>(outer.first - 1);
             outer_ = outer;
         } else {
             move_outer(outer);
@@ -59,19 +58,22 @@ public:
 
 private:
     template <bool adding>
-    MULLION_INLINE void change(std::size_t first, std::size_t last) {
-        for (; first < last; ++first) {
-            const Row item = items_[first - first_];
-            if constexpr (adding) {
-                if (!repeats_.empty() && repeats_[item]++ > 0) continue;
-                tally.add(item);
-                ++size_;
-            } else {
-                if (!repeats_.empty() && --repeats_[item] > 0) continue;
-                tally.remove(item);
-                --size_;
-            }
+    MULLION_INLINE void change(std::size_t row) {
+        const Row item = items_[row - first_];
+        if constexpr (adding) {
+            if (!repeats_.empty() && repeats_[item]++ > 0) return;
+            tally.add(item);
+            ++size_;
+        } else {
+            if (!repeats_.empty() && --repeats_[item] > 0) return;
+            tally.remove(item);
+            --size_;
         }
+    }
+
+    template <bool adding>
+    MULLION_INLINE void change(std::size_t first, std::size_t last) {
+        for (; first < last; ++first) change<adding>(first);
     }
 
     /// Adds or removes the rows of `rows` that are not in `except`.

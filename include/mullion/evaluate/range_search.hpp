@@ -6,6 +6,7 @@
 #include <mullion/evaluate/slab.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace mullion::detail {
 
@@ -25,6 +26,14 @@ public:
         const Interval valued = key_.with_values(partition);
         const Ordinal* keys = key_.ordinals.data();
         const bool plain = arithmetic_ == Arithmetic::exact && !by_calendar_;
+        const bool all_valued = part.first >= valued.first && part.last <= valued.last;
+        if (plain && stride == 0 && all_valued && part.size() >= group_rows) {
+            const Threshold first = exact(keys[part.first], *offsets);
+            const Threshold last = exact(keys[part.last - 1], *offsets);
+            const Ordinal step = first.ordinal - keys[part.first];
+            if (!last.past_all && last.ordinal - keys[part.last - 1] == step)
+                return merge(keys, valued, part, step, out);
+        }
         std::size_t edge = valued.first;
         for (std::size_t row = part.first; row < part.last; ++row, ++out, offsets += stride) {
             if (row < valued.first || row >= valued.last) {  // A null's bound is the edge of its peers.
@@ -40,6 +49,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t group_rows = 16;
+
     struct Threshold {
         Ordinal ordinal;
         bool past_all;
@@ -71,6 +82,31 @@ private:
         // An infinite step from the opposite infinity reaches everything, as in PostgreSQL.
         const Ordinal ordinal = to_ordinal(std::isnan(moved) ? step : moved);
         return {(key_.direction.descending ? ~ordinal : ordinal) + (strict_ ? 1 : 0), false};
+    }
+
+    /// Finds the edges of `part` where each threshold is `step` from its key. A group of rows counts at once the keys
+    /// that its edges pass, so that no row waits for the one before.
+    static MULLION_NOINLINE void merge(const Ordinal* keys, Interval valued, Interval part, Ordinal step, Row* out) {
+        with_wide_vectors([=] {
+            std::size_t edge = gallop(keys, valued, valued.first, keys[part.first] + step);
+            for (std::size_t next = 0; next < part.size(); next += group_rows) {
+                const std::size_t first = std::min(next, part.size() - group_rows);  // The last group overlaps.
+                if (first < next) edge = out[first];
+                const Ordinal* own = keys + part.first + first;
+                std::array<std::uint64_t, group_rows> edges;
+                for_group([&](std::size_t i) { edges[i] = edge; });
+                for (; edge < valued.last && keys[edge] < own[group_rows - 1] + step; ++edge) {
+                    for_group([&, key = keys[edge]](std::size_t i) { edges[i] += key < own[i] + step ? 1U : 0U; });
+                }
+                for_group([&](std::size_t i) { out[first + i] = static_cast<Row>(edges[i]); });
+            }
+        });
+    }
+
+    /// Calls `step(i)` for each row of a group, unrolled so that the group stays in four vector registers.
+    template <class Step>
+    static MULLION_INLINE void for_group(Step step) {
+        in_whole_lanes<4>(4, [&](std::size_t i) { step(i), step(i + 4), step(i + 8), step(i + 12); });
     }
 
     /// The first of `rows` whose key is at least `threshold`. It is usually within a few rows after `hint`.

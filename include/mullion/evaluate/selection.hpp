@@ -5,7 +5,9 @@
 #include <mullion/core/context.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 
 namespace mullion::detail {
 
@@ -20,27 +22,22 @@ public:
     MULLION_NOINLINE Selection(Context& context, std::size_t size, FunctionRef<void(Interval, std::uint8_t*)> mark)
         : size_(size), within_(size + 1, context.scratch()), before_(size / chunk + 1, context.scratch()) {
         within_[size] = 0;
-        context.for_each_part({0, size + 1}, divide_up(context.tuning.piece_rows, chunk) * chunk,
-                              [&](Context&, Interval part) {
-                                  if (part.first < size)
-                                      mark({part.first, std::min(part.last, size)}, &within_[part.first]);
-                                  std::uint8_t* flags = within_.data();
-                                  for (std::size_t first = part.first; first < part.last; first += chunk) {
-                                      unsigned count = 0;
-                                      for (std::size_t i = first; i < std::min(first + chunk, part.last); ++i) {
-                                          const unsigned flag = flags[i];
-                                          flags[i] = static_cast<std::uint8_t>(2 * count + flag);
-                                          count += flag;
-                                      }
-                                      before_[first / chunk] = count;
-                                  }
-                              });
+        context.for_each_part(
+            {0, size + 1}, divide_up(context.tuning.piece_rows, chunk) * chunk, [&](Context&, Interval part) {
+                if (part.first < size) mark({part.first, std::min(part.last, size)}, &within_[part.first]);
+                for (std::size_t first = part.first; first < part.last; first += chunk) {
+                    before_[first / chunk] = count_within(&within_[first], std::min(chunk, part.last - first));
+                }
+            });
         for (Row& before : before_) count_ += std::exchange(before, static_cast<Row>(count_));
     }
 
     [[nodiscard]] std::size_t count() const { return count_; }
     [[nodiscard]] bool all() const { return count_ == size_; }
     [[nodiscard]] bool has(std::size_t position) const { return all() || (within_[position] & 1) != 0; }
+
+    /// A byte for each position, odd where it is selected. Only for one made by marking.
+    [[nodiscard]] const std::uint8_t* flags() const { return within_.data(); }
 
     /// How many selected positions lie before `position`, which may be the slab's size.
     [[nodiscard]] Row rank(std::size_t position) const {
@@ -78,6 +75,22 @@ public:
 
 private:
     static constexpr std::size_t chunk = 128;
+
+    /// Turns the flags of one chunk into what `within_` holds, and returns how many were set.
+    static Row count_within(std::uint8_t* flags, std::size_t size) {
+        constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
+        Row count = 0;
+        std::size_t i = 0;
+        // A product sums the earlier of eight flags into each byte at once.
+        for (std::uint64_t eight = 0; std::endian::native == std::endian::little && i + 8 <= size; i += 8) {
+            std::memcpy(&eight, flags + i, 8);
+            const std::uint64_t counted = 2 * each_byte * (count + (eight << 8)) + eight;
+            std::memcpy(flags + i, &counted, 8);
+            count += static_cast<Row>(eight * each_byte >> 56);
+        }
+        for (; i < size; ++i) count += std::exchange(flags[i], static_cast<std::uint8_t>(2 * count + flags[i]));
+        return count;
+    }
 
     std::size_t size_;
     std::size_t count_ = 0;

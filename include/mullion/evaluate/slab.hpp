@@ -17,6 +17,14 @@ struct Peers {
     Buffer<Row> starts;  ///< Where each group begins, then the slab's size.
 
     [[nodiscard]] Row group_of(std::size_t position) const { return firsts.rank(position + 1) - 1; }
+
+    /// Calls `visit(i, group)` for position `part.first + i`, for each `i` in turn.
+    template <class Visit>
+    MULLION_INLINE void for_each_row(Interval part, Visit visit) const {
+        const std::uint8_t* flags = firsts.flags() + part.first;
+        Row group = firsts.rank(part.first) - 1;
+        for (std::size_t i = 0; i < part.size(); ++i) visit(i, group += flags[i] & 1U);
+    }
 };
 
 /// A slab's one order key, as ordinals that rise in window order.
@@ -108,13 +116,21 @@ public:
     /// The cells of the selected rows, side by side.
     template <class Cell>
     [[nodiscard]] Loaded<Cell> load(const Source<Cell>& source, const Selection& selection) {
-        const Cell* array = selection.all() ? source.data() : nullptr;
-        if (array != nullptr && rows.list == nullptr) return {{}, array + rows.first};
+        const Cell* array = source.data();
+        const Layout& layout = boundaries_.layout();
+        const bool carried = array != nullptr && array == layout.carried && sizeof(Cell) == sizeof(Parcel);
+        if (carried) array = reinterpret_cast<const Cell*>(layout.sorted.parcels.data());
+        const Rows places = carried ? Rows::run(origin_, size()) : rows;
+        if (array != nullptr && places.list == nullptr && selection.all()) return {{}, array + places.first};
 
         Loaded<Cell> loaded;
-        loaded.cells = static_cast<const Cell*>(
-            gather_selected(selection, array, sizeof(Cell), loaded.room,
-                            [&](Rows selected, void* out) { source.read(selected, static_cast<Cell*>(out)); }));
+        loaded.cells =
+            static_cast<const Cell*>(gather_selected(places, selection, selection.all() ? array : nullptr, sizeof(Cell),
+                                                     loaded.room, [&](Rows selected, void* out) {
+                                                         if (carried)
+                                                             return gather(array, selected, static_cast<Cell*>(out));
+                                                         source.read(selected, static_cast<Cell*>(out));
+                                                     }));
         return loaded;
     }
 
@@ -142,8 +158,14 @@ public:
         context.for_each_part({0, size()}, context.tuning.piece_rows, [&](Context&, Interval part) {
             const Rows part_rows = rows.part(part.first, part.size());
             Ordinal* out = &values.ordinals[part.first];
-            for (std::size_t i = 0; i < part.size(); i += batch_rows) key.read(part_rows.part(i, batch_rows), out + i);
-            if (key.direction.descending) in_lanes(part.size(), [=](std::size_t i) { out[i] = ~out[i]; });
+            if (const Layout& layout = boundaries_.layout(); !layout.sorted.words.empty()) {
+                const Word* words = &layout.sorted.words[origin_ + part.first];
+                vectorised(part.size(), [=, decode = layout.decoder](std::size_t i) { out[i] = decode(words[i]); });
+            } else {
+                for (std::size_t i = 0; i < part.size(); i += batch_rows)
+                    key.read(part_rows.part(i, batch_rows), out + i);
+                if (key.direction.descending) in_lanes(part.size(), [=](std::size_t i) { out[i] = ~out[i]; });
+            }
             if (!values.valid.empty()) key.presence.mark_values(part_rows, &values.valid[part.first]);
         });
         return order_values_.emplace(std::move(values));
@@ -158,8 +180,9 @@ private:
     };
 
     /// Gathers into `room`; or if the cells come from `array` and the slab is small, into memory of its own, only once.
-    MULLION_NOINLINE const void* gather_selected(const Selection& selection, const void* array, std::size_t cell_size,
-                                                 Buffer<Aligned>& room, FunctionRef<void(Rows, void*)> read) {
+    MULLION_NOINLINE const void* gather_selected(Rows places, const Selection& selection, const void* array,
+                                                 std::size_t cell_size, Buffer<Aligned>& room,
+                                                 FunctionRef<void(Rows, void*)> read) {
         Buffer<Aligned>* target = &room;
         for (Kept& kept : kept_) {
             if (array == nullptr || size() > 2 * context.tuning.piece_rows) break;
@@ -174,9 +197,9 @@ private:
         auto* bytes = reinterpret_cast<std::byte*>(target->data());
         context.for_each_part({0, size()}, context.tuning.piece_rows, [&](Context& worker, Interval part) {
             void* out = bytes + selection.rank(part.first) * cell_size;
-            if (selection.all()) return read(rows.part(part.first, part.size()), out);
+            if (selection.all()) return read(places.part(part.first, part.size()), out);
             Buffer<Row> list(part.size(), worker.scratch());
-            read(Rows::listed(list.data(), selection.pick(rows, part, list.data())), out);
+            read(Rows::listed(list.data(), selection.pick(places, part, list.data())), out);
         });
         return bytes;
     }

@@ -135,6 +135,13 @@ inline void open_results(Context& context, Functions functions, std::size_t size
     for (Function* function : functions) function->open(context, size);
 }
 
+/// Puts the rows in window order, with the cargo that `functions` ask for.
+inline Layout arrange_for(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
+    Cargo cargo;
+    for (const Function* function : functions) cargo.add(function->cargo);
+    return arrange(context, keys, size, cargo, context.scratch());
+}
+
 /// Runs `functions` on rows that are already arranged by `keys`.
 inline void run_arranged(Context& context, WindowKeys keys, const Layout& layout, Functions functions) {
     check_offsets(functions, layout.size);
@@ -160,7 +167,7 @@ inline void run_window(Context& context, WindowKeys keys, std::size_t size, Func
             return;
         }
     }
-    run_arranged(context, keys, arrange(context, keys, size, context.scratch()), functions);
+    run_arranged(context, keys, arrange_for(context, keys, size, functions), functions);
 }
 
 }  // namespace mullion::detail

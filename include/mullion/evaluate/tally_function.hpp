@@ -49,6 +49,7 @@ public:
     TallyFunction(const Setup& setup, Method method, const Source<Cell>& source)
         : FunctionOf<Result>(setup.frame), setup_(setup), method_(std::move(method)), source_(source) {
         if constexpr (requires { method_.check(); }) method_.check();
+        if (setup.frame.bounded()) this->carry(source);
     }
 
     void evaluate(Slab& slab) override {
@@ -116,8 +117,9 @@ private:
                 for (std::size_t stop = 0; stop < block.size(); ++stop) {
                     const std::size_t i = arbitrary ? tour[stop] : stop;
                     frame.move_to(frames, i);
-                    conclude<Method::counts>(frames.size(i), setup_.min_periods, out[i], valid[i],
-                                             [&] { return method_.finish(frame.tally, frame.size(), values, out[i]); });
+                    if (enough_rows<Method::counts>(frames.size(i), setup_.min_periods, out[i], valid[i]) &&
+                        !method_.finish(frame.tally, frame.size(), values, out[i]))
+                        valid[i] = 0;
                 }
             });
         }
@@ -129,8 +131,9 @@ private:
         this->output.fill(input.slab, [&](Context& worker, Interval block, Result* out, std::uint8_t* valid) {
             const Frames frames = input.finder.find(block, input.selection, worker.scratch());
             for (std::size_t i = 0; i < block.size(); ++i) {
-                conclude<Method::counts>(frames.size(i), setup_.min_periods, out[i], valid[i],
-                                         [&] { return method_.finish(index, frames, i, values, out[i]); });
+                if (enough_rows<Method::counts>(frames.size(i), setup_.min_periods, out[i], valid[i]) &&
+                    !method_.finish(index, frames, i, values, out[i]))
+                    valid[i] = 0;
             }
         });
     }

@@ -106,9 +106,9 @@ struct DistinctAggregate {
         return {aggregate, values, {2 * std::bit_ceil(values.count), std::nullopt, memory}};
     }
 
-    bool finish(const Tally& tally, std::size_t /*size*/, const ItemValues<Cell>& /*values*/, Result& out) const {
+    bool finish(const Tally& tally, std::size_t size, const ItemValues<Cell>& /*values*/, Result& out) const {
         const auto& root = tally.nodes[1];
-        return root && finish_into(aggregate, *root, out);
+        return root && finish_into(aggregate, *root, static_cast<Row>(size), out);
     }
 };
 

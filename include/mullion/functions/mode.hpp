@@ -51,7 +51,7 @@ struct Mode {
 
 }  // namespace detail
 
-/// The most frequent value that is not null, and of tied ones the lowest. Null for an empty frame. O(log n) a row.
+/// The most frequent value that is not null, and of tied ones the lowest. Null for an empty frame. O(log w) a row.
 template <class C>
 [[nodiscard]] auto mode(C&& column) {
     using T = detail::ValueOf<C>;

@@ -26,12 +26,34 @@ struct Squares {
     static MULLION_INLINE State combine(const State& a, const State& b) {
         const State later = measured_from(a.pivot, b);
         const State all{a.count + b.count, a.pivot, a.sum + later.sum, a.squares + later.squares};
-        if (all.sum * all.sum > 0.99 * all.count * all.squares) [[unlikely]]
+        if (off_centre(all)) [[unlikely]]
             return measured_from(all.pivot + all.sum / all.count, all);
         return all;
     }
 
+    /// See `SlidesSteadily`. Frames that share rows can share their pivot, which leaves plain sums.
+    static bool slide(const State& shared, const double* leaving, const double* entering, std::size_t steps,
+                      State* out) {
+        const auto add = [](State& s, double x) {
+            s = {s.count, s.pivot, s.sum + (x - s.pivot), s.squares + (x - s.pivot) * (x - s.pivot)};
+        };
+        State earlier{shared.count + static_cast<double>(steps), shared.pivot, shared.sum, shared.squares};
+        for (std::size_t i = steps;; add(earlier, leaving[--i])) {
+            out[i] = earlier;
+            if (i == 0) break;
+        }
+        State later{0, shared.pivot, 0, 0};
+        for (std::size_t i = 0;; add(later, entering[i++])) {
+            out[i].sum += later.sum;
+            out[i].squares += later.squares;
+            if (off_centre(out[i])) return false;
+            if (i == steps) return true;
+        }
+    }
+
 private:
+    static bool off_centre(const State& s) { return s.sum * s.sum > 0.99 * s.count * s.squares; }
+
     static MULLION_INLINE State measured_from(double pivot, const State& s) {
         const double step = s.pivot - pivot;
         const double sum = s.sum + s.count * step;

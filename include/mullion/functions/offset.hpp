@@ -16,18 +16,17 @@ namespace detail {
 /// rows are candidates.
 inline void find_offset_rows(const Slab& slab, const Selection& candidates, std::int64_t step, Interval block,
                              Row* picks) {
+    const auto from = static_cast<Row>(block.first + (step > 0 ? 1 : 0));
+    in_lanes(block.size(), [=](std::size_t i) { picks[i] = from + static_cast<Row>(i); });
+    candidates.to_ranks(picks, block.size());
+    // Ranks and steps fit 31 bits, so a pick before the partition wraps round to one far past it.
+    const auto move = static_cast<Row>(step > 0 ? step - 1 : step);
     slab.for_each_partition(block, [&](Interval partition, Interval part) {
-        const std::int64_t first = candidates.rank(partition.first);
-        const std::int64_t last = candidates.rank(partition.last);
-        const std::size_t count = part.size();
-        for (std::size_t i = 0; i < count; ++i) picks[i] = static_cast<Row>(part.first + i + (step > 0 ? 1 : 0));
-        candidates.to_ranks(picks, count);
-        for (std::size_t i = 0; i < count; ++i, ++picks) {
-            const std::int64_t pick = *picks + (step > 0 ? step - 1 : step);
-            *picks = static_cast<std::uint64_t>(pick - first) < static_cast<std::uint64_t>(last - first)
-                         ? static_cast<Row>(pick)
-                         : no_row;
-        }
+        const Row first = candidates.rank(partition.first);
+        const Row size = candidates.rank(partition.last) - first;
+        in_lanes(part.size(), [=, own = picks + (part.first - block.first)](std::size_t i) {
+            own[i] = own[i] + move - first < size ? own[i] + move : no_row;
+        });
     });
 }
 
@@ -65,7 +64,9 @@ private:
           step_(step),
           ignore_nulls_(ignore_nulls),
           source_(source),
-          fallback_(fallback) {}
+          fallback_(fallback) {
+        this->carry(source);
+    }
 
     static FrameRule around(std::int64_t step) {
         const Distance rows{static_cast<std::uint64_t>(step < 0 ? -step : step)};

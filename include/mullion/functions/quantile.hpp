@@ -1,4 +1,4 @@
-// The median and other quantiles. Each skips nulls, is null for an empty frame, and costs O(log n) a row.
+// The median and other quantiles. Each skips nulls, is null for an empty frame, and costs O(log w) a row.
 #pragma once
 
 #include <mullion/evaluate/item_set.hpp>
@@ -29,10 +29,22 @@ public:
         }
     }
 
-    static ItemSet tally(const ItemValues<Cell>& values, Memory* memory) { return {values.count, memory}; }
+    /// Where the quantile of `size` values lies: `past` of the way from number `below` in order to the next.
+    struct Place {
+        std::size_t size = 0;
+        Row below = 0;
+        double past = 0;
+    };
 
-    bool finish(ItemSet& items, std::size_t size, const ItemValues<Cell>& values, Result& out) const {
-        out = of(size, [&](std::size_t k) { return values[items.nth(k)]; });
+    struct Tally : ItemSet {
+        Place place;
+    };
+
+    static Tally tally(const ItemValues<Cell>& values, Memory* memory) { return {{values.count, memory}, {}}; }
+
+    MULLION_INLINE bool finish(Tally& tally, std::size_t size, const ItemValues<Cell>& values, Result& out) const {
+        if (size != tally.place.size) tally.place = place_among(size);
+        out = value_at(tally.place, tally, values);
         return true;
     }
 
@@ -46,32 +58,48 @@ public:
 
     bool finish(const WaveletMatrix& index, const Frames& frames, std::size_t i, const ItemValues<Cell>& values,
                 Result& out) const {
-        out = of(frames.size(i), [&](std::size_t k) {
-            std::array<Interval, 3> ranges;
-            for (std::size_t range = 0; range < frames.ranges(); ++range) ranges[range] = frames.range(range, i);
-            return values[index.nth({ranges.data(), frames.ranges()}, k)];
-        });
+        Indexed items{index, frames, i};
+        out = value_at(place_among(frames.size(i)), items, values);
         return true;
     }
 
 private:
-    /// The quantile of `size` values, of which `nth(k)` is number `k` in order.
-    template <class Nth>
-    [[nodiscard]] MULLION_INLINE Result of(std::size_t size, Nth nth) const {
+    /// The items of one row's frame.
+    struct Indexed {
+        const WaveletMatrix& index;
+        const Frames& frames;
+        std::size_t row;
+
+        [[nodiscard]] Row nth(std::size_t k) const {
+            std::array<Interval, 3> ranges;
+            for (std::size_t range = 0; range < frames.ranges(); ++range) ranges[range] = frames.range(range, row);
+            return index.nth({ranges.data(), frames.ranges()}, k);
+        }
+    };
+
+    [[nodiscard]] Place place_among(std::size_t size) const {
         const double count = static_cast<Row>(size);
         if constexpr (Continuous) {
             const double place = q_ * (count - 1);
             const auto below = static_cast<Row>(place);
-            const double past = place - below;
-            const auto low = static_cast<double>(number_in(nth(below)));
-            if (past == 0) return Result(low);
-            const auto high = static_cast<double>(number_in(nth(below + 1)));
-            return Result(low == high ? low : (1 - past) * low + past * high);
+            return {size, below, place - below};
         } else {
             // The product may round past a whole number, as 0.07 * 100 does, so the shares themselves decide.
-            auto needed = std::max(Row{1}, static_cast<Row>(q_ * count));
-            if (needed / count < q_) ++needed;
-            return nth(needed - 1);
+            const Row needed = std::max(Row{1}, static_cast<Row>(q_ * count));
+            return {size, needed / count < q_ ? needed : needed - 1};
+        }
+    }
+
+    template <class Items>
+    static MULLION_INLINE Result value_at(Place place, Items& items, const ItemValues<Cell>& values) {
+        const Cell& value = values[items.nth(place.below)];
+        if constexpr (Continuous) {
+            const auto low = static_cast<double>(number_in(value));
+            if (place.past == 0) return Result(low);
+            const auto high = static_cast<double>(number_in(values[items.nth(place.below + 1)]));
+            return Result(low == high ? low : (1 - place.past) * low + place.past * high);
+        } else {
+            return value;
         }
     }
 

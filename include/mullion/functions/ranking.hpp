@@ -10,7 +10,8 @@ namespace mullion {
 
 namespace detail {
 
-/// Each kind of ranking gives `place(partition, peers)`, which maps the partition's positions to their results.
+/// Each kind of ranking gives `place(partition, peers)`, which maps the partition's positions to their results, or if
+/// it uses peers, its peer groups.
 template <class T, bool UsesPeers>
 struct Ranking : Kind {
     using Result = T;
@@ -24,14 +25,23 @@ class RankingFunction final : public FunctionOf<typename R::Result> {
     using Result = typename R::Result;
 
 public:
-    explicit RankingFunction(R ranking) : FunctionOf<Result>(FrameRule::whole_partition()), ranking_(ranking) {}
+    explicit RankingFunction(R ranking) : FunctionOf<Result>(FrameRule::whole_partition()), ranking_(ranking) {
+        this->cargo.peers = R::uses_peers;
+    }
 
     void evaluate(Slab& slab) override {
         const Peers* peers = R::uses_peers ? &slab.peers() : nullptr;
         this->output.fill(slab, [&](Context&, Interval block, Result* out, std::uint8_t*) {
             slab.for_each_partition(block, [&](Interval partition, Interval part) {
                 const auto place = ranking_.place(partition, peers);
-                for (std::size_t row = part.first; row < part.last; ++row) *out++ = static_cast<Result>(place(row));
+                const auto write = [=, own = out + (part.first - block.first)](std::size_t i, std::size_t at) {
+                    own[i] = static_cast<Result>(place(at));
+                };
+                if constexpr (R::uses_peers) {
+                    peers->for_each_row(part, write);
+                } else {
+                    in_lanes(part.size(), [=](std::size_t i) { write(i, part.first + i); });
+                }
             });
         });
     }
@@ -52,32 +62,28 @@ struct RowNumber : Ranking<std::int64_t, false> {
 
 struct Rank : Ranking<std::int64_t, true> {
     static auto place(Interval partition, const Peers* peers) {
-        return [=](std::size_t row) { return peers->starts[peers->group_of(row)] - partition.first + 1; };
+        return [=](std::size_t group) { return peers->starts[group] - partition.first + 1; };
     }
 };
 
 struct DenseRank : Ranking<std::int64_t, true> {
     static auto place(Interval partition, const Peers* peers) {
-        return
-            [=, first = peers->group_of(partition.first)](std::size_t row) { return peers->group_of(row) - first + 1; };
+        return [=, first = peers->group_of(partition.first)](std::size_t group) { return group - first + 1; };
     }
 };
 
 struct PercentRank : Ranking<double, true> {
     static auto place(Interval partition, const Peers* peers) {
         const auto others = static_cast<double>(std::max<std::size_t>(partition.size() - 1, 1));
-        return [=](std::size_t row) {
-            return static_cast<double>(peers->starts[peers->group_of(row)] - partition.first) / others;
-        };
+        return [=](std::size_t group) { return static_cast<double>(peers->starts[group] - partition.first) / others; };
     }
 };
 
 struct CumeDist : Ranking<double, true> {
     static auto place(Interval partition, const Peers* peers) {
         const auto size = static_cast<double>(partition.size());
-        return [=](std::size_t row) {
-            return static_cast<double>(peers->starts[peers->group_of(row) + 1] - partition.first) / size;
-        };
+        return
+            [=](std::size_t group) { return static_cast<double>(peers->starts[group + 1] - partition.first) / size; };
     }
 };
 

@@ -67,22 +67,15 @@ struct Sum {
 };
 
 template <Quantity T>
-struct Avg {
+struct Avg : Sum<T> {
     using Result = typename Fractional<T>::Type;
 
-    struct State {
-        typename Sum<T>::State sum;
-        double count;
-    };
-
-    static State lift(T x) { return {Sum<T>::lift(x), 1}; }
-    static State combine(State a, State b) { return {a.sum + b.sum, a.count + b.count}; }
-
-    static Result finish(State state) {
+    static Result finish(typename Sum<T>::State sum, Row rows) {
+        const double count = static_cast<std::int32_t>(rows);  // Vectors convert only signed integers.
         if constexpr (Sum<T>::exact) {
-            return Result(state.sum.to_double() / state.count);
+            return Result(sum.to_double() / count);
         } else {
-            return Result(state.sum / state.count);
+            return Result(sum / count);
         }
     }
 };

@@ -30,7 +30,9 @@ public:
         : FunctionOf<Cell>(setup.frame),
           n_(n ? checked_positive(*n, "nth_value") : 0),
           ignore_nulls_(setup.ignore_nulls),
-          source_(source) {}
+          source_(source) {
+        this->carry(source);
+    }
 
     void evaluate(Slab& slab) override {
         const Picker<Cell> picker(slab, source_, ignore_nulls_);

@@ -1,12 +1,13 @@
 // Numbers distinct values, text or integers, in the order they first appear.
 #pragma once
 
+#include <mullion/core/int128.hpp>
 #include <mullion/partition/key.hpp>
 
 #include <array>
 #include <bit>
 #include <cstring>
-#include <optional>
+
 #include <string_view>
 
 namespace mullion::detail {
@@ -33,7 +34,14 @@ struct Token {
     }
 
     [[nodiscard]] MULLION_INLINE std::uint32_t hash() const {
-        return static_cast<std::uint32_t>(mix(mix(head + length) + (length <= longest_inline ? tail : 0)) * odd >> 32);
+        const std::uint64_t folded =
+            folded_product(head ^ odd, (length <= longest_inline ? tail : 0) ^ (other_odd + length));
+        return static_cast<std::uint32_t>(folded * odd >> 32);
+    }
+
+    /// Equal without a look at long text.
+    [[nodiscard]] MULLION_INLINE bool identical(const Token& other) const {
+        return ((head ^ other.head) | (tail ^ other.tail) | (length ^ other.length)) == 0;
     }
 
     MULLION_INLINE bool operator==(const Token& other) const {
@@ -43,6 +51,7 @@ struct Token {
 
 private:
     static constexpr std::uint64_t odd = 0x9e37'79b9'7f4a'7c15;
+    static constexpr std::uint64_t other_odd = 0xbf58'476d'1ce4'e5b9;
 
     template <class Word>
     static std::uint64_t load(const char* at) {
@@ -83,23 +92,15 @@ public:
     MULLION_NOINLINE void number(const Token* tokens, std::size_t count, Row* out) {
         make_room(tokens_.size() + count);
         const auto mask = static_cast<Slot>(slots_.size() - 1);
-        Slot* slots = slots_.data();
+        const Slot* slots = slots_.data();
         const Token* known = tokens_.data();
-        std::array<std::uint32_t, batch_rows> hashes;
-        for (std::size_t i = 0; i < count; ++i) {
-            hashes[i] = tokens[i].hash();
-            prefetch_far(slots + (hashes[i] & mask));
+        if (slots_.size() > cached_slots) {
+            for (std::size_t i = 0; i < count; ++i) prefetch_far(slots + (tokens[i].hash() & mask));
         }
         for (std::size_t i = 0; i < count; ++i) {
-            const Slot tag = hashes[i] & ~mask;
-            Slot at = hashes[i] & mask;
-            while (slots[at] != vacant && ((slots[at] ^ tag) > mask || known[slots[at] & mask] != tokens[i]))
-                at = (at + 1) & mask;
-            if (slots[at] == vacant) {
-                slots[at] = tag | static_cast<Slot>(tokens_.size());
-                tokens_.push_back(tokens[i]);
-            }
-            out[i] = slots[at] & mask;
+            const std::uint32_t hash = tokens[i].hash();
+            const Slot first = slots[hash & mask] ^ (hash & ~mask);
+            out[i] = first < mask && known[first].identical(tokens[i]) ? first : probe(tokens[i], hash);
         }
     }
 
@@ -107,10 +108,24 @@ private:
     /// A token's number in as many bits as pick a slot, and the rest of its hash above them.
     using Slot = std::uint32_t;
     static constexpr Slot vacant = ~Slot{0};
+    static constexpr std::size_t cached_slots = 65536;
+
+    MULLION_NOINLINE Row probe(const Token& token, std::uint32_t hash) {
+        const auto mask = static_cast<Slot>(slots_.size() - 1);
+        const Slot tag = hash & ~mask;
+        Slot at = hash & mask;
+        while (slots_[at] != vacant && ((slots_[at] ^ tag) > mask || tokens_[slots_[at] & mask] != token))
+            at = (at + 1) & mask;
+        if (slots_[at] == vacant) {
+            slots_[at] = tag | static_cast<Slot>(tokens_.size());
+            tokens_.push_back(token);
+        }
+        return slots_[at] & mask;
+    }
 
     /// A table that fits the cache is kept sparse, since each second probe is a mispredicted branch.
     void make_room(std::size_t count) {
-        const std::size_t wanted = std::max(2 * count, std::min<std::size_t>(16 * tokens_.size(), 65536));
+        const std::size_t wanted = std::max(2 * count, std::min(16 * tokens_.size(), cached_slots));
         if (wanted <= slots_.size()) return;
         slots_ = Buffer<Slot>(std::bit_ceil(wanted), vacant, slots_.memory());
         tokens_.reserve(slots_.size() / 2);  // So that they stay put while a batch is numbered.

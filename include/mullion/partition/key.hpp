@@ -23,8 +23,9 @@ class Key {
 public:
     const Presence& presence;
     const Direction direction;
+    const bool has_ordinals;  ///< If not, it has `codes`.
 
-    /// Writes the ascending ordinal of each row. Only for a key that has no `codes`.
+    /// Writes the ascending ordinal of each row. Only for a key that has them.
     virtual void read(Rows /*rows*/, Ordinal* /*out*/) const {}
 
     /// Numbers the first `size` rows of a key whose values have no ordinals, in the values' order if `ordered`.
@@ -46,7 +47,8 @@ public:
     }
 
 protected:
-    Key(const Presence& values, Direction order) : presence(values), direction(order) {}
+    Key(const Presence& values, Direction order, bool ordinals = true)
+        : presence(values), direction(order), has_ordinals(ordinals) {}
     ~Key() = default;
 
     /// Sets `steps[i]` to the sign of the step from `rows[i]` to `rows[i + 1]`, wherever both are valid.

@@ -10,6 +10,15 @@
 
 namespace mullion::detail {
 
+/// Gets the last key back from a word that holds all of it, as an ordinal that rises in window order.
+struct KeyDecoder {
+    Word bits = 0;
+    int shift = 0;
+    Ordinal base = 0;
+
+    Ordinal operator()(Word word) const { return ((word & bits) << shift) + base; }
+};
+
 /// Each key takes one bit if it has nulls, then the bits of its distance from its first value in sort order. These
 /// fields are laid end to end, and cut where a word is full.
 class KeyEncoder final : public SortWords {
@@ -26,6 +35,8 @@ public:
         for (const Key* key : keys.partition) add_key(context, {key, key->codes(context, size, false)}, rows, true);
         for (const Key* key : keys.order) add_key(context, {key, key->codes(context, size, true)}, rows, false);
     }
+
+    [[nodiscard]] KeyDecoder decoder() const { return decoder_; }
 
     /// No first word is above this.
     [[nodiscard]] Word highest() const {
@@ -153,11 +164,13 @@ private:
         column.under_nulls = all.extent.low;
 
         if (all.has_nulls) add_field({index, partitions, true, key.direction.nulls_first ? Word{0} : Word{1}, 0, 1, 0});
+        const Word flip = key.direction.descending ? ~Word{0} : 0;
+        decoder_ = {0, 0, key.direction.descending ? ~all.extent.high : all.extent.low};
         if (all.extent.varying() == 0) return;
-        const int drop = std::countr_zero(all.extent.varying());
-        const bool descending = key.direction.descending;
-        add_field({index, partitions, false, descending ? ~Word{0} : 0, descending ? ~all.extent.high : all.extent.low,
-                   (all.extent.high - all.extent.low) >> drop, drop});
+        decoder_.shift = std::countr_zero(all.extent.varying());
+        const Word highest = (all.extent.high - all.extent.low) >> decoder_.shift;
+        decoder_.bits = mask(static_cast<int>(std::bit_width(highest)));
+        add_field({index, partitions, false, flip, decoder_.base, highest, decoder_.shift});
     }
 
     void add_field(Field field) {
@@ -180,6 +193,7 @@ private:
     Buffer<KeyColumn> columns_;
     Buffer<Field> fields_;
     int free_bits_ = 64;
+    KeyDecoder decoder_;
 };
 
 }  // namespace mullion::detail

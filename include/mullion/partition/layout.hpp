@@ -12,12 +12,25 @@
 
 namespace mullion::detail {
 
+/// What the sweep will read in window order. The sort can bring it along for less than fetching it afterwards costs.
+struct Cargo {
+    const void* cells = nullptr;  ///< A column's array, of cells the size of a `Parcel`.
+    bool peers = false;
+    bool order_values = false;
+
+    void add(const Cargo& other) {
+        *this = {cells != nullptr ? cells : other.cells, peers || other.peers, order_values || other.order_values};
+    }
+};
+
 /// What the sort did not have to find is not stored, so rows already in order cost no memory. `Boundaries` finds it
 /// from the keys when asked.
 struct Layout {
     std::size_t size = 0;
     Sorted sorted;  ///< No order if the rows stand in order, and no marks if they always did.
     bool peers_marked = false;
+    const void* carried = nullptr;  ///< The array whose cells are the sorted parcels.
+    KeyDecoder decoder = {};        ///< Gives the one order key from the sorted words, if those were kept.
 
     [[nodiscard]] Rows rows(Interval positions) const {
         if (sorted.order.empty()) return Rows::run(positions.first, positions.size());
@@ -49,14 +62,21 @@ inline bool in_order(Context& context, WindowKeys keys, std::size_t size) {
 }
 
 /// Puts `size` rows in window order, sorting as little as it can. The result lives in `memory`.
-inline Layout arrange(Context& context, WindowKeys keys, std::size_t size, Memory* memory) {
+inline Layout arrange(Context& context, WindowKeys keys, std::size_t size, Cargo cargo, Memory* memory) {
     const bool shortcuts = context.tuning.shortcuts;
     if (size == 0 || (shortcuts && in_order(context, keys, size))) return {size, {}, false};
+    if (size < context.tuning.carried_rows) cargo = {.peers = cargo.peers};
     // Rows that arrive in time order only need to be told apart by partition.
-    const bool by_partition_only =
+    const bool presorted =
         shortcuts && !keys.partition.empty() && !keys.order.empty() && in_order(context, {{}, keys.order}, size);
-    if (by_partition_only) keys.order = {};
-    return {size, radix_sort(context, KeyEncoder(context, keys, size), Rows::run(0, size), memory), !by_partition_only};
+    const bool one_ordinal = keys.order.size() == 1 && keys.order[0]->has_ordinals;
+    const bool peers_marked = !presorted || (cargo.peers && one_ordinal);
+    KeyEncoder encoder(context, {keys.partition, peers_marked ? keys.order : KeyList()}, size);
+    encoder.presorted = presorted;
+
+    Sorted sorted = radix_sort(context, encoder, Rows::run(0, size), memory, cargo.cells);
+    if (!cargo.order_values || !peers_marked || !one_ordinal || encoder.word_count > 1) sorted.words = {};
+    return {size, std::move(sorted), peers_marked, cargo.cells, encoder.decoder()};
 }
 
 /// Answers from a layout's marks, or where it has none, by comparing keys.

@@ -36,7 +36,7 @@ struct Arrangement {
 
 inline std::shared_ptr<Arrangement> make_arrangement(Context& context, WindowKeys keys, std::size_t size) {
     auto made = std::allocate_shared<Arrangement>(std::pmr::polymorphic_allocator<>(context.results()));
-    made->layout = arrange(context, keys, size, context.results());
+    made->layout = arrange(context, keys, size, Cargo(), context.results());
     made->edges = Buffer<Row>(context.results());
     const Boundaries boundaries(made->layout, keys);
     const std::size_t step = std::min(size, context.tuning.slab_rows);

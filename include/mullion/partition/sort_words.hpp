@@ -17,6 +17,9 @@ class SortWords {
 public:
     std::size_t word_count = 1;
 
+    /// Whether the rows of each partition already stand in order.
+    bool presorted = false;
+
     /// Writes word number `word` of each of at most `batch_rows` rows.
     virtual void encode(std::size_t word, Rows rows, Word* out) const = 0;
 
@@ -42,6 +45,9 @@ struct Extent {
     void add(const Extent& other) {
         *this = {std::min(low, other.low), std::max(high, other.high), any | other.any, all & other.all};
     }
+
+    /// The extent of the words' leading `bits`, with the rest cleared.
+    [[nodiscard]] Extent within(Word bits) const { return {low & bits, high & bits, any & bits, all & bits}; }
 
     [[nodiscard]] Word varying() const { return low < high ? any ^ all : 0; }
 };

@@ -57,7 +57,7 @@ Codes compared_codes(Context& context, const Source<Cell>& source, std::size_t s
 template <class Cell>
 class SourceKey final : public Key {
 public:
-    SourceKey(const Source<Cell>& source, Direction order) : Key(source, order), source_(source) {}
+    SourceKey(const Source<Cell>& source, Direction order) : Key(source, order, false), source_(source) {}
 
     [[nodiscard]] Codes codes(Context& context, std::size_t size, [[maybe_unused]] bool ordered) const override {
         if constexpr (std::same_as<Cell, std::string_view>) {

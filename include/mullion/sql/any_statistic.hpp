@@ -23,12 +23,19 @@ struct AnyFinish : Fold {
 
 /// The variances and standard deviations. They are common, so they finish by a branch and not by a call.
 struct AnyVariance : Squares {
+    static constexpr std::size_t rows_needed = 2;
+
     bool sample = true;
     bool root = true;
 
     [[nodiscard]] std::optional<double> finish(const State& state) const {
         if (sample) return root ? StddevSamp::finish(state) : VarSamp::finish(state);
         return root ? StddevPop::finish(state) : VarPop::finish(state);
+    }
+
+    void finish_all(const State* states, std::size_t count, double* out) const {
+        (sample ? VarSamp::finish_all : VarPop::finish_all)(states, count, out);
+        if (root) take_square_roots(out, count);
     }
 };
 
@@ -41,12 +48,14 @@ struct AnyStatistic {
     static AnyStatistic of() {
         return {[](double x) { return packed(A::lift(x)); },
                 [](const State& a, const State& b) { return packed(A::combine(unpacked<A>(a), unpacked<A>(b))); },
-                [](const State& state) -> std::optional<double> { return A::finish(unpacked<A>(state)); }};
+                [](const State& state, Row rows) -> std::optional<double> {
+                    return result_of(A(), unpacked<A>(state), rows);
+                }};
     }
 
     State (*lift)(double);
     State (*combine)(const State&, const State&);
-    std::optional<double> (*finish)(const State&);
+    std::optional<double> (*finish)(const State&, Row);
 
 private:
     template <class Own>

@@ -42,7 +42,7 @@ public:
 
     MULLION_NOINLINE void run(Context& context, std::size_t rows) const {
         if (sweeps_.size() == 1) return run_window(context, keys_.all(), rows, sweeps_.front().functions);
-        Layout layout = arrange(context, keys_.all(), rows, context.scratch());
+        Layout layout = arrange_for(context, keys_.all(), rows, sweeps_.front().functions);
         for (const auto& [key_count, functions] : sweeps_) {
             run_arranged(context, keys_.first(key_count), layout, functions);
             layout.peers_marked = false;  // Under fewer keys more rows are peers, which comparing those keys shows.
