@@ -104,8 +104,7 @@ TEST_CASE("Scratch memory stays within 24 bytes a row") {
 }
 
 TEST_CASE("Scratch memory stays within 24 bytes a row when the sort carries values along") {
-    const ScopedTuning scope{scaled_tuning(256)};
-    constexpr std::size_t rows = 200'000;
+    constexpr std::size_t rows = ml::detail::Tuning{}.carried_rows;
     Random random{5};
     const auto amount = random.quarters(rows);
     const auto even = random.integers(rows, 30'000'000);
