@@ -209,8 +209,9 @@ TEST_CASE("A temporary view is held by value, and a temporary result is moved in
     const auto spec = ml::order_by(ml::map(std::negate{}, std::span{x}.first(3)));
     const auto total = ml::sum(ml::evaluate(in_order, ml::lag(std::span{x}.first(3))));
     auto copy = spec;
+    const auto moved = std::move(copy);
     CHECK_COLUMN(ml::evaluate(spec, total), {null, 4, 1});
-    CHECK_COLUMN(ml::evaluate(std::move(copy), total), {null, 4, 1});
+    CHECK_COLUMN(ml::evaluate(moved, total), {null, 4, 1});
 }
 
 TEST_CASE("Results are ordinary ranges") {

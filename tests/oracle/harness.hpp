@@ -241,7 +241,8 @@ inline bool is_concatenation(const Rows& rows, const std::vector<Rows>& partitio
         const Rows* partition = rows[at] < starting_at.size() ? std::exchange(starting_at[rows[at]], nullptr) : nullptr;
         if (partition == nullptr) return false;
         for (const std::size_t row : *partition) {
-            if (at == rows.size() || rows[at++] != row) return false;
+            if (at == rows.size() || rows[at] != row) return false;
+            ++at;
         }
     }
     return seen == partitions.size();

@@ -93,7 +93,8 @@ inline void sort_by_bits(Items items, std::size_t count, Word low, int drop, int
     Buffer<Row> positions(count, memory);
     Buffer<Word> room(count, memory);
     Row* keys = ::new (static_cast<void*>(room.data())) Row[count];
-    vectorised(count, [=, words = items.words](std::size_t i) { keys[i] = static_cast<Row>((words[i] - low) >> drop); });
+    vectorised(count,
+               [=, words = items.words](std::size_t i) { keys[i] = static_cast<Row>((words[i] - low) >> drop); });
     order_keys(keys, count, bits, positions.data(), memory);
     permute(items.words, positions.data(), count, room.data());
     permute(items.rows, positions.data(), count, room.data());

@@ -7,7 +7,6 @@
 #include <array>
 #include <bit>
 #include <cstring>
-
 #include <string_view>
 
 namespace mullion::detail {
