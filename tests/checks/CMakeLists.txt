@@ -1,14 +1,20 @@
 # What the compiler checks: headers alone and together, misuse that must not compile, and the manual's snippets.
 
-# Each header compiles alone.
+# Each header compiles alone. One that another includes before all else does so there, and needs no file of its own.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
 set(every_header "")
+set(alone ${headers})
+foreach(header IN LISTS headers)
+    string(APPEND every_header "#include <${header}>\n")
+    file(STRINGS ${PROJECT_SOURCE_DIR}/include/${header} first_include REGEX "^#include" LIMIT_COUNT 1)
+    string(REGEX REPLACE "^#include <(.*)>.*" "\\1" first_include "${first_include}")
+    list(REMOVE_ITEM alone "${first_include}")
+endforeach()
 add_library(headers_alone OBJECT)
 target_link_libraries(headers_alone PRIVATE mullion::show mullion_warnings)
-foreach(header IN LISTS headers)
+foreach(header IN LISTS alone)
     file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
     target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
-    string(APPEND every_header "#include <${header}>\n")
 endforeach()
 
 if(MSVC)
