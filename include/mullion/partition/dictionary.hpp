@@ -103,20 +103,38 @@ public:
         }
     }
 
+    /// Calls `visit(i, number)` for each of at most `batch_rows` tokens that has a number. The table is not empty.
+    template <class Visit>
+    void find(const Token* tokens, std::size_t count, Visit visit) const {
+        const auto mask = static_cast<Slot>(slots_.size() - 1);
+        for (std::size_t i = 0; i < count; ++i) prefetch_far(&slots_[tokens[i].hash() & mask]);
+        for (std::size_t i = 0; i < count; ++i) {
+            const Slot slot = slots_[place_of(tokens[i], tokens[i].hash())];
+            if (slot != vacant) visit(i, slot & mask);
+        }
+    }
+
 private:
     /// A token's number in as many bits as pick a slot, and the rest of its hash above them.
     using Slot = std::uint32_t;
     static constexpr Slot vacant = ~Slot{0};
     static constexpr std::size_t cached_slots = 65536;
 
-    MULLION_NOINLINE Row probe(const Token& token, std::uint32_t hash) {
+    /// The slot that holds `token`, or the vacant one where it belongs.
+    [[nodiscard]] MULLION_INLINE Slot place_of(const Token& token, std::uint32_t hash) const {
         const auto mask = static_cast<Slot>(slots_.size() - 1);
         const Slot tag = hash & ~mask;
         Slot at = hash & mask;
         while (slots_[at] != vacant && ((slots_[at] ^ tag) > mask || tokens_[slots_[at] & mask] != token))
             at = (at + 1) & mask;
+        return at;
+    }
+
+    MULLION_NOINLINE Row probe(const Token& token, std::uint32_t hash) {
+        const auto mask = static_cast<Slot>(slots_.size() - 1);
+        const Slot at = place_of(token, hash);
         if (slots_[at] == vacant) {
-            slots_[at] = tag | static_cast<Slot>(tokens_.size());
+            slots_[at] = (hash & ~mask) | static_cast<Slot>(tokens_.size());
             tokens_.push_back(token);
         }
         return slots_[at] & mask;
@@ -158,8 +176,30 @@ inline Buffer<Row> first_rows(const Codes& codes, Memory* memory) {
     return rows;
 }
 
-/// Numbers the tokens of `size` rows by first appearance, whatever the thread count: each thread numbers a share, and
-/// the later shares are then translated. Gives up, with a count of 0, on finding more than `limit` distinct tokens.
+/// Continues the first share's numbering through the later ones, each of which was numbered by its own dictionary.
+/// Those are only read, so that all threads can search them at once.
+inline void unite_shares(Context& context, const Buffer<Dictionary>& found, Codes& codes) {
+    constexpr Row unseen = ~Row{0};
+    Buffer<Buffer<Row>> united(found.size(), context.scratch());
+    for (std::size_t share = 1; share < found.size(); ++share) {
+        const Buffer<Token>& tokens = found[share].tokens();
+        Buffer<Row>& numbers = united[share] = Buffer<Row>(tokens.size(), unseen, context.scratch());
+        context.for_each_part({0, tokens.size()}, batch_rows, [&](Context&, Interval part) {
+            for (std::size_t earlier = 0; earlier < share; ++earlier) {
+                found[earlier].find(&tokens[part.first], part.size(), [&](std::size_t i, Row number) {
+                    numbers[part.first + i] = earlier == 0 ? number : united[earlier][number];
+                });
+            }
+        });
+        for (Row& number : numbers) {
+            if (number == unseen) number = static_cast<Row>(codes.count++);
+        }
+        translate(context, codes, share_of(codes.of_row.size(), found.size(), share), numbers);
+    }
+}
+
+/// Numbers the tokens of `size` rows by first appearance, whatever the thread count. Gives up, with a count of 0, on
+/// finding more than `limit` distinct tokens.
 inline Codes number_tokens(Context& context, std::size_t size, std::size_t limit,
                            FunctionRef<void(Rows, Token*)> read) {
     const std::size_t shares = context.threads_for(size);
@@ -178,16 +218,11 @@ inline Codes number_tokens(Context& context, std::size_t size, std::size_t limit
             found[i].number(tokens.data(), batch.count, &codes.of_row[row]);
         }
     });
-    for (std::size_t i = 1; i < shares; ++i) {
-        const Buffer<Token>& tokens = found[i].tokens();
-        if (std::max(tokens.size(), found[0].tokens().size()) > limit) return {};
-        Buffer<Row> translated(tokens.size(), context.scratch());
-        for (std::size_t at = 0; at < tokens.size(); at += batch_rows) {
-            found[0].number(&tokens[at], std::min(batch_rows, tokens.size() - at), &translated[at]);
-        }
-        translate(context, codes, share_of(size, shares, i), translated);
+    for (const Dictionary& share : found) {
+        if (share.tokens().size() > limit) return {};
     }
     codes.count = found[0].tokens().size();
+    if (shares > 1) unite_shares(context, found, codes);
     return codes.count <= limit ? std::move(codes) : Codes();
 }
 

@@ -5,6 +5,7 @@
 #include <mullion/partition/radix_sort.hpp>
 
 #include <algorithm>
+#include <mutex>
 #include <string_view>
 
 namespace mullion::detail {
@@ -12,16 +13,26 @@ namespace mullion::detail {
 /// Distinct strings as words for the sort: seven bytes each, then a byte that tells a short string from padding.
 class TextWords final : public SortWords {
 public:
-    explicit TextWords(const Buffer<std::string_view>& texts) : texts_(texts), shared_(texts[0].size()) {
+    /// Reads the text of `rows`, of which there is at least one.
+    TextWords(Context& context, const Source<std::string_view>& source, Rows rows)
+        : texts_(rows.count, context.scratch()) {
+        std::string_view first;
+        source.read(rows.part(0, 1), &first);
+        shared_ = first.size();
+        std::mutex lock;
         std::size_t longest = 0;
-        for (const std::string_view text : texts) {
-            longest = std::max(longest, text.size());
-            shared_ = std::min(shared_, text.size());
-            while (text.substr(0, shared_) != texts[0].substr(0, shared_)) {
-                shared_ = static_cast<std::size_t>(std::mismatch(text.begin(), text.end(), texts[0].begin()).first -
-                                                   text.begin());
+        context.for_each_part({0, rows.count}, context.tuning.piece_rows, [&](Context&, Interval part) {
+            source.read(rows.part(part.first, part.size()), &texts_[part.first]);
+            std::string_view prefix = first;
+            std::size_t length = 0;
+            for (std::size_t i = part.first; i < part.last; ++i) {
+                prefix = common_prefix(prefix, texts_[i]);
+                length = std::max(length, texts_[i].size());
             }
-        }
+            const std::lock_guard guard(lock);
+            shared_ = std::min(shared_, prefix.size());
+            longest = std::max(longest, length);
+        });
         word_count = (longest - shared_) / 7 + 1;
     }
 
@@ -37,8 +48,13 @@ public:
     }
 
 private:
-    const Buffer<std::string_view>& texts_;
-    std::size_t shared_;  ///< The length of the prefix that all have in common.
+    static std::string_view common_prefix(std::string_view prefix, std::string_view text) {
+        if (text.starts_with(prefix)) return prefix;
+        return {prefix.begin(), std::mismatch(prefix.begin(), prefix.end(), text.begin(), text.end()).first};
+    }
+
+    Buffer<std::string_view> texts_;
+    std::size_t shared_ = 0;  ///< The length of the prefix that all have in common.
 };
 
 inline Codes text_codes(Context& context, const Source<std::string_view>& source, std::size_t size, bool ordered) {
@@ -49,11 +65,13 @@ inline Codes text_codes(Context& context, const Source<std::string_view>& source
     });
     if (!ordered) return codes;
 
-    Buffer<std::string_view> texts(codes.count, context.scratch());
     Buffer<Row> numbers = first_rows(codes, context.scratch());
-    source.read(Rows::listed(numbers.data(), codes.count), texts.data());
-    const Sorted sorted = radix_sort(context, TextWords(texts), Rows::run(0, codes.count), context.scratch());
-    for (Row rank = 0; rank < codes.count; ++rank) numbers[sorted.order[rank]] = rank;
+    const TextWords words(context, source, Rows::listed(numbers.data(), codes.count));
+    const Sorted sorted = radix_sort(context, words, Rows::run(0, codes.count), context.scratch());
+    context.for_each_part({0, codes.count}, context.tuning.piece_rows, [&](Context&, Interval ranks) {
+        for (std::size_t rank = ranks.first; rank < ranks.last; ++rank)
+            numbers[sorted.order[rank]] = static_cast<Row>(rank);
+    });
     translate(context, codes, {0, size}, numbers);
     return codes;
 }
