@@ -56,6 +56,7 @@ std::vector<Values> report(const ml::Options& options) {
             values_of(ml::evaluate(options, ml::partition_by(table.group), ml::sum(x))),
             values_of(ml::evaluate(options, ml::order_by(ml::input_order), ml::sum(x))),
             values_of(ml::Partitioner{options, table.spec()}.order()),
+            values_of(ml::Partitioner{options, ml::order_by(table.group)}.order()),
             values_of(ml::top_n(options, table.spec(), 3, ml::Ties::keep))};
 }
 
