@@ -2,7 +2,6 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
-#include <latch>
 #include <mutex>
 #include <set>
 #include <stdexcept>
@@ -88,6 +87,11 @@ private:
     std::vector<std::thread> threads_;
 };
 
+/// In place of `std::atomic::wait` and `std::latch`, which can miss a wake-up in libstdc++ 12 on Windows.
+void spin_until(const std::function<bool()>& done) {
+    while (!done()) std::this_thread::yield();
+}
+
 /// Holds the calling thread in `lift` until a worker has reached it too, and throws there.
 struct ThrowsOnWorker {
     using State = double;
@@ -96,11 +100,10 @@ struct ThrowsOnWorker {
 
     State lift(double x) const {
         if (std::this_thread::get_id() == caller) {
-            reached->wait(false);
+            spin_until([this] { return reached->load(); });
             return x;
         }
         reached->store(true);
-        reached->notify_all();
         throw std::domain_error{"from a worker"};
     }
     State combine(State a, State b) const { return a + b; }
@@ -173,12 +176,13 @@ TEST_CASE("A const Partitioner may be shared between threads", "[threads]") {
         return std::vector<Values>{values_of(total), values_of(rank), values_of(sorted.order()), sizes};
     };
     std::vector<std::vector<Values>> answers(4);
-    std::latch start{4};
+    std::atomic<std::size_t> started{0};
     std::vector<std::thread> readers;
     readers.reserve(answers.size());
     for (auto& answer : answers) {
         readers.emplace_back([&] {
-            start.arrive_and_wait();
+            ++started;
+            spin_until([&] { return started == answers.size(); });
             answer = read();
         });
     }
