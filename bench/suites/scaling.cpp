@@ -17,11 +17,8 @@ std::vector<Figures> add_all(Suite& suite, std::size_t rows) {
     const std::string size = std::to_string(rows);
     std::vector<Figures> figures;
     for (const Query& query : queries_on(Events(rows))) {
-        figures.push_back(suite.add({.name = query.name + '/' + size,
-                                     .job = query.job,
-                                     .group = size,
-                                     .spared = rows > suite.rows() ? 2U : 0U,
-                                     .count_scratch = streams(query)}));
+        figures.push_back(suite.add(
+            {.name = query.name + '/' + size, .job = query.job, .group = size, .count_scratch = streams(query)}));
     }
     return figures;
 }
