@@ -41,13 +41,17 @@ def seconds(form: Form) -> float:
 
 
 def best_times(forms: dict[tuple[str, str], Form], repeats: int) -> dict[tuple[str, str], float]:
-    """The engines take turns, so that a slow spell of the machine falls on all of them."""
+    """The engines take turns, so that a slow spell of the machine falls on all of them.
+
+    A turn after the first is two calls in a row. A virtual machine may give idle pages back to its host, and the call
+    that follows a wait then pays to fetch them.
+    """
     best = {key: seconds(form) for key, form in forms.items()}
     for _ in range(repeats - 1):
         leading_peer = min((taken for (engine, _), taken in best.items() if engine != "mullion"), default=0)
         for key, form in forms.items():
             if key[0] == "mullion" or best[key] <= OUT_OF_CONTENTION * leading_peer:
-                best[key] = min(best[key], seconds(form))
+                best[key] = min(best[key], seconds(form), seconds(form))
     return best
 
 
