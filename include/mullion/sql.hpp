@@ -3,10 +3,10 @@
 
 #include <mullion/core/context.hpp>
 #include <mullion/core/options.hpp>
-#include <mullion/sql/binder.hpp>
-#include <mullion/sql/execute.hpp>
-#include <mullion/sql/explain.hpp>
-#include <mullion/sql/parser.hpp>
+#include <mullion/sql/parse/parser.hpp>
+#include <mullion/sql/plan/binder.hpp>
+#include <mullion/sql/run/execute.hpp>
+#include <mullion/sql/run/explain.hpp>
 #include <mullion/table/table.hpp>
 
 #include <string>

@@ -171,7 +171,7 @@ TEST_CASE("take picks rows across batches, and owns them") {
         expected.push_back(row ? words[static_cast<std::size_t>(*row)] : nullopt);
     }
     auto* memory = std::pmr::get_default_resource();
-    const ml::detail::Picks picks(*first_column(ml::Table().add("row", rows)).source<std::int64_t>(), memory);
+    const ml::detail::TakenRows picks(*first_column(ml::Table().add("row", rows)).source<std::int64_t>(), memory);
 
     const AnyColumn taken = first_column(ml::Table().add("x", words)).take(picks, memory);
     words.assign(words.size(), "changed");

@@ -3,7 +3,7 @@
 
 #include <mullion/arrow/abi.hpp>
 #include <mullion/arrow/encode.hpp>
-#include <mullion/core/crew.hpp>
+#include <mullion/core/thread_team.hpp>
 #include <mullion/table/table.hpp>
 
 #include <algorithm>

@@ -53,7 +53,7 @@ public:
         });
     }
 
-    [[nodiscard]] Shared take(const Picks& picks, Memory* memory) const override {
+    [[nodiscard]] Shared take(const TakenRows& picks, Memory* memory) const override {
         if (type.is_plain()) return nullptr;
         if (size > 0 && !column_.field.dictionary.empty()) return take_indices(picks, memory);
         const ArrayData* from = size == 0 ? nullptr : joined().chunks.data();
@@ -108,7 +108,7 @@ private:
     }
 
     /// Indices are numbers like any other, and the dictionary is shared.
-    [[nodiscard]] Shared take_indices(const Picks& picks, Memory* memory) const {
+    [[nodiscard]] Shared take_indices(const TakenRows& picks, Memory* memory) const {
         const AnyColumn numbers = column_of(integer_cells(index_type(), joined().chunks[0]), index_type());
         ArrowColumn taken{joined().field, ArrowEncoder::of(numbers.take(picks, memory)).chunks};
         for (ArrayData& chunk : taken.chunks) {

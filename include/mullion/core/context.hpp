@@ -1,10 +1,10 @@
 // What one call, or one thread within it, has to work with: memory, threads and thresholds.
 #pragma once
 
-#include <mullion/core/crew.hpp>
 #include <mullion/core/error.hpp>
 #include <mullion/core/options.hpp>
 #include <mullion/core/scratch.hpp>
+#include <mullion/core/thread_team.hpp>
 #include <mullion/core/tuning.hpp>
 
 #include <algorithm>
@@ -123,7 +123,7 @@ private:
             next = tasks;
             if (error) std::rethrow_exception(error);
         };
-        Crew<decltype(work)>::run(threads - 1, *parent.executor_, work);
+        ThreadTeam<decltype(work)>::run(threads - 1, *parent.executor_, work);
     }
 
     std::size_t threads_ = 1;

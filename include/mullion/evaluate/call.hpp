@@ -1,8 +1,8 @@
 // A window function with its arguments and modifiers, as `evaluate` takes it.
 #pragma once
 
-#include <mullion/evaluate/bound_frame.hpp>
-#include <mullion/evaluate/function.hpp>
+#include <mullion/evaluate/erased_frame.hpp>
+#include <mullion/sweep/function.hpp>
 #include <mullion/window/window_spec.hpp>
 
 #include <cstdint>
@@ -17,7 +17,7 @@ enum class Family { ranking, offset, value, aggregate, series };
 ///
 ///     family, name
 ///     Result                           the element type of its column
-///     make<Key>(setup, sources...)     its `Function`, in a window whose `SoleKey` is `Key`
+///     make<Key>(settings, sources...)     its `Function`, in a window whose `SoleKey` is `Key`
 ///     distinct()                       if it takes that modifier, the kind that results
 struct Kind {
     static constexpr bool never_null = false;

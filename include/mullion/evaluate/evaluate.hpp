@@ -1,9 +1,9 @@
 // The entry point: any number of functions on one window, with one sort.
 #pragma once
 
-#include <mullion/evaluate/bound_call.hpp>
-#include <mullion/evaluate/sweep.hpp>
+#include <mullion/evaluate/erased_call.hpp>
 #include <mullion/partition/partitioner.hpp>
+#include <mullion/sweep/sweep.hpp>
 
 #include <array>
 #include <tuple>
@@ -16,9 +16,9 @@ template <class T>
 concept Window = is_instance<T, WindowSpec> || is_instance<T, Partitioner>;
 
 /// `layout` is null if the rows have yet to be arranged.
-template <bool Ordered, class... Bound>
-auto run_calls(Context& context, WindowKeys keys, const Layout* layout, std::size_t size, Bound&&... calls) {
-    const std::array<Function*, sizeof...(Bound)> all{calls.function()...};
+template <bool Ordered, class... Erased>
+auto run_calls(Context& context, WindowKeys keys, const Layout* layout, std::size_t size, Erased&&... calls) {
+    const std::array<Function*, sizeof...(Erased)> all{calls.function()...};
     const Functions functions(all.data(), all.size());
     if (layout != nullptr) {
         run_arranged(context, keys, *layout, functions);
@@ -27,7 +27,7 @@ auto run_calls(Context& context, WindowKeys keys, const Layout* layout, std::siz
     } else {
         run_window(context, keys, size, functions);
     }
-    if constexpr (sizeof...(Bound) == 1) {
+    if constexpr (sizeof...(Erased) == 1) {
         return (calls.result(), ...);
     } else {
         return std::tuple<decltype(calls.result())...>{calls.result()...};
@@ -39,10 +39,10 @@ auto evaluate_calls(Context& context, const Spec& spec, const Layout* layout, co
     check_frame<typename SpecTraits<Spec>::OrderKeys>(Access::inside(spec).frame);
     RowCount count(layout != nullptr ? layout->size : any_size);
     count.add_keys(spec);
-    (BoundCall<Spec, Calls>::count_rows(calls, count), ...);
-    const BoundKeys bound(spec, context.scratch());
-    return run_calls<SpecTraits<Spec>::ordered>(context, bound.keys(), layout, count.rows(),
-                                                BoundCall<Spec, Calls>(spec, calls, context.scratch())...);
+    (ErasedCall<Spec, Calls>::count_rows(calls, count), ...);
+    const ErasedKeys erased(spec, context.scratch());
+    return run_calls<SpecTraits<Spec>::ordered>(context, erased.keys(), layout, count.rows(),
+                                                ErasedCall<Spec, Calls>(spec, calls, context.scratch())...);
 }
 
 template <class W, class... Functions>
@@ -53,7 +53,7 @@ auto evaluate_window(Context& context, const W& window, const Functions&... func
         const auto& inside = Access::inside(window);
         return evaluate_calls(context, inside.spec, &inside.arrangement->layout, functions...);
     } else {
-        static_assert(SpecTraits<W>::names_column || (BoundCall<W, Functions>::names_column || ...),
+        static_assert(SpecTraits<W>::names_column || (ErasedCall<W, Functions>::names_column || ...),
                       "this call names no column, so the number of rows is unknown");
         return evaluate_calls(context, window, nullptr, functions...);
     }

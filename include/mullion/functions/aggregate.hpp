@@ -1,7 +1,7 @@
 // Makes a window function of an aggregate, the caller's own or a built-in one.
 #pragma once
 
-#include <mullion/evaluate/aggregate_function.hpp>
+#include <mullion/algorithms/aggregate_function.hpp>
 #include <mullion/evaluate/call.hpp>
 #include <mullion/functions/distinct.hpp>
 
@@ -23,10 +23,10 @@ struct AggregateKind : Kind {
     A aggregate;
 
     template <class Key>
-    [[nodiscard]] auto make(const Setup& setup, const Source<CellFor<Values>>&... sources) const {
+    [[nodiscard]] auto make(const CallSettings& settings, const Source<CellFor<Values>>&... sources) const {
         using Made = std::conditional_t<std::same_as<Key, Unordered>, AggregateFunction<A, CellFor<Values>...>,
                                         FrameAggregate<A, CellFor<Values>...>>;
-        return Made(setup, aggregate, sources...);
+        return Made(settings, aggregate, sources...);
     }
 
     [[nodiscard]] auto distinct() const

@@ -13,8 +13,8 @@ namespace detail {
 class CountFunction final : public FunctionOf<std::int64_t> {
 public:
     /// Counts the values of `column`, or rows if it is null.
-    CountFunction(const Setup& setup, const Presence* column)
-        : FunctionOf(setup.frame), filter_(setup.filter), column_(column), min_periods_(setup.min_periods) {}
+    CountFunction(const CallSettings& settings, const Presence* column)
+        : FunctionOf(settings.frame), filter_(settings.filter), column_(column), min_periods_(settings.min_periods) {}
 
     void evaluate(Slab& slab) override {
         const Selection selection = slab.select({filter_, column_});
@@ -25,14 +25,14 @@ public:
         });
     }
 
-    [[nodiscard]] bool takes_groups() const override { return reach.covers_unordered_partition(); }
+    [[nodiscard]] bool needs_no_sort() const override { return reach.covers_unordered_partition(); }
 
-    void evaluate_groups(Context& context, const Groups& groups, std::size_t size) override {
-        const std::size_t count = groups.count();
+    void evaluate_unsorted(Context& context, const PartitionNumbers& partitions, std::size_t size) override {
+        const std::size_t count = partitions.count();
         const std::size_t shares = std::clamp<std::size_t>(size / (4 * count), 1, context.threads_for(size));
         Buffer<Row> sizes(shares * count, 0, context.scratch());
         context.for_each_task(shares, size, [&](Context&, std::size_t share) {
-            groups.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
+            partitions.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
                 std::array<std::uint8_t, batch_rows> counted;
                 mark_complete({filter_, column_}, batch, counted.data());
                 for (std::size_t i = 0; i < batch.count; ++i) sizes[share * count + numbers[i]] += counted[i];
@@ -41,8 +41,9 @@ public:
         for (std::size_t at = sizes.size(); at-- > count;) sizes[at - count] += sizes[at];
         Buffer<std::int64_t> results(count, context.scratch());
         Buffer<std::uint8_t> present(count, 1, context.scratch());
-        for (std::size_t group = 0; group < count; ++group) store(sizes[group], results[group], present[group]);
-        output.broadcast(context, groups, results.data(), present.data());
+        for (std::size_t partition = 0; partition < count; ++partition)
+            store(sizes[partition], results[partition], present[partition]);
+        output.broadcast(context, partitions, results.data(), present.data());
     }
 
     [[nodiscard]] std::string_view algorithm() const override { return "frame sizes"; }
@@ -66,13 +67,13 @@ struct CountKind : Kind {
     static constexpr std::string_view name = "count";
 
     template <class Key>
-    static CountFunction make(const Setup& setup) {
-        return {setup, nullptr};
+    static CountFunction make(const CallSettings& settings) {
+        return {settings, nullptr};
     }
 
     template <class Key>
-    static CountFunction make(const Setup& setup, const Presence& column) {
-        return {setup, &column};
+    static CountFunction make(const CallSettings& settings, const Presence& column) {
+        return {settings, &column};
     }
 
     static auto distinct()

@@ -1,9 +1,9 @@
 // Aggregates of the distinct values in a frame.
 #pragma once
 
+#include <mullion/algorithms/tally_function.hpp>
+#include <mullion/algorithms/wavelet_matrix.hpp>
 #include <mullion/evaluate/call.hpp>
-#include <mullion/evaluate/tally_function.hpp>
-#include <mullion/evaluate/wavelet_matrix.hpp>
 
 #include <bit>
 #include <optional>
@@ -24,14 +24,14 @@ struct TallyKind : Kind {
     Method method;
 
     template <class Key>
-    [[nodiscard]] auto make(const Setup& setup, const Source<typename Method::Cell>& source) const {
-        return TallyFunction<Method>(setup, method, source);
+    [[nodiscard]] auto make(const CallSettings& settings, const Source<typename Method::Cell>& source) const {
+        return TallyFunction<Method>(settings, method, source);
     }
 
     [[nodiscard]] TallyKind distinct() const { return *this; }
 };
 
-/// `count(distinct x)`. It needs `Setup::distinct`.
+/// `count(distinct x)`. It needs `CallSettings::distinct`.
 template <class C>
 struct DistinctCount {
     using Cell = C;
@@ -51,7 +51,7 @@ struct DistinctCount {
         return true;
     }
 
-    static bool indexes(const Setup& setup) { return setup.frame.exclude == Exclude::no_others; }
+    static bool indexes(const CallSettings& settings) { return settings.frame.exclude == Exclude::no_others; }
 
     /// For each row, 1 past the last earlier row with its value. A row is new to a frame if that is not inside it.
     static WaveletMatrix index(const RankedValues& ranked, Memory* memory) {
@@ -69,7 +69,7 @@ struct DistinctCount {
     }
 };
 
-/// Any aggregate of one argument, on distinct values. It needs `Setup::distinct`.
+/// Any aggregate of one argument, on distinct values. It needs `CallSettings::distinct`.
 template <class A, class C>
 struct DistinctAggregate {
     using Cell = C;

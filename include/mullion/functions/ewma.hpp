@@ -1,9 +1,9 @@
 // The exponentially weighted moving average.
 #pragma once
 
+#include <mullion/algorithms/frame_aggregate.hpp>
 #include <mullion/evaluate/call.hpp>
-#include <mullion/evaluate/frame_aggregate.hpp>
-#include <mullion/evaluate/key_distance.hpp>
+#include <mullion/sweep/key_distance.hpp>
 
 #include <array>
 #include <cmath>
@@ -66,14 +66,14 @@ public:
         const Decayed aggregate;
         // Emptying the frame of a row with no time makes its end step back.
         const Motion motion = by_key_ ? std::max(finder.motion(), Motion::wavering) : finder.motion();
-        Folder<Decayed, double, double> folder(slab.context, aggregate, motion, selection.count(), values.cells,
-                                               decays.data());
+        RangeFold<Decayed, double, double> fold(slab.context, aggregate, motion, selection.count(), values.cells,
+                                                decays.data());
         output.fill(slab, [&](Context& worker, Interval block, double* out, std::uint8_t* valid) {
             Frames frames = finder.find(block, selection, worker.scratch());
             for (std::size_t i = 0; i < block.size(); ++i) {
                 if (!distance.has_key(block.first + i)) frames.ends(0)[i] = frames.begins(0)[i];
             }
-            aggregate_frames(aggregate, folder, frames, 0, out, valid, worker.scratch());
+            aggregate_frames(aggregate, fold, frames, 0, out, valid, worker.scratch());
         });
     }
 
@@ -120,7 +120,7 @@ struct EwmaKind : Kind {
     Rate rate;
 
     template <class Key>
-    [[nodiscard]] EwmaFunction make(const Setup& /*setup*/, const Source<double>& source) const {
+    [[nodiscard]] EwmaFunction make(const CallSettings& /*settings*/, const Source<double>& source) const {
         if constexpr (!Duration<Rate>) {
             return {rate, source};
         } else if constexpr (Time<Key>) {

@@ -93,9 +93,9 @@ template <class Cell, class KeyCell, bool Greatest>
 class ExtremeByFunction final : NullsAsValues<Cell>,
                                 public AggregateFunction<ExtremeBy<Cell, KeyCell, Greatest>, MaybeCell<Cell>, KeyCell> {
 public:
-    ExtremeByFunction(const Setup& setup, const Source<Cell>& values, const Source<KeyCell>& keys)
+    ExtremeByFunction(const CallSettings& settings, const Source<Cell>& values, const Source<KeyCell>& keys)
         : NullsAsValues<Cell>(values),
-          ExtremeByFunction::AggregateFunction(setup, {}, static_cast<NullsAsValues<Cell>&>(*this), keys) {}
+          ExtremeByFunction::AggregateFunction(settings, {}, static_cast<NullsAsValues<Cell>&>(*this), keys) {}
 };
 
 template <class T, class By, bool Greatest>
@@ -107,8 +107,8 @@ struct ExtremeByKind : Kind {
     static constexpr std::string_view name = Greatest ? "max_by" : "min_by";
 
     template <class Key>
-    static auto make(const Setup& setup, const Source<CellOf<T>>& values, const Source<CellOf<By>>& keys) {
-        return ExtremeByFunction<CellOf<T>, CellOf<By>, Greatest>(setup, values, keys);
+    static auto make(const CallSettings& settings, const Source<CellOf<T>>& values, const Source<CellOf<By>>& keys) {
+        return ExtremeByFunction<CellOf<T>, CellOf<By>, Greatest>(settings, values, keys);
     }
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mullion/evaluate/call.hpp>
-#include <mullion/evaluate/key_distance.hpp>
+#include <mullion/sweep/key_distance.hpp>
 
 #include <cmath>
 #include <optional>
@@ -72,7 +72,7 @@ struct InterpolateKind : Kind {
     }
 
     template <class Key>
-    static InterpolateFunction make(const Setup& /*setup*/, const Source<double>& source) {
+    static InterpolateFunction make(const CallSettings& /*settings*/, const Source<double>& source) {
         if constexpr (Measurable<Key>) {
             return {arithmetic_of<Key>, source};
         } else {

@@ -1,9 +1,9 @@
 // `lag` and `lead`: the value some rows away.
 #pragma once
 
+#include <mullion/algorithms/picker.hpp>
 #include <mullion/column/transform.hpp>
 #include <mullion/evaluate/call.hpp>
-#include <mullion/evaluate/picker.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -34,9 +34,9 @@ template <class Cell>
 class OffsetFunction final : public FunctionOf<Cell> {
 public:
     /// The value `n` rows later if `leads`, and earlier if not. `fallback` may be null.
-    OffsetFunction(const Setup& setup, std::int64_t n, bool leads, const Source<Cell>& source,
+    OffsetFunction(const CallSettings& settings, std::int64_t n, bool leads, const Source<Cell>& source,
                    const Source<Cell>* fallback)
-        : OffsetFunction(std::clamp(n, -farthest, farthest) * (leads ? 1 : -1), setup.ignore_nulls && n != 0, source,
+        : OffsetFunction(std::clamp(n, -farthest, farthest) * (leads ? 1 : -1), settings.ignore_nulls && n != 0, source,
                          fallback) {}
 
     void evaluate(Slab& slab) override {
@@ -92,10 +92,11 @@ struct OffsetKind : Kind {
     bool leads;
 
     template <class Key, class... Fallback>
-    [[nodiscard]] auto make(const Setup& setup, const Source<CellOf<T>>& source, const Fallback&... fallback) const {
+    [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source,
+                            const Fallback&... fallback) const {
         const Source<CellOf<T>>* given = nullptr;
         ((given = &fallback), ...);
-        return OffsetFunction<CellOf<T>>(setup, n, leads, source, given);
+        return OffsetFunction<CellOf<T>>(settings, n, leads, source, given);
     }
 };
 

@@ -1,7 +1,7 @@
 // The median and other quantiles. Each skips nulls, is null for an empty frame, and costs O(log w) a row.
 #pragma once
 
-#include <mullion/evaluate/item_set.hpp>
+#include <mullion/algorithms/item_set.hpp>
 #include <mullion/functions/sum.hpp>
 
 #include <array>
@@ -48,7 +48,7 @@ public:
         return true;
     }
 
-    static bool indexes(const Setup& setup) { return !setup.distinct; }
+    static bool indexes(const CallSettings& settings) { return !settings.distinct; }
 
     static WaveletMatrix index(const RankedValues& ranked, Memory* memory) {
         Buffer<Row> items(ranked.item_of_row.size(), memory);

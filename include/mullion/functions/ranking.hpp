@@ -26,7 +26,7 @@ class RankingFunction final : public FunctionOf<typename R::Result> {
 
 public:
     explicit RankingFunction(R ranking) : FunctionOf<Result>(FrameRule::whole_partition()), ranking_(ranking) {
-        this->cargo.peers = R::uses_peers;
+        this->payload.peers = R::uses_peers;
     }
 
     void evaluate(Slab& slab) override {
@@ -115,7 +115,7 @@ struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
     std::tuple<Parameters...> parameters = {};
 
     template <class Key>
-    [[nodiscard]] auto make(const Setup& /*setup*/) const {
+    [[nodiscard]] auto make(const CallSettings& /*settings*/) const {
         return RankingFunction<R>(std::make_from_tuple<R>(parameters));
     }
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mullion/evaluate/call.hpp>
-#include <mullion/evaluate/frame_finder.hpp>
+#include <mullion/sweep/frame_finder.hpp>
 
 #include <cstdint>
 
@@ -53,7 +53,7 @@ struct SessionKind : Kind {
     }
 
     template <class Key>
-    [[nodiscard]] SessionFunction make(const Setup& /*setup*/) const {
+    [[nodiscard]] SessionFunction make(const CallSettings& /*settings*/) const {
         const Distance distance = checked_distance<Key>(gap, ErrorCode::invalid_argument, "gap of session_number");
         return {{BoundKind::preceding, distance, nullptr, false, OffsetScale<Gap, Key>::ticks_per_day},
                 arithmetic_of<std::conditional_t<Measurable<Key>, Key, int>>};

@@ -1,10 +1,10 @@
 // The value at one place in the frame. Each is null if there is no such row, and costs O(1) a row.
 #pragma once
 
+#include <mullion/algorithms/picker.hpp>
 #include <mullion/evaluate/call.hpp>
-#include <mullion/evaluate/frame_finder.hpp>
-#include <mullion/evaluate/picker.hpp>
 #include <mullion/functions/ranking.hpp>
+#include <mullion/sweep/frame_finder.hpp>
 
 #include <cstdint>
 
@@ -26,10 +26,10 @@ template <class Cell>
 class ValueFunction final : public FunctionOf<Cell> {
 public:
     /// The value of row `n` of the frame, from 1; with no `n`, of its last row.
-    ValueFunction(const Setup& setup, std::optional<std::int64_t> n, const Source<Cell>& source)
-        : FunctionOf<Cell>(setup.frame),
+    ValueFunction(const CallSettings& settings, std::optional<std::int64_t> n, const Source<Cell>& source)
+        : FunctionOf<Cell>(settings.frame),
           n_(n ? checked_positive(*n, "nth_value") : 0),
-          ignore_nulls_(setup.ignore_nulls),
+          ignore_nulls_(settings.ignore_nulls),
           source_(source) {
         this->carry(source);
     }
@@ -63,8 +63,8 @@ struct ValueKind : Kind {
     std::optional<std::int64_t> n;
 
     template <class Key>
-    [[nodiscard]] auto make(const Setup& setup, const Source<CellOf<T>>& source) const {
-        return ValueFunction<CellOf<T>>(setup, n, source);
+    [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source) const {
+        return ValueFunction<CellOf<T>>(settings, n, source);
     }
 };
 

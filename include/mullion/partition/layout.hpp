@@ -1,9 +1,9 @@
 // Where each row stands in window order, and where partitions and peer groups begin.
 #pragma once
 
-#include <mullion/partition/key.hpp>
-#include <mullion/partition/key_encoder.hpp>
-#include <mullion/partition/radix_sort.hpp>
+#include <mullion/keys/key.hpp>
+#include <mullion/keys/key_encoder.hpp>
+#include <mullion/sort/radix_sort.hpp>
 
 #include <algorithm>
 #include <array>
@@ -13,12 +13,12 @@
 namespace mullion::detail {
 
 /// What the sweep will read in window order. The sort can bring it along for less than fetching it afterwards costs.
-struct Cargo {
+struct Payload {
     const void* cells = nullptr;  ///< A column's array, of cells the size of a `Parcel`.
     bool peers = false;
     bool order_values = false;
 
-    void add(const Cargo& other) {
+    void add(const Payload& other) {
         *this = {cells != nullptr ? cells : other.cells, peers || other.peers, order_values || other.order_values};
     }
 };
@@ -62,21 +62,21 @@ inline bool in_order(Context& context, WindowKeys keys, std::size_t size) {
 }
 
 /// Puts `size` rows in window order, sorting as little as it can. The result lives in `memory`.
-inline Layout arrange(Context& context, WindowKeys keys, std::size_t size, Cargo cargo, Memory* memory) {
+inline Layout arrange(Context& context, WindowKeys keys, std::size_t size, Payload payload, Memory* memory) {
     const bool shortcuts = context.tuning.shortcuts;
     if (size == 0 || (shortcuts && in_order(context, keys, size))) return {size, {}, false};
-    if (size < context.tuning.carried_rows) cargo = {.peers = cargo.peers};
+    if (size < context.tuning.carried_rows) payload = {.peers = payload.peers};
     // Rows that arrive in time order only need to be told apart by partition.
     const bool presorted =
         shortcuts && !keys.partition.empty() && !keys.order.empty() && in_order(context, {{}, keys.order}, size);
     const bool one_ordinal = keys.order.size() == 1 && keys.order[0]->has_ordinals;
-    const bool peers_marked = !presorted || (cargo.peers && one_ordinal);
+    const bool peers_marked = !presorted || (payload.peers && one_ordinal);
     KeyEncoder encoder(context, {keys.partition, peers_marked ? keys.order : KeyList()}, size);
     encoder.presorted = presorted;
 
-    Sorted sorted = radix_sort(context, encoder, Rows::run(0, size), memory, cargo.cells);
-    if (!cargo.order_values || !peers_marked || !one_ordinal || encoder.word_count > 1) sorted.words = {};
-    return {size, std::move(sorted), peers_marked, cargo.cells, encoder.decoder()};
+    Sorted sorted = radix_sort(context, encoder, Rows::run(0, size), memory, payload.cells);
+    if (!payload.order_values || !peers_marked || !one_ordinal || encoder.word_count > 1) sorted.words = {};
+    return {size, std::move(sorted), peers_marked, payload.cells, encoder.decoder()};
 }
 
 /// Answers from a layout's marks, or where it has none, by comparing keys.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mullion/column/index_iterator.hpp>
-#include <mullion/partition/bound_keys.hpp>
+#include <mullion/keys/erased_keys.hpp>
 #include <mullion/partition/layout.hpp>
 
 #include <memory>
@@ -36,7 +36,7 @@ struct Arrangement {
 
 inline std::shared_ptr<Arrangement> make_arrangement(Context& context, WindowKeys keys, std::size_t size) {
     auto made = std::allocate_shared<Arrangement>(std::pmr::polymorphic_allocator<>(context.results()));
-    made->layout = arrange(context, keys, size, Cargo(), context.results());
+    made->layout = arrange(context, keys, size, Payload(), context.results());
     made->edges = Buffer<Row>(context.results());
     const Boundaries boundaries(made->layout, keys);
     const std::size_t step = std::min(size, context.tuning.slab_rows);
@@ -101,8 +101,8 @@ public:
         detail::RowCount count;
         count.add_keys(inside_.spec);
         detail::Context context(options);
-        const detail::BoundKeys bound(inside_.spec, context.scratch());
-        inside_.arrangement = detail::make_arrangement(context, bound.keys(), count.rows());
+        const detail::ErasedKeys erased(inside_.spec, context.scratch());
+        inside_.arrangement = detail::make_arrangement(context, erased.keys(), count.rows());
     }
 
     /// A random-access range of `Partition`, in unspecified order of their keys. It may outlive the partitioner.

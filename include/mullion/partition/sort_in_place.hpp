@@ -32,7 +32,7 @@ auto sort_in_place(const Options& options, const WindowSpec<Parts...>& spec, Col
     reordering.settle();
 
     const auto arrangement =
-        detail::make_arrangement(context, detail::BoundKeys(spec, context.scratch()).keys(), count.rows());
+        detail::make_arrangement(context, detail::ErasedKeys(spec, context.scratch()).keys(), count.rows());
     auto partitioner = detail::Access::make<Partitioner<Spec>>(spec, arrangement);
     const auto order = std::move(arrangement->layout.sorted.order);
     if (!order.empty()) reordering.move(order.data());

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mullion/column/build.hpp>
-#include <mullion/partition/bound_keys.hpp>
+#include <mullion/keys/erased_keys.hpp>
 #include <mullion/partition/top_rows.hpp>
 
 namespace mullion {
@@ -19,8 +19,8 @@ template <class... Parts>
     detail::RowCount count;
     count.add_keys(spec);
     detail::Context context(options);
-    const detail::BoundKeys bound(spec, context.scratch());
-    return detail::make_column(detail::top_rows(context, bound.keys(), count.rows(), n, ties));
+    const detail::ErasedKeys erased(spec, context.scratch());
+    return detail::make_column(detail::top_rows(context, erased.keys(), count.rows(), n, ties));
 }
 
 template <class... Parts>

@@ -1,8 +1,8 @@
 // The first rows of each partition: prune the rows that cannot be among them, and sort only the rest.
 #pragma once
 
-#include <mullion/partition/groups.hpp>
-#include <mullion/partition/radix_sort.hpp>
+#include <mullion/keys/partition_numbers.hpp>
+#include <mullion/sort/radix_sort.hpp>
 
 #include <algorithm>
 #include <array>
@@ -18,26 +18,27 @@ enum class Ties {
 
 namespace detail {
 
-/// For each group, a word that none of its top rows is above. It tightens each time `2 * n` words have been offered.
+/// For each partition, a word that none of its top rows is above. It tightens each time `2 * n` words have been
+/// offered.
 class Cutoffs {
 public:
-    Cutoffs(std::size_t groups, std::size_t n, bool distinct, Memory* memory)
+    Cutoffs(std::size_t partitions, std::size_t n, bool distinct, Memory* memory)
         : n_(n),
           distinct_(distinct),
-          cutoffs_(groups, ~Word{0}, memory),
-          counts_(groups, 0, memory),
-          best_(groups * 2 * n, memory) {}
+          cutoffs_(partitions, ~Word{0}, memory),
+          counts_(partitions, 0, memory),
+          best_(partitions * 2 * n, memory) {}
 
-    [[nodiscard]] Word of(std::size_t group) const { return cutoffs_[group]; }
+    [[nodiscard]] Word of(std::size_t partition) const { return cutoffs_[partition]; }
 
-    void offer(std::size_t group, Word word) {
-        Word* best = &best_[group * 2 * n_];
-        best[counts_[group]++] = word;
-        if (counts_[group] < 2 * n_) return;
+    void offer(std::size_t partition, Word word) {
+        Word* best = &best_[partition * 2 * n_];
+        best[counts_[partition]++] = word;
+        if (counts_[partition] < 2 * n_) return;
         std::sort(best, best + 2 * n_);
         const std::size_t count = distinct_ ? static_cast<std::size_t>(std::unique(best, best + 2 * n_) - best) : n_;
-        if (count >= n_) cutoffs_[group] = best[n_ - 1];
-        counts_[group] = static_cast<Row>(std::min(count, n_));
+        if (count >= n_) cutoffs_[partition] = best[n_ - 1];
+        counts_[partition] = static_cast<Row>(std::min(count, n_));
     }
 
 private:
@@ -52,22 +53,22 @@ private:
 inline Buffer<Row> top_candidates(Context& context, WindowKeys keys, std::size_t size, std::size_t n, Ties ties) {
     const std::size_t shares = context.threads_for(size);
     if (!context.tuning.shortcuts || n > size / (4 * shares)) return {};
-    const Groups groups(context, keys.partition, size, size / (4 * shares * n));
-    if (groups.count() == 0) return {};
+    const PartitionNumbers partitions(context, keys.partition, size, size / (4 * shares * n));
+    if (partitions.count() == 0) return {};
     const KeyEncoder order(context, {{}, keys.order}, size);
 
     Buffer<Buffer<Row>> found(shares, context.scratch());
     context.for_each_task(shares, size, [&](Context& worker, std::size_t share) {
-        Cutoffs cutoffs(groups.count(), n, ties == Ties::dense, worker.scratch());
+        Cutoffs cutoffs(partitions.count(), n, ties == Ties::dense, worker.scratch());
         Buffer<Row> rows(context.shared_scratch());
-        groups.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
+        partitions.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
             std::array<Word, batch_rows> words;
             order.encode(0, batch, words.data());
             for (std::size_t i = 0; i < batch.count; ++i) {
-                const auto group = static_cast<std::size_t>(numbers[i]);
-                if (words[i] > cutoffs.of(group)) continue;
+                const auto partition = static_cast<std::size_t>(numbers[i]);
+                if (words[i] > cutoffs.of(partition)) continue;
                 rows.push_back(static_cast<Row>(batch.first + i));
-                cutoffs.offer(group, words[i]);
+                cutoffs.offer(partition, words[i]);
             }
         });
         found[share] = std::move(rows);

@@ -3,8 +3,8 @@
 
 #include <mullion/column/build.hpp>
 #include <mullion/table/decimal.hpp>
-#include <mullion/table/picks.hpp>
 #include <mullion/table/sources.hpp>
+#include <mullion/table/taken_rows.hpp>
 #include <mullion/table/type.hpp>
 
 #include <cstddef>
@@ -65,7 +65,7 @@ public:
     [[nodiscard]] virtual std::shared_ptr<const Presence> open(Memory* memory) const = 0;
 
     /// The picked rows, or null to have them copied cell by cell.
-    [[nodiscard]] virtual Shared take(const Picks& /*picks*/, Memory* /*memory*/) const { return nullptr; }
+    [[nodiscard]] virtual Shared take(const TakenRows& /*picks*/, Memory* /*memory*/) const { return nullptr; }
 
     /// Integers that sort and tie as the rows do, or null if the cells serve as well.
     [[nodiscard]] virtual Shared ranks(Memory* /*memory*/) const { return nullptr; }
@@ -104,7 +104,7 @@ public:
     [[nodiscard]] std::vector<AnyColumn> sort_keys(Memory* memory) const;
 
     /// A column of the same type, whatever that is, that owns the picked rows.
-    [[nodiscard]] AnyColumn take(const Picks& picks, Memory* memory) const;
+    [[nodiscard]] AnyColumn take(const TakenRows& picks, Memory* memory) const;
 
 private:
     template <class Cell>
@@ -201,7 +201,7 @@ inline std::vector<AnyColumn> AnyColumn::sort_keys(Memory* memory) const {
             word([](Decimal d) { return d.low; }, LogicalType::unsigned_integer())};
 }
 
-inline AnyColumn AnyColumn::take(const Picks& picks, Memory* memory) const {
+inline AnyColumn AnyColumn::take(const TakenRows& picks, Memory* memory) const {
     picks.check_within(size());
     if (ColumnStore::Shared taken = store_->take(picks, memory)) return AnyColumn(std::move(taken));
     if (size() == 0 || type().kind == TypeKind::null) return null_column(picks.size(), type());

@@ -1,0 +1,127 @@
+// Runs any aggregate on any frame.
+#pragma once
+
+#include <mullion/algorithms/aggregate_concept.hpp>
+#include <mullion/algorithms/range_fold.hpp>
+#include <mullion/sweep/frame_finder.hpp>
+#include <mullion/sweep/function.hpp>
+
+#include <algorithm>
+#include <tuple>
+
+namespace mullion::detail {
+
+/// Whether the result of an empty frame is 0, as for a count, and not null.
+template <class A>
+concept Counts = A::counts;
+
+/// An aggregate whose `finish` is slow may offer `finish_all(states, count, out)`, for frames of `rows_needed` or more.
+template <class A>
+concept FinishesInBulk = A::rows_needed > 0;
+
+inline std::size_t shortest(const Row* begins, const Row* ends, std::size_t count) {
+    return with_wide_vectors([=] {
+        Row least = ~Row{0};
+        in_lanes(count, [&](std::size_t i) { least = std::min(least, ends[i] - begins[i]); });
+        return least;
+    });
+}
+
+/// Whether a frame of `size` rows has enough for a result. If not, writes the null or the count of 0 that it gets.
+template <bool counts, class Cell>
+MULLION_INLINE bool enough_rows(std::size_t size, std::size_t min_periods, Cell& cell, std::uint8_t& valid) {
+    if (size > 0 && size >= min_periods) return true;
+    cell = Cell();
+    valid = counts && min_periods == 0 ? 1 : 0;
+    return false;
+}
+
+/// Writes the aggregate of each of `frames`.
+template <class A, class... Cells>
+void aggregate_frames(const A& aggregate, RangeFold<A, Cells...>& fold, const Frames& frames, std::size_t min_periods,
+                      ResultCell<A>* out, std::uint8_t* valid, Memory* memory) {
+    const std::size_t count = frames.rows();
+    Buffer<typename A::State> room(count, memory);
+    auto* states = room.data();
+    const Row* begins = frames.begins(0);
+    const Row* ends = frames.ends(0);
+    fold.fold_each(begins, ends, count, states, memory);
+
+    Buffer<Row> joined_ends;  // As though a frame's ranges lay side by side.
+    if (frames.ranges() > 1) {
+        joined_ends = Buffer<Row>(count, memory);
+        std::copy_n(ends, count, joined_ends.data());
+        ends = joined_ends.data();
+        Buffer<typename A::State> later(count, memory);
+        for (std::size_t range = 1; range < frames.ranges(); ++range) {
+            fold.fold_each(frames.begins(range), frames.ends(range), count, later.data(), memory);
+            for (std::size_t i = 0; i < count; ++i) {
+                if (frames.range(range, i).size() == 0) continue;
+                states[i] = ends[i] > begins[i] ? aggregate.combine(states[i], later[i]) : later[i];
+                joined_ends[i] += static_cast<Row>(frames.range(range, i).size());
+            }
+        }
+    }
+    if constexpr (FinishesInBulk<A>) {
+        if (shortest(begins, ends, count) >= std::max(A::rows_needed, min_periods))
+            return aggregate.finish_all(states, count, out);
+    } else if constexpr (std::is_empty_v<A> && std::same_as<typename A::State, double> &&
+                         std::same_as<Finished<A>, double>) {
+        if (shortest(begins, ends, count) >= std::max<std::size_t>(1, min_periods))
+            return vectorised(count, [=](std::size_t i) { out[i] = result_of(A(), states[i], ends[i] - begins[i]); });
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        if (enough_rows<Counts<A>>(ends[i] - begins[i], min_periods, out[i], valid[i]) &&
+            !finish_into(aggregate, states[i], ends[i] - begins[i], out[i]))
+            valid[i] = 0;
+    }
+}
+
+inline std::string_view folding_algorithm(const FrameRule& frame) {
+    if (frame.arbitrary()) return "segment tree";
+    if (frame.start.kind != BoundKind::unbounded_preceding || frame.exclude != Exclude::no_others) return "two stacks";
+    return frame.end.kind == BoundKind::unbounded_following ? "one fold" : "running prefix";
+}
+
+/// `A` lifts cells, and its `State` has a default constructor: see `Adapted`.
+template <class A, class... Cells>
+// NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): a function is never deleted through a base.
+class FrameAggregate : public FunctionOf<ResultCell<A>> {
+public:
+    FrameAggregate(const CallSettings& settings, A aggregate, const Source<Cells>&... sources)
+        : FunctionOf<Cell>(settings.frame),
+          filter_(settings.filter),
+          min_periods_(settings.min_periods),
+          aggregate_(std::move(aggregate)),
+          sources_(sources...) {
+        if constexpr (sizeof...(Cells) == 1) this->carry(sources..., filter_);
+    }
+
+    void evaluate(Slab& slab) final { evaluate(slab, std::index_sequence_for<Cells...>()); }
+
+    [[nodiscard]] std::string_view algorithm() const final { return folding_algorithm(this->reach); }
+
+protected:
+    using Cell = ResultCell<A>;
+    using State = typename A::State;
+
+    template <std::size_t... I>
+    void evaluate(Slab& slab, std::index_sequence<I...> /*indices*/) {
+        const Selection selection = slab.select({filter_, &std::get<I>(sources_)...});
+        const std::tuple<Loaded<Cells>...> loaded(slab.load(std::get<I>(sources_), selection)...);
+        const FrameFinder finder(slab, this->reach);
+        RangeFold<A, Cells...> fold(slab.context, aggregate_, finder.motion(), selection.count(),
+                                    std::get<I>(loaded).cells...);
+        this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
+            aggregate_frames(aggregate_, fold, finder.find(block, selection, worker.scratch()), min_periods_, out,
+                             valid, worker.scratch());
+        });
+    }
+
+    const Presence* filter_;
+    std::size_t min_periods_;
+    A aggregate_;
+    std::tuple<const Source<Cells>&...> sources_;
+};
+
+}  // namespace mullion::detail

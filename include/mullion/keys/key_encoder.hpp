@@ -1,0 +1,199 @@
+// Packs a window's keys into as few words as their ranges allow.
+#pragma once
+
+#include <mullion/keys/key.hpp>
+#include <mullion/sort/sort_words.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace mullion::detail {
+
+/// Gets the last key back from a word that holds all of it, as an ordinal that rises in window order.
+struct KeyDecoder {
+    Word bits = 0;
+    int shift = 0;
+    Ordinal base = 0;
+
+    Ordinal operator()(Word word) const { return ((word & bits) << shift) + base; }
+};
+
+/// Each key takes one bit if it has nulls, then the bits of its distance from its first value in sort order. These
+/// fields are laid end to end, and cut where a word is full.
+class KeyEncoder final : public SortWords {
+public:
+    /// For all of a table's `size` rows, of which there is at least one.
+    KeyEncoder(Context& context, WindowKeys keys, std::size_t size)
+        : KeyEncoder(context, keys, size, Rows::run(0, size)) {}
+
+    /// For `rows` alone, which it reads to find the ranges.
+    KeyEncoder(Context& context, WindowKeys keys, std::size_t size, Rows rows)
+        : columns_(context.scratch()), fields_(context.scratch()) {
+        columns_.reserve(keys.partition.size() + keys.order.size());
+        fields_.reserve(3 * (keys.partition.size() + keys.order.size()));
+        for (const Key* key : keys.partition) add_key(context, {key, key->codes(context, size, false)}, rows, true);
+        for (const Key* key : keys.order) add_key(context, {key, key->codes(context, size, true)}, rows, false);
+    }
+
+    [[nodiscard]] KeyDecoder decoder() const { return decoder_; }
+
+    /// No first word is above this.
+    [[nodiscard]] Word highest() const {
+        Word word = 0;
+        for (const Field& field : fields_) {
+            if (field.word == 0) word = append(word, field.width) | field.highest;
+        }
+        return word;
+    }
+
+    [[nodiscard]] Word partition_bits(std::size_t word) const override {
+        Word bits = 0;
+        for (const Field& field : fields_) {
+            if (field.word == word) bits = append(bits, field.width) | (field.partitions ? mask(field.width) : 0);
+        }
+        return bits;
+    }
+
+    void encode(std::size_t word, Rows rows, Word* out) const override {
+        std::array<Word, batch_rows> values;
+        if (fields_.empty()) std::fill_n(out, rows.count, Word{0});
+        Word earlier = 0;  // Keeps what earlier fields wrote; the first one works in place.
+        for (const Field& field : fields_) {
+            if (field.word != word) continue;
+            const KeyColumn& column = columns_[field.column];
+            Word* in = earlier == 0 ? out : values.data();
+            column.read(rows, field.null_flag, in);
+            const Word flip = field.flip;
+            const Word base = field.base;
+            const Word bits = mask(field.width);
+            const int drop = field.drop;
+            const int width = field.width % 64;  // A field of 64 bits is alone in its word.
+            vectorised(rows.count, [=](std::size_t i) {
+                out[i] = (out[i] << width & earlier) | (((in[i] ^ flip) - base) >> drop & bits);
+            });
+            earlier = ~Word{0};
+        }
+    }
+
+private:
+    struct KeyColumn {
+        const Key* key;
+        Codes codes;
+        bool has_nulls = false;
+        Ordinal under_nulls = 0;
+
+        /// Writes each row's ordinal, or if `null_flag`, 1 for a value and 0 for a null.
+        void read(Rows rows, bool null_flag, Word* out) const {
+            if (null_flag) {
+                std::fill_n(out, rows.count, Word{1});
+            } else if (codes.count > 0) {
+                gather(codes.of_row.data(), rows, out);
+            } else {
+                key->read(rows, out);
+            }
+            if (!has_nulls) return;
+            std::array<std::uint8_t, batch_rows> valid;
+            key->presence.mark_values(rows, valid.data());
+            const Word fill = null_flag ? 0 : under_nulls;
+            for (std::size_t i = 0; i < rows.count; ++i) out[i] = fill ^ ((out[i] ^ fill) & (0 - Word{valid[i]}));
+        }
+    };
+
+    /// The `width` bits `((ordinal ^ flip) - base) >> drop`.
+    struct Field {
+        std::size_t column;
+        bool partitions;
+        bool null_flag;
+        Word flip;
+        Word base;
+        Word highest;
+        int drop;
+        int width = 0;
+        std::size_t word = 0;
+    };
+
+    struct Survey {
+        Extent extent;
+        bool has_nulls = false;
+    };
+
+    static Word mask(int width) { return ~Word{0} >> (64 - width); }
+    static Word append(Word word, int width) { return word << (width - 1) << 1; }
+
+    static Survey survey(const KeyColumn& column, Rows rows) {
+        Survey found;
+        std::array<Word, batch_rows> values;
+        std::array<std::uint8_t, batch_rows> valid;
+        for (std::size_t at = 0; at < rows.count; at += batch_rows) {
+            const Rows batch = rows.part(at, batch_rows);
+            std::size_t count = batch.count;
+            column.read(batch, false, values.data());
+            if (column.key->presence.nullable()) {
+                column.key->presence.mark_values(batch, valid.data());
+                count = 0;
+                for (std::size_t i = 0; i < batch.count; count += valid[i++]) values[count] = values[i];
+                found.has_nulls |= count < batch.count;
+            }
+            found.extent.add(extent_of(values.data(), count));
+        }
+        return found;
+    }
+
+    void add_key(Context& context, KeyColumn added, Rows rows, bool partitions) {
+        const Key& key = *added.key;
+        columns_.push_back(std::move(added));
+        const std::size_t index = columns_.size() - 1;
+        KeyColumn& column = columns_[index];
+
+        Survey all;
+        if (column.codes.count > 0 && !key.presence.nullable()) {
+            all.extent = {0, column.codes.count - 1, ~Word{0}, 0};
+        } else {
+            Buffer<Survey> shares(context.threads_for(rows.count), context.scratch());
+            context.for_each_task(shares.size(), rows.count, [&](Context&, std::size_t i) {
+                const Interval share = share_of(rows.count, shares.size(), i);
+                shares[i] = survey(column, rows.part(share.first, share.size()));
+            });
+            for (const Survey& share : shares) {
+                all.extent.add(share.extent);
+                all.has_nulls |= share.has_nulls;
+            }
+        }
+        column.has_nulls = all.has_nulls;
+        column.under_nulls = all.extent.low;
+
+        if (all.has_nulls) add_field({index, partitions, true, key.direction.nulls_first ? Word{0} : Word{1}, 0, 1, 0});
+        const Word flip = key.direction.descending ? ~Word{0} : 0;
+        decoder_ = {0, 0, key.direction.descending ? ~all.extent.high : all.extent.low};
+        if (all.extent.varying() == 0) return;
+        decoder_.shift = std::countr_zero(all.extent.varying());
+        const Word highest = (all.extent.high - all.extent.low) >> decoder_.shift;
+        decoder_.bits = mask(static_cast<int>(std::bit_width(highest)));
+        add_field({index, partitions, false, flip, decoder_.base, highest, decoder_.shift});
+    }
+
+    void add_field(Field field) {
+        for (int left = static_cast<int>(std::bit_width(field.highest)); left > 0;) {
+            if (free_bits_ == 0) {
+                ++word_count;
+                free_bits_ = 64;
+            }
+            Field part = field;
+            part.word = word_count - 1;
+            part.width = std::min(left, free_bits_);
+            left -= part.width;
+            free_bits_ -= part.width;
+            part.drop += left;
+            part.highest >>= left;
+            fields_.push_back(part);
+        }
+    }
+
+    Buffer<KeyColumn> columns_;
+    Buffer<Field> fields_;
+    int free_bits_ = 64;
+    KeyDecoder decoder_;
+};
+
+}  // namespace mullion::detail

@@ -1,0 +1,124 @@
+// What the parser makes of a query: its parts as written, with no name resolved.
+#pragma once
+
+#include <mullion/sql/parse/numeral.hpp>
+#include <mullion/sql/parse/text.hpp>
+#include <mullion/sql/parse/time_literals.hpp>
+#include <mullion/window/frame.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace mullion::detail::sql {
+
+/// A place in `Query::expressions`.
+using ExpressionId = std::size_t;
+
+/// The name of a column, an alias, a window or a function.
+struct Name {
+    std::string text;
+    Span span;
+};
+
+struct TimeLiteral {
+    enum class Kind : std::uint8_t { date, timestamp, timestamp_utc, time_of_day, interval };
+    Kind kind = Kind::interval;
+    Period value;
+};
+
+/// `std::monostate` is NULL.
+using Literal = std::variant<std::monostate, bool, Numeral, std::string, TimeLiteral>;
+
+enum class Operator : std::uint8_t {
+    add,
+    subtract,
+    multiply,
+    divide,
+    remainder,
+    negate,
+    equal,
+    not_equal,
+    less,
+    less_equal,
+    greater,
+    greater_equal,
+    not_distinct,
+    logical_and,
+    logical_or,
+    logical_not,
+    is_null,
+};
+
+struct Operation {
+    Operator op = Operator::add;
+    ExpressionId left = 0;
+    ExpressionId right = 0;  // The same as `left` where there is one operand.
+};
+
+struct SortKey {
+    ExpressionId key = 0;
+    bool descending = false;
+    bool nulls_first = true;
+
+    friend bool operator==(const SortKey&, const SortKey&) = default;
+};
+
+struct BoundClause {
+    BoundKind kind = BoundKind::current_row;
+    std::optional<ExpressionId> offset;
+};
+
+struct FrameClause {
+    Unit unit = Unit::range;
+    BoundClause start;
+    BoundClause end;
+    Exclude exclusion = Exclude::no_others;
+    Span span;
+};
+
+struct WindowClause {
+    std::optional<Name> base;
+    std::vector<ExpressionId> partition_by;
+    std::vector<SortKey> order_by;
+    std::optional<FrameClause> frame;
+};
+
+struct Call {
+    Name function;
+    std::vector<ExpressionId> arguments;  // None for `count(*)`.
+    bool star = false;
+    bool distinct = false;
+    std::optional<bool> ignore_nulls;
+    std::optional<SortKey> within_group;
+    std::optional<ExpressionId> filter;
+    std::optional<WindowClause> over;
+};
+
+struct Expression {
+    std::variant<Name, Literal, Operation, Call> form;
+    Span span;
+};
+
+struct SelectItem {
+    std::optional<ExpressionId> expression;  // None for `*`.
+    std::optional<Name> alias;
+    std::vector<Name> except;  // The columns that `*` leaves out.
+};
+
+struct NamedWindow {
+    Name name;
+    WindowClause window;
+};
+
+struct Query {
+    std::vector<Expression> expressions;  // Each stands after its operands.
+    std::vector<SelectItem> items;
+    std::vector<NamedWindow> windows;
+    std::optional<ExpressionId> qualify;
+};
+
+}  // namespace mullion::detail::sql

@@ -1,0 +1,169 @@
+// Run-time columns as the keys of the evaluator, and as integers that sort as they do.
+#pragma once
+
+#include <mullion/algorithms/ranked_values.hpp>
+#include <mullion/keys/source_key.hpp>
+#include <mullion/sql/plan/plan.hpp>
+#include <mullion/sql/run/values.hpp>
+#include <mullion/sql/scalar/row_numbers.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace mullion::detail::sql {
+
+/// Owns objects of any type that the evaluator holds by reference.
+class Keeper {
+    struct Held {
+        virtual ~Held() = default;
+    };
+
+    template <class T>
+    struct Holder final : Held {
+        template <class... Arguments>
+        explicit Holder(Arguments&&... arguments) : value(std::forward<Arguments>(arguments)...) {}
+
+        T value;
+    };
+
+public:
+    template <class T, class... Arguments>
+    T& make(Arguments&&... arguments) {
+        std::unique_ptr<Held>& slot = made_.emplace_back();
+        auto* holder = new Holder<T>(std::forward<Arguments>(arguments)...);
+        slot.reset(holder);
+        return holder->value;
+    }
+
+    template <class T>
+    MULLION_NOINLINE const T& keep(const std::shared_ptr<T>& object) {
+        kept_.push_back(object);
+        return *object;
+    }
+
+    const Key& key(const AnyColumn& column, Direction direction, Memory* memory) {
+        return *visit_cell(column.type(), [&]<class Cell>(Cell) -> const Key* {
+            return &make<SourceKey<Cell>>(keep(column.source<Cell>(memory)), direction);
+        });
+    }
+
+private:
+    std::vector<std::shared_ptr<const void>> kept_;
+    std::vector<std::unique_ptr<Held>> made_;
+};
+
+/// The keys of one window. A decimal past 64 bits becomes two.
+class OpenKeys {
+public:
+    OpenKeys(const WindowKeyNodes& window, const Values& values, Memory* memory) {
+        for (const NodeId id : window.partition) {
+            for (const AnyColumn& part : values[id].sort_keys(memory))
+                partition_.push_back(&keeper_.key(part, {}, memory));
+        }
+        for (const auto& [id, descending, nulls_first] : window.order) {
+            for (const AnyColumn& part : by_value(values[id], memory).sort_keys(memory)) {
+                order_.push_back(&keeper_.key(part, {descending, nulls_first}, memory));
+            }
+            ends_.push_back(order_.size());
+        }
+    }
+
+    /// With only the first `count` keys of the window's ORDER BY.
+    [[nodiscard]] WindowKeys first(std::size_t count) const {
+        return {partition_, KeyList(order_).first(ends_[count])};
+    }
+    [[nodiscard]] WindowKeys all() const { return {partition_, order_}; }
+
+private:
+    /// A dictionary of numbers or times would otherwise sort by rank, on which no offset can be measured.
+    static AnyColumn by_value(const AnyColumn& column, Memory* memory) {
+        const LogicalType& type = column.type();
+        if (type.dictionary != DictionaryKind::unordered || type.kind == TypeKind::text) return column;
+        return visit_cell(type, [&]<class Cell>(Cell) { return column_of<Cell>(column.source<Cell>(memory), type); });
+    }
+
+    Keeper keeper_;
+    std::vector<const Key*> partition_;
+    std::vector<const Key*> order_;
+    std::vector<std::size_t> ends_{0};
+};
+
+/// A column as integers in the same order, so that the functions which only compare values are compiled once.
+struct Coded {
+    SharedSource<std::int64_t> codes;
+    std::function<AnyColumn(const AnyColumn&)> decode;  // Turns a column of codes into the values they stand for.
+};
+
+/// The rows of `column` whose numbers `rows` holds.
+inline AnyColumn pick_rows(const AnyColumn& column, const Source<std::int64_t>& rows, Memory* memory) {
+    return column.take(TakenRows(rows, memory), memory);
+}
+
+/// Any column, by a sort of all its values.
+inline Coded coded_by_rank(const AnyColumn& column, Context& context) {
+    Memory* memory = context.results();
+    const std::vector<AnyColumn> keys = column.sort_keys(memory);
+    Keeper keeper;
+    const Key& key = keeper.key(keys.size() == 1 ? keys.front() : column, {}, memory);
+    const auto ranked = std::make_shared<const RankedValues>(context, key, true);
+    const SharedSource<std::int64_t> rows = std::make_shared<RowNumbers>(column.size(), column.presence(memory));
+    const auto item_of = [ranked](std::int64_t row) {
+        return std::int64_t{ranked->item_of_row[static_cast<Row>(row)]};
+    };
+    const auto row_of = [ranked](std::int64_t item) {
+        const auto index = static_cast<std::size_t>(item);  // It may be anything under a null.
+        return index < ranked->row_of_item.size() ? std::int64_t{ranked->row_of_item[index]} : 0;
+    };
+    return {convert_source<std::int64_t>(rows, item_of), [=](const AnyColumn& items) {
+                return pick_rows(column, *convert_source<std::int64_t>(items.source<std::int64_t>(memory), row_of),
+                                 memory);
+            }};
+}
+
+/// A column whose cells map one to one onto integers, as it is read.
+template <class Cell, class Encode, class Decode>
+Coded coded_by(const AnyColumn& column, Memory* memory, Encode encode, Decode decode) {
+    return {convert_source<std::int64_t>(column.source<Cell>(memory), encode), [=](const AnyColumn& codes) {
+                return column_of<Cell>(convert_source<Cell>(codes.source<std::int64_t>(memory), decode), column.type());
+            }};
+}
+
+inline Coded coded(const AnyColumn& column, Context& context) {
+    Memory* memory = context.results();
+    const LogicalType& type = column.type();
+    const CellKind cell = type.is_plain() ? type.cell() : CellKind::none;
+    if (cell == CellKind::int64) {
+        return {column.source<std::int64_t>(memory), [=](const AnyColumn& codes) {
+                    return column_of<std::int64_t>(codes.source<std::int64_t>(memory), type,
+                                                   codes.store().owned_validity());
+                }};
+    }
+    if (cell == CellKind::float64) {
+        return coded_by<double>(
+            column, memory, [](double x) { return static_cast<std::int64_t>(to_ordinal(x) ^ top_bit); },
+            [](std::int64_t code) { return to_double(static_cast<Ordinal>(code) ^ top_bit); });
+    }
+    if (cell == CellKind::boolean) {
+        return coded_by<bool>(
+            column, memory, [](bool x) { return std::int64_t{x ? 1 : 0}; },
+            [](std::int64_t code) { return code != 0; });
+    }
+    return coded_by_rank(column, context);
+}
+
+/// The same values in the opposite order.
+MULLION_COLD inline Coded reversed(const Coded& ascending) {
+    const auto flipped = [](SharedSource<std::int64_t> codes) {
+        return convert_source<std::int64_t>(std::move(codes), std::bit_not<>());
+    };
+    return {flipped(ascending.codes), [flipped, decode = ascending.decode](const AnyColumn& codes) {
+                return decode(column_of<std::int64_t>(flipped(codes.source<std::int64_t>()), codes.type()));
+            }};
+}
+
+}  // namespace mullion::detail::sql

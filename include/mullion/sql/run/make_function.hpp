@@ -1,0 +1,103 @@
+// Picks the evaluator's function for each call.
+#pragma once
+
+#include <mullion/functions/ewma.hpp>
+#include <mullion/functions/interpolate.hpp>
+#include <mullion/functions/offset.hpp>
+#include <mullion/functions/ranking.hpp>
+#include <mullion/functions/session.hpp>
+#include <mullion/functions/value.hpp>
+#include <mullion/sql/run/make_aggregate.hpp>
+#include <mullion/sql/run/open_call.hpp>
+#include <mullion/sql/scalar/row_numbers.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+namespace mullion::detail::sql {
+
+template <class R>
+void make_ranking(OpenCall& open, R ranking) {
+    open.use<RankingFunction<R>>(ranking);
+}
+
+/// Row numbers that are null where the call's first column is.
+inline const Source<std::int64_t>& numbers_of_values(OpenCall& open) {
+    return open.keeper.make<RowNumbers>(open.column().size(), open.column().presence(open.memory()));
+}
+
+MULLION_COLD inline void make_offset(OpenCall& open) {
+    const bool leads = open.call.function->id == FunctionId::lead;
+    if (!open.type.is_plain()) {
+        return open.use_then<OffsetFunction<std::int64_t>>(picking(open), open.settings, open.call.n, leads,
+                                                           numbers_of_values(open), nullptr);
+    }
+    visit_cell(open.type, [&]<class Cell>(Cell) {
+        const Source<Cell>* fallback = open.call.columns.size() > 1 ? &open.source<Cell>(1) : nullptr;
+        open.use<OffsetFunction<Cell>>(open.settings, open.call.n, leads, open.source<Cell>(), fallback);
+    });
+}
+
+/// Present where both are. `values` may be null.
+class Filtered final : public Presence {
+public:
+    Filtered(const Presence* values, const Presence& filter) : values_(values), filter_(filter) {}
+
+    [[nodiscard]] std::size_t size() const override { return filter_.size(); }
+    [[nodiscard]] bool nullable() const override { return true; }
+
+    void clear_nulls(Rows rows, std::uint8_t* mask) const override {
+        filter_.clear_nulls(rows, mask);
+        if (values_ != nullptr) values_->clear_nulls(rows, mask);
+    }
+
+private:
+    const Presence* values_;
+    const Presence& filter_;
+};
+
+MULLION_COLD inline void make_value(OpenCall& open) {
+    const auto n = open.call.function->id == FunctionId::last_value ? std::nullopt : std::optional{open.call.n};
+    if (open.settings.filter != nullptr) {  // The rows that a FILTER drops are skipped as nulls would be.
+        const Presence* values = open.call.ignore_nulls ? &numbers_of_values(open) : nullptr;
+        const auto& rows = open.keeper.make<RowNumbers>(open.column().size(),
+                                                        std::make_shared<Filtered>(values, *open.settings.filter));
+        open.settings.ignore_nulls = true;
+        return open.use_then<ValueFunction<std::int64_t>>(picking(open), open.settings, n, rows);
+    }
+    const CellKind cell = open.type.is_plain() ? open.type.cell() : CellKind::none;
+    if (cell == CellKind::int64)
+        return open.use<ValueFunction<std::int64_t>>(open.settings, n, open.source<std::int64_t>());
+    if (cell == CellKind::float64) return open.use<ValueFunction<double>>(open.settings, n, open.source<double>());
+    open.use_then<ValueFunction<std::int64_t>>(picking(open), open.settings, n, numbers_of_values(open));
+}
+
+inline void make_ewma(OpenCall& open) {
+    if (!open.call.measures_key) return open.use<EwmaFunction>(open.call.parameter, open.source<double>());
+    open.use<EwmaFunction>(open.call.parameter, open.settings.frame.arithmetic, open.source<double>());
+}
+
+MULLION_COLD inline void make_function(OpenCall& open) {
+    using Id = FunctionId;
+    const FrameRule& frame = open.settings.frame;
+    // clang-format off
+    switch (open.call.function->id) {
+        case Id::row_number: return make_ranking(open, RowNumber{});
+        case Id::rank: return make_ranking(open, Rank{});
+        case Id::dense_rank: return make_ranking(open, DenseRank{});
+        case Id::percent_rank: return make_ranking(open, PercentRank{});
+        case Id::cume_dist: return make_ranking(open, CumeDist{});
+        case Id::ntile: return make_ranking(open, Ntile{open.call.n});
+        case Id::lag: case Id::lead: return make_offset(open);
+        case Id::first_value: case Id::last_value: case Id::nth_value: case Id::any_value: return make_value(open);
+        case Id::ewma: return make_ewma(open);
+        case Id::interpolate: return open.use<InterpolateFunction>(frame.arithmetic, open.source<double>());
+        case Id::session_number: return open.use<SessionFunction>(frame.start, frame.arithmetic);
+        default: return make_aggregate(open);
+    }
+    // clang-format on
+}
+
+}  // namespace mullion::detail::sql

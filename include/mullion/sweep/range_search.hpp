@@ -1,0 +1,147 @@
+// Finds the edge of a RANGE frame with an offset: the first row whose key reaches a threshold.
+#pragma once
+
+#include <mullion/sweep/calendar.hpp>
+#include <mullion/sweep/frame_rule.hpp>
+#include <mullion/sweep/slab.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace mullion::detail {
+
+class RangeSearch {
+public:
+    RangeSearch(const OrderValues& key, const BoundRule& bound, Arithmetic arithmetic, bool is_end)
+        : key_(key),
+          arithmetic_(arithmetic),
+          is_end_(is_end),
+          forward_(bound.kind == BoundKind::following),
+          strict_(is_end != bound.exclusive),
+          by_calendar_(bound.ticks_per_day != 0),
+          calendar_(bound.ticks_per_day, upward()) {}
+
+    /// Writes the edge of each row of `part`. Row `part.first + i` has the offset `offsets[i * stride]`.
+    void find(Interval partition, Interval part, const Distance* offsets, std::size_t stride, Row* out) {
+        const Interval valued = key_.with_values(partition);
+        const Ordinal* keys = key_.ordinals.data();
+        const bool plain = arithmetic_ == Arithmetic::exact && !by_calendar_;
+        const bool all_valued = part.first >= valued.first && part.last <= valued.last;
+        if (plain && stride == 0 && all_valued && part.size() >= group_rows) {
+            const Threshold first = exact(keys[part.first], *offsets);
+            const Threshold last = exact(keys[part.last - 1], *offsets);
+            const Ordinal step = first.ordinal - keys[part.first];
+            if (!last.past_all && last.ordinal - keys[part.last - 1] == step)
+                return merge(keys, valued, part, step, out);
+        }
+        std::size_t edge = valued.first;
+        for (std::size_t row = part.first; row < part.last; ++row, ++out, offsets += stride) {
+            if (row < valued.first || row >= valued.last) {  // A null's bound is the edge of its peers.
+                const Interval nulls = row < valued.first ? Interval{partition.first, valued.first}
+                                                          : Interval{valued.last, partition.last};
+                *out = static_cast<Row>(is_end_ ? nulls.last : nulls.first);
+                continue;
+            }
+            const Threshold threshold = plain ? exact(keys[row], *offsets) : converted(row, *offsets);
+            edge = threshold.past_all ? valued.last : seek(keys, valued, edge, threshold.ordinal);
+            *out = static_cast<Row>(edge);
+        }
+    }
+
+private:
+    static constexpr std::size_t group_rows = 16;
+
+    struct Threshold {
+        Ordinal ordinal;
+        bool past_all;
+    };
+
+    [[nodiscard]] bool upward() const { return forward_ != key_.direction.descending; }
+
+    [[nodiscard]] Threshold exact(Ordinal key, const Distance& offset) const {
+        if (forward_) {
+            const Ordinal step = strict_ || offset.fraction ? 1 : 0;
+            return {key + offset.whole + step, offset.whole > ~key || (offset.whole == ~key && step == 1)};
+        }
+        const Ordinal step = strict_ && !offset.fraction ? 1 : 0;
+        if (offset.whole > key) return {0, false};
+        return {key - offset.whole + step, key - offset.whole == highest_ordinal && step == 1};
+    }
+
+    Threshold converted(std::size_t row, const Distance& offset) {
+        if (by_calendar_) {
+            return exact(key_.ordinals[row],
+                         calendar_.distance(static_cast<std::int64_t>(key_.ascending(row) ^ top_bit), offset.whole));
+        }
+        const double value = to_double(key_.ascending(row));
+        if (std::isnan(value)) return {key_.ordinals[row] + (is_end_ ? 1 : 0), false};
+        const double step = upward() ? offset.real : -offset.real;
+        const double moved = arithmetic_ == Arithmetic::double_precision
+                                 ? value + step
+                                 : double{static_cast<float>(value) + static_cast<float>(step)};
+        // An infinite step from the opposite infinity reaches everything, as in PostgreSQL.
+        const Ordinal ordinal = to_ordinal(std::isnan(moved) ? step : moved);
+        return {(key_.direction.descending ? ~ordinal : ordinal) + (strict_ ? 1 : 0), false};
+    }
+
+    /// Finds the edges of `part` where each threshold is `step` from its key. A group of rows counts at once the keys
+    /// that its edges pass, so that no row waits for the one before.
+    static MULLION_NOINLINE void merge(const Ordinal* keys, Interval valued, Interval part, Ordinal step, Row* out) {
+        with_wide_vectors([=] {
+            std::size_t edge = gallop(keys, valued, valued.first, keys[part.first] + step);
+            for (std::size_t next = 0; next < part.size(); next += group_rows) {
+                const std::size_t first = std::min(next, part.size() - group_rows);  // The last group overlaps.
+                if (first < next) edge = out[first];
+                const Ordinal* own = keys + part.first + first;
+                std::array<std::uint64_t, group_rows> edges;
+                for_group([&](std::size_t i) { edges[i] = edge; });
+                for (; edge < valued.last && keys[edge] < own[group_rows - 1] + step; ++edge) {
+                    for_group([&, key = keys[edge]](std::size_t i) { edges[i] += key < own[i] + step ? 1U : 0U; });
+                }
+                for_group([&](std::size_t i) { out[first + i] = static_cast<Row>(edges[i]); });
+            }
+        });
+    }
+
+    /// Calls `step(i)` for each row of a group, unrolled so that the group stays in four vector registers.
+    template <class Step>
+    static MULLION_INLINE void for_group(Step step) {
+        in_whole_lanes<4>(4, [&](std::size_t i) { step(i), step(i + 4), step(i + 8), step(i + 12); });
+    }
+
+    /// The first of `rows` whose key is at least `threshold`. It is usually within a few rows after `hint`.
+    static MULLION_INLINE std::size_t seek(const Ordinal* keys, Interval rows, std::size_t hint, Ordinal threshold) {
+        if (hint + 4 <= rows.last && (hint == rows.first || keys[hint - 1] < threshold) &&
+            keys[hint + 3] >= threshold) {
+            return hint + std::size_t{keys[hint] < threshold} + std::size_t{keys[hint + 1] < threshold} +
+                   std::size_t{keys[hint + 2] < threshold};
+        }
+        return gallop(keys, rows, hint, threshold);
+    }
+
+    static MULLION_NOINLINE std::size_t gallop(const Ordinal* keys, Interval rows, std::size_t hint,
+                                               Ordinal threshold) {
+        if (hint > rows.first && keys[hint - 1] >= threshold) {
+            rows.last = hint;
+        } else {
+            std::size_t step = 8;
+            for (rows.first = hint; rows.first + step < rows.last && keys[rows.first + step] < threshold; step *= 2)
+                rows.first += step;
+            rows.last = std::min(rows.last, rows.first + step);
+        }
+        for (std::size_t size = rows.size(); size > 0; size /= 2) {
+            rows.first += keys[rows.first + size / 2] < threshold ? size - size / 2 : 0;
+        }
+        return rows.first;
+    }
+
+    const OrderValues& key_;
+    Arithmetic arithmetic_;
+    bool is_end_;
+    bool forward_;
+    bool strict_;  ///< Whether a key exactly at the offset lies before the edge.
+    bool by_calendar_;
+    Calendar calendar_;
+};
+
+}  // namespace mullion::detail
