@@ -22,8 +22,7 @@ namespace mullion::detail::sql {
 /// `Calls` is the class that derives from this one and parses window calls, which hold expressions in turn.
 template <class Calls>
 class ExpressionParser {
-    friend Calls;
-
+protected:
     enum Precedence : std::uint8_t { lowest, disjunction, conjunction, negation, test, relation, sum, product };
 
     struct Infix {
