@@ -15,6 +15,10 @@ target_include_directories(mullion INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_
 target_compile_features(mullion INTERFACE cxx_std_20)
 target_link_libraries(mullion INTERFACE Threads::Threads)
 
+include(.cmake/compiled.cmake)
+mullion_add_compiled(mullion_compiled ${PROJECT_SOURCE_DIR}/include)
+add_library(mullion::compiled ALIAS mullion_compiled)
+
 # fmt is needed only by a program that links mullion::show. An enclosing project's own copy comes first.
 if(NOT TARGET fmt::fmt)
     find_package(fmt 9 QUIET)

@@ -12,7 +12,7 @@ add_library(mullion_test_settings INTERFACE)
 target_include_directories(mullion_test_settings INTERFACE .)
 target_compile_definitions(mullion_test_settings INTERFACE MULLION_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(mullion_test_settings INTERFACE
-    mullion::show mullion_warnings nlohmann_json::nlohmann_json Catch2::Catch2)
+    mullion::compiled mullion::show mullion_warnings nlohmann_json::nlohmann_json Catch2::Catch2)
 
 # Debian's compiled main of Catch2 2.13 serves only its own standard library and architecture, so it is built here.
 add_library(mullion_test_main OBJECT support/main.cpp)

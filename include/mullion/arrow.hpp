@@ -1,5 +1,8 @@
 // Tables from and to Arrow's C Stream interface, with no Arrow library: `import_arrow` and `export_arrow`.
 #pragma once
 
-#include <mullion/arrow/export.hpp>
-#include <mullion/arrow/import.hpp>
+#include <mullion/arrow/api.hpp>
+
+#ifndef MULLION_COMPILED
+#include <mullion/compiled/arrow.hpp>
+#endif

@@ -26,3 +26,7 @@
 #include <mullion/partition/top_n.hpp>
 #include <mullion/window/frame.hpp>
 #include <mullion/window/window_spec.hpp>
+
+#ifndef MULLION_COMPILED
+#include <mullion/compiled/engine.hpp>
+#endif

@@ -1,9 +1,7 @@
 // Replaces a slab's values by small integers in the same order, for the functions that count them.
 #pragma once
 
-#include <mullion/keys/key_encoder.hpp>
 #include <mullion/keys/source_key.hpp>
-#include <mullion/sort/radix_sort.hpp>
 
 namespace mullion::detail {
 
@@ -43,23 +41,7 @@ struct RankedValues {
     Buffer<Row> row_of_item;  ///< The first row with each item.
 
     /// Equal values are one item if `merge_ties`, and otherwise an item each.
-    MULLION_NOINLINE RankedValues(Context& context, const Key& key, bool merge_ties)
-        : item_of_row(key.presence.size(), context.scratch()) {
-        const std::size_t size = item_of_row.size();
-        if (size == 0) return;
-        const Key* const only = &key;
-        Sorted sorted =
-            radix_sort(context, KeyEncoder(context, {{}, {&only, 1}}, size), Rows::run(0, size), context.scratch());
-        Row items = 0;
-        for (std::size_t i = 0; i < size; ++i) {
-            const Row row = sorted.order[i];
-            sorted.order[items] = row;
-            items += !merge_ties || sorted.marks[i] != tied ? 1U : 0U;
-            item_of_row[row] = items - 1;
-        }
-        sorted.order.truncate(items);
-        row_of_item = std::move(sorted.order);
-    }
+    RankedValues(Context& context, const Key& key, bool merge_ties);
 
     template <class Cell>
     RankedValues(Context& context, const Cell* cells, std::size_t size, bool merge_ties)

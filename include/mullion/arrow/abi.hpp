@@ -1,6 +1,8 @@
 // The structs of Arrow's C Data and C Stream interfaces, under the guards that let any other copy stand in for them.
 #pragma once
 
+#include <mullion/core/config.hpp>
+
 #include <cstdint>
 
 extern "C" {

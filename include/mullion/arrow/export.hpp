@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/arrow/abi.hpp>
+#include <mullion/arrow/api.hpp>
 #include <mullion/arrow/encode.hpp>
 #include <mullion/core/thread_team.hpp>
 #include <mullion/table/table.hpp>
@@ -141,9 +142,7 @@ private:
 
 }  // namespace detail
 
-/// Fills `out` with a stream of the table's rows, for the caller to release; on an error `out` is untouched. The stream
-/// and its batches may outlive the table: they share imported columns and results, and copy borrowed ones.
-inline void export_arrow(const Table& table, ArrowArrayStream* out) {
+MULLION_ENTRY void export_arrow(const Table& table, ArrowArrayStream* out) {
     if (out == nullptr) detail::fail(ErrorCode::invalid_argument, "export_arrow needs a stream to fill, not null");
     detail::ExportedStream::hand_over(std::make_unique<detail::ExportedStream>(detail::Access::inside(table)), *out);
 }

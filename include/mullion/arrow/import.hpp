@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/arrow/abi.hpp>
+#include <mullion/arrow/api.hpp>
 #include <mullion/arrow/store.hpp>
 #include <mullion/table/table.hpp>
 
@@ -148,10 +149,7 @@ void fetch(ArrowArrayStream& stream, int (*get)(ArrowArrayStream*, Struct*), Own
 
 }  // namespace detail
 
-/// Reads a stream of record batches to its end. The stream is released, on an error too, and each batch once the last
-/// table or export that uses it is gone. No value is copied or read: a column of several batches is joined when
-/// something is first computed on it, and only then is a type that cannot be computed on refused.
-[[nodiscard]] inline Table import_arrow(ArrowArrayStream* stream) {
+MULLION_ENTRY Table import_arrow(ArrowArrayStream* stream) {
     using namespace detail;
     if (stream == nullptr || stream->release == nullptr) fail(ErrorCode::arrow, "the Arrow stream is null or released");
     Owned<ArrowArrayStream> source;

@@ -1,6 +1,8 @@
 // The kinds of element a column may hold, and the cheap form, a cell, in which the engine carries each.
 #pragma once
 
+#include <mullion/core/config.hpp>
+
 #include <chrono>
 #include <concepts>
 #include <cstddef>

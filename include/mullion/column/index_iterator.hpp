@@ -1,6 +1,8 @@
 // A random-access iterator over anything that computes its elements from an index.
 #pragma once
 
+#include <mullion/core/config.hpp>
+
 #include <compare>
 #include <cstddef>
 #include <iterator>

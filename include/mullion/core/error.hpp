@@ -12,11 +12,8 @@
 #include <string>
 #include <string_view>
 
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-#define MULLION_EXCEPTIONS
-#endif
-
-namespace mullion {
+// Errors and their handler pass between files of any mode, so they stand outside `mullion`: see config.hpp.
+namespace mullion_errors {
 
 /// What went wrong, for programs. The message is for people and may change.
 enum class ErrorCode {
@@ -48,9 +45,17 @@ private:
 /// Receives errors under -fno-exceptions, on the thread that met them. If it returns, the program aborts.
 using ErrorHandler = void (*)(const Error&);
 
-namespace detail {
+inline std::atomic<ErrorHandler> handler{nullptr};
 
-inline std::atomic<ErrorHandler> error_handler{nullptr};
+}  // namespace mullion_errors
+
+namespace mullion {
+
+using mullion_errors::Error;
+using mullion_errors::ErrorCode;
+using mullion_errors::ErrorHandler;
+
+namespace detail {
 
 /// Text or an integer, in a message.
 class MessagePart {
@@ -81,7 +86,7 @@ private:
 #ifdef MULLION_EXCEPTIONS
     throw Error(code, message);
 #else
-    if (const ErrorHandler handler = error_handler.load()) {
+    if (const ErrorHandler handler = mullion_errors::handler.load()) {
         handler(Error(code, message));
     } else {
         std::fprintf(stderr, "%s\n", message.c_str());
@@ -103,6 +108,8 @@ inline constexpr bool never = false;
 }  // namespace detail
 
 /// Replaces the handler used under -fno-exceptions and returns the old one. Null, the default, prints and aborts.
-inline ErrorHandler set_error_handler(ErrorHandler handler) noexcept { return detail::error_handler.exchange(handler); }
+inline ErrorHandler set_error_handler(ErrorHandler handler) noexcept {
+    return mullion_errors::handler.exchange(handler);
+}
 
 }  // namespace mullion

@@ -1,6 +1,8 @@
 // A borrowed callable, so that the code which calls it is compiled once.
 #pragma once
 
+#include <mullion/core/config.hpp>
+
 namespace mullion::detail {
 
 template <class Signature>

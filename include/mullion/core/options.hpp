@@ -1,6 +1,8 @@
 // What a caller may choose about how a call runs, and the limit on its size.
 #pragma once
 
+#include <mullion/core/config.hpp>
+
 #include <cstddef>
 #include <functional>
 #include <memory_resource>

@@ -1,6 +1,8 @@
 // Every builtin and system call the library uses, each with a standard twin that MULLION_PORTABLE selects.
 #pragma once
 
+#include <mullion/core/config.hpp>
+
 #include <cmath>
 #include <cstddef>
 #include <cstdint>

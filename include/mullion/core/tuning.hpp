@@ -1,6 +1,8 @@
 // The engine's thresholds, gathered so that tests can cross each with a small input and force each algorithm.
 #pragma once
 
+#include <mullion/core/config.hpp>
+
 #include <cstddef>
 
 namespace mullion::detail {

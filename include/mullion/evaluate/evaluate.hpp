@@ -3,7 +3,7 @@
 
 #include <mullion/evaluate/erased_call.hpp>
 #include <mullion/partition/partitioner.hpp>
-#include <mullion/sweep/sweep.hpp>
+#include <mullion/sweep/run.hpp>
 
 #include <array>
 #include <tuple>

@@ -1,13 +1,16 @@
 // The key for each kind of cell: numbers by their ordinals, text through a dictionary, the rest by comparison.
 #pragma once
 
+#include <mullion/keys/dictionary.hpp>
 #include <mullion/keys/key.hpp>
-#include <mullion/keys/text_codes.hpp>
 
 #include <algorithm>
 #include <array>
 
 namespace mullion::detail {
+
+/// Numbers text: by its bytes if `ordered`, and otherwise in any order.
+Codes text_codes(Context& context, const Source<std::string_view>& source, std::size_t size, bool ordered);
 
 /// Ranks the values of `source` by a comparison sort. Where equal bytes mean an equal value, as in a UUID, a dictionary
 /// first leaves only one row of each to sort.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/keys/dictionary.hpp>
+#include <mullion/keys/source_key.hpp>
 #include <mullion/sort/radix_sort.hpp>
 
 #include <algorithm>
@@ -57,7 +58,8 @@ private:
     std::size_t shared_ = 0;  ///< The length of the prefix that all have in common.
 };
 
-inline Codes text_codes(Context& context, const Source<std::string_view>& source, std::size_t size, bool ordered) {
+MULLION_ENTRY Codes text_codes(Context& context, const Source<std::string_view>& source, std::size_t size,
+                               bool ordered) {
     Codes codes = number_tokens(context, size, size, [&](Rows rows, Token* tokens) {
         Uninitialised<std::string_view, batch_rows> room;
         const std::string_view* texts = source.view(rows, room.data());

@@ -3,12 +3,12 @@
 
 #include <mullion/keys/key.hpp>
 #include <mullion/keys/key_encoder.hpp>
-#include <mullion/sort/radix_sort.hpp>
+#include <mullion/sort/sorted.hpp>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstring>
+#include <memory>
 
 namespace mullion::detail {
 
@@ -41,43 +41,16 @@ struct Layout {
 /// Pairs of neighbours compared at once: whole lanes, and one more row than that fits a batch.
 inline constexpr std::size_t compared_rows = batch_rows - 32;
 
-/// Whether the first `size` rows stand in the order of `keys`. Shuffled rows are found out within a few.
-inline bool in_order(Context& context, WindowKeys keys, std::size_t size) {
-    const auto batch_in_order = [&](Rows batch) {
-        std::array<std::int8_t, batch_rows> steps;
-        std::fill_n(steps.data(), batch.count, std::int8_t{0});
-        compare_neighbours(keys.partition, batch, steps.data());
-        compare_neighbours(keys.order, batch, steps.data());
-        return std::memchr(steps.data(), -1, batch.count) == nullptr;
-    };
-    if (size < 2 || keys.partition.size() + keys.order.size() == 0) return true;
-    if (!batch_in_order(Rows::run(0, size).part(0, 8))) return false;
-    std::atomic<bool> ordered{true};
-    context.for_each_part({0, size - 1}, context.tuning.piece_rows, [&](Context&, Interval part) {
-        for (std::size_t row = part.first; row < part.last && ordered; row += compared_rows) {
-            if (!batch_in_order(Rows::run(0, part.last + 1).part(row, compared_rows + 1))) ordered = false;
-        }
-    });
-    return ordered;
-}
-
 /// Puts `size` rows in window order, sorting as little as it can. The result lives in `memory`.
-inline Layout arrange(Context& context, WindowKeys keys, std::size_t size, Payload payload, Memory* memory) {
-    const bool shortcuts = context.tuning.shortcuts;
-    if (size == 0 || (shortcuts && in_order(context, keys, size))) return {size, {}, false};
-    if (size < context.tuning.carried_rows) payload = {.peers = payload.peers};
-    // Rows that arrive in time order only need to be told apart by partition.
-    const bool presorted =
-        shortcuts && !keys.partition.empty() && !keys.order.empty() && in_order(context, {{}, keys.order}, size);
-    const bool one_ordinal = keys.order.size() == 1 && keys.order[0]->has_ordinals;
-    const bool peers_marked = !presorted || (payload.peers && one_ordinal);
-    KeyEncoder encoder(context, {keys.partition, peers_marked ? keys.order : KeyList()}, size);
-    encoder.presorted = presorted;
+Layout arrange(Context& context, WindowKeys keys, std::size_t size, Payload payload, Memory* memory);
 
-    Sorted sorted = radix_sort(context, encoder, Rows::run(0, size), memory, payload.cells);
-    if (!payload.order_values || !peers_marked || !one_ordinal || encoder.word_count > 1) sorted.words = {};
-    return {size, std::move(sorted), peers_marked, payload.cells, encoder.decoder()};
-}
+/// What a `Partitioner` keeps, and shares with its copies and views.
+struct Arrangement {
+    Layout layout;
+    Buffer<Row> edges;  ///< Where each partition begins, then the row count.
+};
+
+std::shared_ptr<Arrangement> make_arrangement(Context& context, WindowKeys keys, std::size_t size);
 
 /// Answers from a layout's marks, or where it has none, by comparing keys.
 class Boundaries {

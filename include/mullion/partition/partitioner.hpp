@@ -28,28 +28,6 @@ private:
 
 namespace detail {
 
-/// What a `Partitioner` keeps, and shares with its copies and views.
-struct Arrangement {
-    Layout layout;
-    Buffer<Row> edges;  ///< Where each partition begins, then the row count.
-};
-
-inline std::shared_ptr<Arrangement> make_arrangement(Context& context, WindowKeys keys, std::size_t size) {
-    auto made = std::allocate_shared<Arrangement>(std::pmr::polymorphic_allocator<>(context.results()));
-    made->layout = arrange(context, keys, size, Payload(), context.results());
-    made->edges = Buffer<Row>(context.results());
-    const Boundaries boundaries(made->layout, keys);
-    const std::size_t step = std::min(size, context.tuning.slab_rows);
-    Buffer<Row> found(step + 1, context.scratch());
-    for (std::size_t at = 0; at < size; at += step) {
-        const std::size_t count =
-            boundaries.find_partitions({at, std::min(size, at + step)}, 0, found.data(), context.scratch());
-        for (std::size_t i = 0; i < count; ++i) made->edges.push_back(found[i]);
-    }
-    made->edges.push_back(static_cast<Row>(size));
-    return made;
-}
-
 struct RowAt {
     const Arrangement* arrangement;
 

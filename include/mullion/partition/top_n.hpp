@@ -3,7 +3,7 @@
 
 #include <mullion/column/build.hpp>
 #include <mullion/keys/erased_keys.hpp>
-#include <mullion/partition/top_rows.hpp>
+#include <mullion/partition/ties.hpp>
 
 namespace mullion {
 

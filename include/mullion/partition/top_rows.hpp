@@ -2,21 +2,13 @@
 #pragma once
 
 #include <mullion/keys/partition_numbers.hpp>
+#include <mullion/partition/ties.hpp>
 #include <mullion/sort/radix_sort.hpp>
 
 #include <algorithm>
 #include <array>
 
-namespace mullion {
-
-/// Which rows `top_n` keeps where there are ties.
-enum class Ties {
-    cut,    ///< `row_number() <= n`: never more than `n` rows.
-    keep,   ///< `rank() <= n`: also those that tie with the last.
-    dense,  ///< `dense_rank() <= n`: all rows with the first `n` distinct values.
-};
-
-namespace detail {
+namespace mullion::detail {
 
 /// For each partition, a word that none of its top rows is above. It tightens each time `2 * n` words have been
 /// offered.
@@ -79,8 +71,8 @@ inline Buffer<Row> top_candidates(Context& context, WindowKeys keys, std::size_t
     return std::move(found[0]);
 }
 
-/// Row numbers, partition by partition in window order.
-inline Buffer<std::size_t> top_rows(Context& context, WindowKeys keys, std::size_t size, std::int64_t n, Ties ties) {
+MULLION_ENTRY Buffer<std::size_t> top_rows(Context& context, WindowKeys keys, std::size_t size, std::int64_t n,
+                                           Ties ties) {
     if (n < 0) fail(ErrorCode::invalid_argument, "n of top_n is ", n, ", but must be 0 or more");
     Buffer<std::size_t> top(context.results());
     if (n == 0 || size == 0) return top;
@@ -100,6 +92,4 @@ inline Buffer<std::size_t> top_rows(Context& context, WindowKeys keys, std::size
     return top;
 }
 
-}  // namespace detail
-
-}  // namespace mullion
+}  // namespace mullion::detail

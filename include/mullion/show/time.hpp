@@ -1,6 +1,8 @@
 // Dates, timestamps and durations as text, by arithmetic alone: no time zone or locale is consulted.
 #pragma once
 
+#include <mullion/core/config.hpp>
+
 #include <fmt/format.h>
 
 #include <chrono>

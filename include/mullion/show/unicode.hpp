@@ -1,6 +1,8 @@
 // How many terminal cells each character takes, by the properties of Unicode 15.0.
 #pragma once
 
+#include <mullion/core/config.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>

@@ -3,6 +3,7 @@
 
 #include <mullion/core/buffer.hpp>
 #include <mullion/sort/sort_words.hpp>
+#include <mullion/sort/sorted.hpp>
 
 #include <algorithm>
 #include <array>
@@ -11,11 +12,6 @@
 #include <utility>
 
 namespace mullion::detail {
-
-/// Any cell of eight bytes, on its way through the sort.
-struct alignas(Word) Parcel {
-    std::array<std::byte, sizeof(Word)> bytes;
-};
 
 /// Arrays that are sorted together.
 struct Items {

@@ -12,16 +12,6 @@
 
 namespace mullion::detail {
 
-/// How a row differs from the one before it in window order.
-enum Mark : std::uint8_t { tied = 0, new_peers = 1, new_partition = 2 };
-
-struct Sorted {
-    Buffer<Row> order;           ///< The row at each position.
-    Buffer<std::uint8_t> marks;  ///< The `Mark` at each position.
-    Buffer<Word> words;          ///< The word at each position, if each row has only one.
-    Buffer<Parcel> parcels;      ///< The carried cell at each position.
-};
-
 /// Each step sorts a stretch of positions whose rows tie on all words before `word`, and marks all but its first.
 class RadixSort {
 public:

@@ -4,7 +4,7 @@
 #include <mullion/keys/partition_numbers.hpp>
 #include <mullion/partition/layout.hpp>
 #include <mullion/sweep/frame_finder.hpp>
-#include <mullion/sweep/function.hpp>
+#include <mullion/sweep/run.hpp>
 
 #include <algorithm>
 #include <array>
@@ -12,8 +12,6 @@
 #include <span>
 
 namespace mullion::detail {
-
-using Functions = std::span<Function* const>;
 
 /// Slabs depend on the data alone, so results have the same bits at any thread count.
 class Sweep {
@@ -135,30 +133,20 @@ inline void open_results(Context& context, Functions functions, std::size_t size
     for (Function* function : functions) function->open(context, size);
 }
 
-/// Puts the rows in window order, with the payload that `functions` ask for.
-inline Layout arrange_for(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
+MULLION_ENTRY Layout arrange_for(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
     Payload payload;
     for (const Function* function : functions) payload.add(function->payload);
     return arrange(context, keys, size, payload, context.scratch());
 }
 
-/// Runs `functions` on rows that are already arranged by `keys`.
-inline void run_arranged(Context& context, WindowKeys keys, const Layout& layout, Functions functions) {
+MULLION_ENTRY void run_arranged(Context& context, WindowKeys keys, const Layout& layout, Functions functions) {
     check_offsets(functions, layout.size);
     open_results(context, functions, layout.size);
     const Boundaries boundaries(layout, keys);
     Sweep(context, boundaries, functions).run();
 }
 
-/// Whether these functions need only a number for each partition, and no sort.
-inline bool needs_no_sort(WindowKeys keys, Functions functions) {
-    bool all = keys.order.empty();
-    for (const Function* function : functions) all = all && function->needs_no_sort();
-    return all;
-}
-
-/// Runs `functions` on the window `keys` over `size` rows. Their results are then in their outputs.
-inline void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
+MULLION_ENTRY void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
     if (size > 0 && context.tuning.shortcuts && needs_no_sort(keys, functions)) {
         const PartitionNumbers partitions(context, keys.partition, size, size / 4 + 16);
         if (partitions.count() > 0) {

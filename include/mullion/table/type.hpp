@@ -1,6 +1,8 @@
 // What the values of a run-time column mean, and which cell the evaluator reads them as.
 #pragma once
 
+#include <mullion/core/config.hpp>
+
 #include <cstdint>
 #include <string>
 #include <string_view>

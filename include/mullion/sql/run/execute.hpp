@@ -1,11 +1,11 @@
 // Runs a plan: `top_n`, then each sort with its functions, then QUALIFY.
 #pragma once
 
-#include <mullion/partition/top_rows.hpp>
+#include <mullion/partition/ties.hpp>
 #include <mullion/sql/run/keys.hpp>
-#include <mullion/sql/run/make_function.hpp>
+#include <mullion/sql/run/open_call.hpp>
 #include <mullion/sql/run/schedule.hpp>
-#include <mullion/sweep/sweep.hpp>
+#include <mullion/sweep/run.hpp>
 #include <mullion/table/table.hpp>
 
 #include <bit>

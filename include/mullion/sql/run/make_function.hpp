@@ -79,7 +79,7 @@ inline void make_ewma(OpenCall& open) {
     open.use<EwmaFunction>(open.call.parameter, open.settings.frame.arithmetic, open.source<double>());
 }
 
-MULLION_COLD inline void make_function(OpenCall& open) {
+MULLION_COLD MULLION_ENTRY void make_function(OpenCall& open) {
     using Id = FunctionId;
     const FrameRule& frame = open.settings.frame;
     // clang-format off

@@ -101,4 +101,7 @@ private:
     Decode decode_;
 };
 
+/// Gives the call its function.
+void make_function(OpenCall& open);
+
 }  // namespace mullion::detail::sql

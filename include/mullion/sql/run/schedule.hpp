@@ -1,7 +1,7 @@
 // Decides which calls share a sort, and whether `top_n` can drop rows before any is made.
 #pragma once
 
-#include <mullion/partition/top_rows.hpp>
+#include <mullion/partition/ties.hpp>
 #include <mullion/sql/plan/plan.hpp>
 #include <mullion/sql/run/values.hpp>
 #include <mullion/sql/scalar/constant.hpp>

@@ -1,0 +1,30 @@
+// Finds the items of `RankedValues` with the sort.
+#pragma once
+
+#include <mullion/algorithms/ranked_values.hpp>
+#include <mullion/keys/key_encoder.hpp>
+#include <mullion/sort/radix_sort.hpp>
+
+#include <utility>
+
+namespace mullion::detail {
+
+MULLION_NOINLINE MULLION_ENTRY RankedValues::RankedValues(Context& context, const Key& key, bool merge_ties)
+    : item_of_row(key.presence.size(), context.scratch()) {
+    const std::size_t size = item_of_row.size();
+    if (size == 0) return;
+    const Key* const only = &key;
+    Sorted sorted =
+        radix_sort(context, KeyEncoder(context, {{}, {&only, 1}}, size), Rows::run(0, size), context.scratch());
+    Row items = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+        const Row row = sorted.order[i];
+        sorted.order[items] = row;
+        items += !merge_ties || sorted.marks[i] != tied ? 1U : 0U;
+        item_of_row[row] = items - 1;
+    }
+    sorted.order.truncate(items);
+    row_of_item = std::move(sorted.order);
+}
+
+}  // namespace mullion::detail

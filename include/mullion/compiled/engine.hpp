@@ -1,0 +1,9 @@
+// The definitions of the engine's entry points.
+#pragma once
+
+#include <mullion/algorithms/rank_by_sorting.hpp>
+#include <mullion/keys/text_codes.hpp>
+#include <mullion/partition/arrange.hpp>
+#include <mullion/partition/top_rows.hpp>
+#include <mullion/sweep/find_frames.hpp>
+#include <mullion/sweep/sweep.hpp>
