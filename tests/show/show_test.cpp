@@ -260,7 +260,7 @@ TEST_CASE("a Table is shown as its typed columns are") {
 TEST_CASE("a Table's own types are shown") {
     using ml::detail::LogicalType;
     using ml::detail::TimeUnit;
-    CHECK(spelt_as(LogicalType::decimal(9, 2), ml::detail::Decimal::of(std::int64_t{-1250})) == "-12.50");
+    CHECK(spelt_as(LogicalType::decimal(9, 2), ml::detail::Int128::of(std::int64_t{-1250})) == "-12.50");
     CHECK(spelt_as(LogicalType::timestamp(TimeUnit::microsecond, "Asia/Tokyo"), std::int64_t{1}) ==
           "1970-01-01 00:00:00.000001 UTC");
     CHECK(spelt_as(LogicalType::time(TimeUnit::nanosecond), std::int64_t{3'600'000'000'000}) == "01:00:00");

@@ -57,15 +57,15 @@ inline void add_column(ml::Table& table, std::string name, ml::detail::AnyColumn
 
 /// Decimals given by their digits without a point.
 inline ml::detail::AnyColumn decimals(int precision, int scale, std::initializer_list<const char*> all_digits) {
-    using ml::detail::Decimal;
-    std::vector<std::optional<Decimal>> values;
+    using ml::detail::Int128;
+    std::vector<std::optional<Int128>> values;
     for (const char* digits : all_digits) {
         values.emplace_back();
         if (digits == nullptr) continue;
         const bool negative = *digits == '-';
-        Decimal value{};
+        Int128 value{};
         for (const char digit : std::string_view{digits}.substr(negative ? 1 : 0)) {
-            value = try_add(try_scale_up(value, 1).value(), Decimal::of(std::int64_t{digit - '0'})).value();
+            value = try_add(try_scale_up(value, 1).value(), Int128::of(std::int64_t{digit - '0'})).value();
         }
         values.back() = negative ? -value : value;
     }

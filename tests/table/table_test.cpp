@@ -17,7 +17,7 @@
 namespace ml = mullion;
 using namespace std::chrono;
 using ml::detail::AnyColumn;
-using ml::detail::Decimal;
+using ml::detail::Int128;
 using ml::detail::LogicalType;
 using std::nullopt;
 
@@ -48,11 +48,11 @@ ml::Table table_of(const AnyColumn& column) {
     return ml::detail::Access::make<ml::Table>(ml::detail::TableData{column.size(), {{"x", column}}});
 }
 
-ml::Table decimals(const Values<Decimal>& digits, int scale) {
+ml::Table decimals(const Values<Int128>& digits, int scale) {
     return table_of(ml::detail::column_of(ml::map(std::identity{}, digits), LogicalType::decimal(38, scale)));
 }
 
-Decimal ten_to(int power) { return ml::detail::try_scale_up(Decimal{1, 0}, power).value(); }
+Int128 ten_to(int power) { return ml::detail::try_scale_up(Int128{1, 0}, power).value(); }
 
 }  // namespace
 
@@ -181,19 +181,19 @@ TEST_CASE("take picks rows across batches, and owns them") {
 }
 
 TEST_CASE("decimals read as exact text and as the nearest double") {
-    const auto table = decimals({Decimal::of(std::int64_t{-1250}), Decimal{7, 0}, nullopt, Decimal{}, ten_to(30)}, 2);
+    const auto table = decimals({Int128::of(std::int64_t{-1250}), Int128{7, 0}, nullopt, Int128{}, ten_to(30)}, 2);
     CHECK(holds<std::string>(table, "x", {"-12.50", "0.07", nullopt, "0.00", "1" + std::string(28, '0') + ".00"}));
-    CHECK(holds<double>(decimals({Decimal{110, 0}, -Decimal{7, 0}}, 2), "x", {1.1, -0.07}));
-    CHECK(holds<std::string>(decimals({Decimal{12, 0}, Decimal{}}, -2), "x", {"1200", "0"}));
+    CHECK(holds<double>(decimals({Int128{110, 0}, -Int128{7, 0}}, 2), "x", {1.1, -0.07}));
+    CHECK(holds<std::string>(decimals({Int128{12, 0}, Int128{}}, -2), "x", {"1200", "0"}));
 }
 
 TEST_CASE("decimal keys split into words only when they must") {
     auto* memory = std::pmr::get_default_resource();
-    const auto narrow = first_column(decimals({-Decimal{3, 0}, nullopt}, 1)).sort_keys(memory);
+    const auto narrow = first_column(decimals({-Int128{3, 0}, nullopt}, 1)).sort_keys(memory);
     REQUIRE(narrow.size() == 1);
     CHECK(holds<std::int64_t>(table_of(narrow[0]), "x", {-3, nullopt}));
 
-    const auto wide = first_column(decimals({-Decimal{1, 0}, nullopt, Decimal{2, 5}}, 1)).sort_keys(memory);
+    const auto wide = first_column(decimals({-Int128{1, 0}, nullopt, Int128{2, 5}}, 1)).sort_keys(memory);
     REQUIRE(wide.size() == 2);
     CHECK(holds<std::int64_t>(table_of(wide[0]), "x", {-1, nullopt, 5}));
     CHECK(holds<std::uint64_t>(table_of(wide[1]), "x", {~std::uint64_t{0}, nullopt, 2}));
@@ -201,23 +201,23 @@ TEST_CASE("decimal keys split into words only when they must") {
 
 TEST_CASE("decimal arithmetic stops at 38 digits") {
     using namespace ml::detail;
-    const Decimal nine = try_multiply(ten_to(37), Decimal{9, 0}).value();
-    const Decimal largest = try_add(nine, try_add(ten_to(37), -Decimal{1, 0}).value()).value();
+    const Int128 nine = try_multiply(ten_to(37), Int128{9, 0}).value();
+    const Int128 largest = try_add(nine, try_add(ten_to(37), -Int128{1, 0}).value()).value();
     CHECK(decimal_text(-largest, 0) == "-" + std::string(38, '9'));
-    const Decimal word = Decimal::of(std::numeric_limits<std::int64_t>::max());
+    const Int128 word = Int128::of(std::numeric_limits<std::int64_t>::max());
     CHECK(decimal_text(try_multiply(word, -word).value(), 0) == "-85070591730234615847396907784232501249");
-    CHECK_FALSE(try_add(largest, Decimal{1, 0}));
+    CHECK_FALSE(try_add(largest, Int128{1, 0}));
     CHECK_FALSE(try_add(-largest, -largest));
     CHECK_FALSE(try_multiply(ten_to(19), ten_to(19)));
     CHECK_FALSE(try_multiply(largest, largest));
 
     const DecimalSum sum;
-    const auto total = [&](const std::vector<Decimal>& values) {
-        DecimalSum::State state = sum.lift(Decimal{});
-        for (const Decimal value : values) state = sum.combine(state, sum.lift(value));
+    const auto total = [&](const std::vector<Int128>& values) {
+        DecimalSum::State state = sum.lift(Int128{});
+        for (const Int128 value : values) state = sum.combine(state, sum.lift(value));
         return sum.finish(state);
     };
     CHECK((total({largest, largest, largest, largest, -largest, -largest, -largest}) == largest));
-    CHECK(refuses(ml::ErrorCode::overflow, "38 digits", [&] { return total({largest, Decimal{1, 0}}); }));
+    CHECK(refuses(ml::ErrorCode::overflow, "38 digits", [&] { return total({largest, Int128{1, 0}}); }));
     CHECK(refuses(ml::ErrorCode::overflow, "38 digits", [&] { return total({largest, largest, largest, largest}); }));
 }

@@ -116,26 +116,27 @@ struct ArrowInterval {
 };
 
 /// The low and the high half.
-using ArrowDecimal256 = std::array<Decimal, 2>;
+using ArrowDecimal256 = std::array<Int128, 2>;
 
 inline std::int64_t interval_length(ArrowInterval interval, std::string_view column) {
     if (interval.months != 0) {
         fail(ErrorCode::unsupported, "column ", column, " holds an interval with months, which have no fixed length");
     }
-    const Decimal day = Decimal::of(nanoseconds_in(TimeUnit::day));
-    const Decimal length =
-        *try_add(*try_multiply(Decimal::of(std::int64_t{interval.days}), day), Decimal::of(interval.nanoseconds));
-    if (!length.fits_int64()) fail(ErrorCode::overflow, "column ", column, " holds an interval of over 292 years");
+    const Int128 day = Int128::of(nanoseconds_in(TimeUnit::day));
+    const Int128 length =
+        *try_add(*try_multiply(Int128::of(std::int64_t{interval.days}), day), Int128::of(interval.nanoseconds));
+    if (!length.fits<std::int64_t>())
+        fail(ErrorCode::overflow, "column ", column, " holds an interval of over 292 years");
     return static_cast<std::int64_t>(length.low);
 }
 
-inline SharedSource<Decimal> decimal_cells(const LogicalType& type, const ArrayData& array, const std::string& column) {
-    if (type.bits == 128) return widened_values<Decimal>(array);
+inline SharedSource<Int128> decimal_cells(const LogicalType& type, const ArrayData& array, const std::string& column) {
+    if (type.bits == 128) return widened_values<Int128>(array);
     if (type.bits < 128) {
-        return convert_source<Decimal>(integer_cells(type, array), [](std::int64_t x) { return Decimal::of(x); });
+        return convert_source<Int128>(integer_cells(type, array), [](std::int64_t x) { return Int128::of(x); });
     }
     return decoded_values<ArrowDecimal256>(array, [column](ArrowDecimal256 halves) {
-        if (halves[1] != Decimal::of(halves[0].high >> 63) || !fits_precision(halves[0])) {
+        if (halves[1] != Int128::of(halves[0].signed_high() >> 63) || !fits_precision(halves[0])) {
             fail(ErrorCode::unsupported, "column ", column, " holds a decimal of more than 38 digits");
         }
         return halves[0];

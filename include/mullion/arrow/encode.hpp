@@ -83,10 +83,10 @@ private:
         });
     }
 
-    void values(const Source<Decimal>& source) {
-        if (type_.bits == 32) return convert(source, [](Decimal x) { return static_cast<std::uint32_t>(x.low); });
-        if (type_.bits == 64) return convert(source, [](Decimal x) { return x.low; });
-        convert(source, [](Decimal x) { return ArrowDecimal256{x, Decimal::of(x.high >> 63)}; });
+    void values(const Source<Int128>& source) {
+        if (type_.bits == 32) return convert(source, [](Int128 x) { return static_cast<std::uint32_t>(x.low); });
+        if (type_.bits == 64) return convert(source, [](Int128 x) { return x.low; });
+        convert(source, [](Int128 x) { return ArrowDecimal256{x, Int128::of(x.signed_high() >> 63)}; });
     }
 
     void values(const Source<std::string_view>& source) {

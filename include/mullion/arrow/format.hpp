@@ -137,6 +137,7 @@ inline std::string format_of(const LogicalType& type) {
     }
     LogicalType unzoned = type;
     unzoned.zone.clear();
+    unzoned.absolute = false;
     for (const NamedFormat& known : plain_formats()) {
         if (known.format.type == unzoned) return known.text + type.zone;
     }

@@ -22,7 +22,7 @@ public:
     [[nodiscard]] std::size_t size() const { return rule_.checked(Inner::size()); }
     [[nodiscard]] bool valid(std::size_t row) const { return rule_.valid(static_cast<const Inner&>(*this), row); }
 
-    [[nodiscard]] BitStore<const std::uint8_t> only_bitmap() const
+    [[nodiscard]] Validity only_bitmap() const
         requires(!Inner::nullable && !std::is_empty_v<Rule>)
     {
         return {rule_.bits(), rule_.offset};
@@ -63,7 +63,7 @@ struct ByBitmap {
         return (bits() == nullptr || test_bit(bits(), offset + row)) && inner.valid(row);
     }
 
-    void for_each_store(auto&& visit) const { visit(BitStore{bits(), offset}); }
+    void for_each_store(auto&& visit) const { visit(Bitmap{bits(), offset}); }
 };
 
 struct ByNan {

@@ -16,10 +16,10 @@ namespace mullion::detail {
 ///     nullable                whether the type admits nulls
 ///     size(), valid(row)
 ///     value(row)              for a valid row; a reference if the value has a lasting address
-///     for_each_store(visit)   calls `visit` with each range or `BitStore` that holds its rows
+///     for_each_store(visit)   calls `visit` with each range or `Bitmap` that holds its rows
 ///
 /// It may also have `data()`, an array of its values; `text(row)`, a lasting view of a valid row's text; and
-/// `only_bitmap()`, a `BitStore` that alone decides which rows are valid.
+/// `only_bitmap()`, a `Bitmap` that alone decides which rows are valid.
 struct ReaderBase {};
 
 /// The size of a reader that fits a table of any length.
@@ -38,13 +38,6 @@ concept ColumnLike = Reader<std::remove_cvref_t<T>> || RowRange<std::remove_refe
 
 template <class T>
 concept ResultColumn = is_instance<T, Column> || is_instance<T, NullableColumn>;
-
-/// Validity bits, as `sort_in_place` moves them.
-template <class Byte>
-struct BitStore {
-    Byte* bits;
-    std::size_t offset;
-};
 
 /// A view held by value, behind the syntax of a pointer. Some views can only be read through a non-const object.
 template <class View>
@@ -135,7 +128,7 @@ public:
 
     [[nodiscard]] std::size_t size() const { return (*holder_).size(); }
     [[nodiscard]] bool valid(std::size_t row) const { return test_bit(inside().validity.data(), row); }
-    [[nodiscard]] BitStore<const std::uint8_t> only_bitmap() const { return {inside().validity.data(), 0}; }
+    [[nodiscard]] Validity only_bitmap() const { return {inside().validity.data(), 0}; }
 
     [[nodiscard]] decltype(auto) value(std::size_t row) const {
         if constexpr (String<T>) {
@@ -159,7 +152,7 @@ public:
 
     void for_each_store(auto&& visit) const {
         visit(inside().values);
-        visit(BitStore{inside().validity.data(), 0});
+        visit(Bitmap{inside().validity.data(), 0});
         if constexpr (String<T> && !std::is_const_v<std::remove_reference_t<decltype(*holder_)>>) {
             visit(inside().strings.made());
         }

@@ -1,4 +1,4 @@
-// The little 128-bit arithmetic that exact sums and exact time offsets need, in standard C++.
+// The little 128-bit arithmetic that decimals, exact sums and exact time offsets need, in standard C++.
 #pragma once
 
 #include <mullion/core/platform.hpp>
@@ -9,7 +9,8 @@
 
 namespace mullion::detail {
 
-/// A two's complement integer that wraps at 128 bits. No sum of `max_rows` 64-bit values gets that far.
+/// A two's complement integer that wraps at 128 bits, laid out as Arrow's decimals are. No sum of `max_rows` 64-bit
+/// values gets that far.
 struct Int128 {
     std::uint64_t low;
     std::uint64_t high;
@@ -56,6 +57,13 @@ struct Int128 {
         return of(static_cast<T>(low)) == *this;
     }
 
+    [[nodiscard]] constexpr std::int64_t signed_high() const { return static_cast<std::int64_t>(high); }
+    [[nodiscard]] constexpr bool is_negative() const { return signed_high() < 0; }
+    [[nodiscard]] constexpr Int128 magnitude() const { return is_negative() ? -*this : *this; }
+
+    /// What a third word would hold: all ones for a negative number, and else zero.
+    [[nodiscard]] constexpr std::uint64_t sign_word() const { return static_cast<std::uint64_t>(signed_high() >> 63); }
+
     [[nodiscard]] constexpr double to_double() const {
         const auto carry = static_cast<std::int64_t>(high + (low >> 63));
         return static_cast<double>(carry) * 0x1p64 + static_cast<double>(static_cast<std::int64_t>(low));
@@ -66,10 +74,11 @@ struct Int128 {
         return {sum, a.high + b.high + (sum < a.low ? 1U : 0U)};
     }
     friend constexpr Int128 operator-(Int128 a) { return Int128{~a.low, ~a.high} + of(1); }
+    friend constexpr Int128 operator-(Int128 a, Int128 b) { return a + -b; }
     friend constexpr bool operator==(Int128, Int128) = default;
     friend constexpr std::strong_ordering operator<=>(Int128 a, Int128 b) {
         if (a.high == b.high) return a.low <=> b.low;
-        return static_cast<std::int64_t>(a.high) <=> static_cast<std::int64_t>(b.high);
+        return a.signed_high() <=> b.signed_high();
     }
 };
 

@@ -41,7 +41,7 @@ public:
     Reordering(Context& context, std::size_t size) : context_(context), size_(size), stores_(context.scratch()) {}
 
     template <class Byte>
-    void add(BitStore<Byte> store) {
+    void add(Bitmap<Byte> store) {
         static_assert(
             !std::is_const_v<Byte>,
             "sort_in_place() cannot move a read-only validity bitmap: pass a non-const one, or use a Partitioner");

@@ -48,7 +48,7 @@ inline std::string time_text(std::int64_t ticks, const LogicalType& type) {
 /// A run-time column's cell, as the value it stands for.
 template <class Cell>
 Printable shown_cell(Cell cell, const LogicalType& type, const ShowOptions& options) {
-    if constexpr (std::same_as<Cell, Decimal>) {
+    if constexpr (std::same_as<Cell, Int128>) {
         return printable(decimal_text(cell, type.scale));
     } else if constexpr (std::same_as<Cell, std::int64_t>) {
         return type.is_temporal() ? printable(time_text(cell, type)) : shown_value(cell, options);

@@ -24,7 +24,7 @@ inline constexpr CellKind cell_kind = std::same_as<T, bool>               ? Cell
                                       : std::same_as<T, std::uint64_t>    ? CellKind::uint64
                                       : std::same_as<T, double>           ? CellKind::float64
                                       : std::same_as<T, std::string_view> ? CellKind::text
-                                      : std::same_as<T, Decimal>          ? CellKind::decimal
+                                      : std::same_as<T, Int128>           ? CellKind::decimal
                                                                           : CellKind::none;
 
 /// Returns `visit(Cell{})` for the cell of `type`. An opaque type has none, and is an error.
@@ -42,7 +42,7 @@ auto visit_cell(const LogicalType& type, Visit visit) {
         case CellKind::text:
             return visit(std::string_view{});
         case CellKind::decimal:
-            return visit(Decimal{});
+            return visit(Int128{});
         case CellKind::none:
             break;
     }
@@ -70,6 +70,9 @@ public:
     /// Integers that sort and tie as the rows do, or null if the cells serve as well.
     [[nodiscard]] virtual Shared ranks(Memory* /*memory*/) const { return nullptr; }
 
+    /// For `TypeLayout::list`, how many values each row holds, as 64-bit integers.
+    [[nodiscard]] virtual Shared list_sizes(Memory* /*memory*/) const { return nullptr; }
+
     /// The validity bits, if the store owns both them and the `data()` of its source: an export can share these.
     [[nodiscard]] virtual std::optional<Validity> owned_validity() const { return std::nullopt; }
 
@@ -94,13 +97,13 @@ public:
         return store_->open(memory);
     }
 
-    /// The values as `Cell`, which is that of `type().cell()`, or else: `double` for any number, `Decimal` (of scale 0)
+    /// The values as `Cell`, which is that of `type().cell()`, or else: `double` for any number, `Int128` (of scale 0)
     /// for an integer, anything for the null type. A dictionary gives its values. The source keeps the column alive.
     template <class Cell>
     [[nodiscard]] SharedSource<Cell> source(Memory* memory = std::pmr::get_default_resource()) const;
 
     /// One column, or two for decimals past 64 bits, that sort and tie as this one does, nulls included, and whose
-    /// cells are not `Decimal`. An ordered dictionary gives its positions. Not for RANGE offsets, which need values.
+    /// cells are not `Int128`. An ordered dictionary gives its positions. Not for RANGE offsets, which need values.
     [[nodiscard]] std::vector<AnyColumn> sort_keys(Memory* memory) const;
 
     /// A column of the same type, whatever that is, that owns the picked rows.
@@ -165,12 +168,12 @@ SharedSource<Cell> AnyColumn::source(Memory* memory) const {
     const CellKind own = type().cell();
     if (type().kind == TypeKind::null) return std::make_shared<NullSource<Cell>>(size());
     if (own == cell_kind<Cell>) return own_source<Cell>(memory);
-    if constexpr (std::same_as<Cell, double> || std::same_as<Cell, Decimal>) {
+    if constexpr (std::same_as<Cell, double> || std::same_as<Cell, Int128>) {
         const auto widen = [](auto integer) {
             if constexpr (std::same_as<Cell, double>) {
                 return static_cast<double>(integer);
             } else {
-                return Decimal::of(integer);
+                return Int128::of(integer);
             }
         };
         if (own == CellKind::uint64) return convert_source<Cell>(own_source<std::uint64_t>(memory), widen);
@@ -178,7 +181,7 @@ SharedSource<Cell> AnyColumn::source(Memory* memory) const {
     }
     if constexpr (std::same_as<Cell, double>) {
         if (own == CellKind::decimal) {
-            return convert_source<Cell>(own_source<Decimal>(memory), DecimalToDouble(type().scale));
+            return convert_source<Cell>(own_source<Int128>(memory), DecimalToDouble(type().scale));
         }
     }
     fail(own == CellKind::none ? ErrorCode::unsupported : ErrorCode::type_mismatch, "values of type ", type().name(),
@@ -189,16 +192,17 @@ inline std::vector<AnyColumn> AnyColumn::sort_keys(Memory* memory) const {
     if (ColumnStore::Shared ranks = store_->ranks(memory)) return {AnyColumn(std::move(ranks))};
     if (type().cell() != CellKind::decimal) return {*this};
 
-    const SharedSource<Decimal> digits = own_source<Decimal>(memory);
+    const SharedSource<Int128> digits = own_source<Int128>(memory);
     bool narrow = true;
-    for_each_cell(*digits, [&](std::size_t, Decimal value, bool valid) { narrow &= !valid || value.fits_int64(); });
+    for_each_cell(*digits,
+                  [&](std::size_t, Int128 value, bool valid) { narrow &= !valid || value.fits<std::int64_t>(); });
     const auto word = [&](auto pick, const LogicalType& word_type) {
-        using Half = decltype(pick(Decimal{}));
+        using Half = decltype(pick(Int128{}));
         return column_of<Half>(convert_source<Half>(digits, pick), word_type);
     };
-    if (narrow) return {word([](Decimal d) { return static_cast<std::int64_t>(d.low); }, LogicalType::integer())};
-    return {word([](Decimal d) { return d.high; }, LogicalType::integer()),
-            word([](Decimal d) { return d.low; }, LogicalType::unsigned_integer())};
+    if (narrow) return {word([](Int128 d) { return static_cast<std::int64_t>(d.low); }, LogicalType::integer())};
+    return {word([](Int128 d) { return d.signed_high(); }, LogicalType::integer()),
+            word([](Int128 d) { return d.low; }, LogicalType::unsigned_integer())};
 }
 
 inline AnyColumn AnyColumn::take(const TakenRows& picks, Memory* memory) const {

@@ -82,8 +82,7 @@ NullableColumn<T> read_back(const AnyColumn& column, std::string_view name) {
     }
     if constexpr (String<T>) {
         if (type.kind == TypeKind::decimal) {
-            const auto digits =
-                read_converted<Decimal, Decimal>(column, name, [](Decimal d) { return std::optional(d); });
+            const auto digits = read_converted<Int128, Int128>(column, name, [](Int128 d) { return std::optional(d); });
             return build_nullable<T>(digits.size(), std::pmr::get_default_resource(), [&](std::size_t row) {
                 return digits[row] ? std::optional<T>(decimal_text(*digits[row], type.scale)) : std::nullopt;
             });

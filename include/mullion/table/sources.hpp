@@ -15,14 +15,6 @@ namespace mullion::detail {
 template <class Cell>
 using SharedSource = std::shared_ptr<const Source<Cell>>;
 
-/// An Arrow validity bitmap that may start in the middle of a byte. Without bits, no row is null.
-struct Validity {
-    const std::uint8_t* bits = nullptr;
-    std::size_t offset = 0;
-
-    bool operator[](std::size_t row) const { return bits == nullptr || test_bit(bits, offset + row); }
-};
-
 /// The part of a source that a validity bitmap answers. `owner` keeps what it points to alive.
 template <class Cell>
 class BitmapSource : public Source<Cell> {

@@ -30,8 +30,8 @@ enum class TimeUnit : std::uint8_t { day, second, millisecond, microsecond, nano
 /// The few C++ types that all values are widened to, so that the evaluator is compiled for these alone.
 enum class CellKind : std::uint8_t { none, boolean, int64, uint64, float64, text, decimal };
 
-/// Which of Arrow's layouts holds the values, where one kind has several. It never changes what they mean.
-enum class TypeLayout : std::uint8_t { usual, large_text, text_view, interval };
+/// Which of Arrow's layouts holds the values, where one kind has several. An opaque `list` can tell its rows' sizes.
+enum class TypeLayout : std::uint8_t { usual, large_text, text_view, interval, list };
 
 /// An ordered dictionary sorts by position in the dictionary, not by value.
 enum class DictionaryKind : std::uint8_t { none, unordered, ordered };
@@ -52,6 +52,12 @@ struct LogicalType {
     TypeLayout layout = TypeLayout::usual;
     DictionaryKind dictionary = DictionaryKind::none;
     std::string opaque_name = {};
+    /// Of a timestamp: an instant even if it names no zone, as a `sys_time` is. Of a duration in days: days of 24
+    /// hours.
+    bool absolute = false;
+    /// Spark's precision for a number whose type here is wider, or 0. It only sizes the decimals that are computed from
+    /// the number, and is no part of the type's identity.
+    int digits = 0;
 
     static LogicalType null() { return {}; }
     static LogicalType boolean() { return {.kind = TypeKind::boolean, .bits = 1}; }
@@ -67,16 +73,29 @@ struct LogicalType {
     static LogicalType timestamp(TimeUnit tick, std::string time_zone = {}) {
         return {.kind = TypeKind::timestamp, .bits = 64, .unit = tick, .zone = std::move(time_zone)};
     }
+    static LogicalType instant(TimeUnit tick) {
+        return {.kind = TypeKind::timestamp, .bits = 64, .unit = tick, .absolute = true};
+    }
     static LogicalType decimal(int digits, int fraction_digits) {
         return {.kind = TypeKind::decimal, .bits = 128, .precision = digits, .scale = fraction_digits};
     }
     static LogicalType opaque(std::string what) { return {.kind = TypeKind::opaque, .opaque_name = std::move(what)}; }
+    static LogicalType list(std::string what = "list") {
+        return {.kind = TypeKind::opaque, .layout = TypeLayout::list, .opaque_name = std::move(what)};
+    }
 
-    friend bool operator==(const LogicalType&, const LogicalType&) = default;
+    friend bool operator==(const LogicalType& a, const LogicalType& b) {
+        return a.kind == b.kind && a.bits == b.bits && a.unit == b.unit && a.zone == b.zone &&
+               a.precision == b.precision && a.scale == b.scale && a.layout == b.layout &&
+               a.dictionary == b.dictionary && a.opaque_name == b.opaque_name && a.absolute == b.absolute;
+    }
 
     bool is_integer() const { return kind == TypeKind::signed_integer || kind == TypeKind::unsigned_integer; }
     bool is_number() const { return is_integer() || kind == TypeKind::floating || kind == TypeKind::decimal; }
     bool is_temporal() const { return kind >= TypeKind::date && kind <= TypeKind::duration; }
+
+    /// Whether the values are instants, which the session's time zone turns into readings of a clock.
+    bool zoned() const { return kind == TypeKind::timestamp && (absolute || !zone.empty()); }
 
     /// The cell that holds any value of this type exactly.
     CellKind cell() const {

@@ -4,6 +4,7 @@
 #include <mullion/table/any_column.hpp>
 #include <mullion/table/ticks.hpp>
 
+#include <chrono>
 #include <climits>
 #include <memory>
 #include <string>
@@ -15,6 +16,9 @@ namespace mullion::detail {
 template <class T>
 concept TableValue = std::same_as<T, bool> || Number<T> || std::is_enum_v<T> || Text<T> || Time<T>;
 
+template <class T>
+concept SystemTime = std::same_as<typename T::clock, std::chrono::system_clock>;
+
 template <TableValue T>
 LogicalType logical_type_of() {
     if constexpr (Text<T>) {
@@ -22,7 +26,8 @@ LogicalType logical_type_of() {
     } else if constexpr (Duration<T>) {
         return LogicalType::duration(unit_of<T>());
     } else if constexpr (Time<T>) {
-        return unit_of<T>() == TimeUnit::day ? LogicalType::date() : LogicalType::timestamp(unit_of<T>());
+        if (unit_of<T>() == TimeUnit::day) return LogicalType::date();
+        return SystemTime<T> ? LogicalType::instant(unit_of<T>()) : LogicalType::timestamp(unit_of<T>());
     } else if constexpr (std::same_as<NumberIn<T>, bool>) {
         return LogicalType::boolean();
     } else if constexpr (std::floating_point<T>) {

@@ -25,7 +25,7 @@ ml::NullableColumn<T> column(T a, T b, T c, T d) {
 }
 
 ml::Table awkward_table() {
-    using ml::detail::Decimal;
+    using ml::detail::Int128;
     using ml::detail::LogicalType;
     using Integer = std::numeric_limits<std::int64_t>;
     using Real = std::numeric_limits<double>;
@@ -43,7 +43,7 @@ ml::Table awkward_table() {
         .add("s", column<std::string>("", "a", "some longer text than fits a small string", "a"))
         .add("d", column(Day{}, Day{Day::duration{19'753}}, Day{Day::duration{-719'162}}, Day{}))
         .add("t", column(Time{}, Time::max(), Time::min(), Time{Time::duration{1}}));
-    const auto prices = column(Decimal{125, 0}, -Decimal{1, 0}, Decimal{}, Decimal{125, 0});
+    const auto prices = column(Int128{125, 0}, -Int128{1, 0}, Int128{}, Int128{125, 0});
     ml::detail::Access::inside(table).columns.push_back(
         {"p", column_of(ml::NullableColumn(prices), LogicalType::decimal(9, 2))});
     return table;

@@ -24,7 +24,7 @@ inline LogicalType fractional_type(const LogicalType& type) {
 
 inline LogicalType sum_type(const LogicalType& type) {
     if (type.kind == TypeKind::duration) return LogicalType::duration(type.unit);
-    if (type.kind == TypeKind::decimal) return LogicalType::decimal(Decimal::max_precision, type.scale);
+    if (type.kind == TypeKind::decimal) return LogicalType::decimal(max_decimal_digits, type.scale);
     if (type.kind == TypeKind::floating) return LogicalType::floating();
     return type.cell() == CellKind::uint64 ? LogicalType::unsigned_integer() : LogicalType::integer();
 }

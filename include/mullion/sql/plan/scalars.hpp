@@ -101,8 +101,8 @@ public:
     /// The digits of a decimal, as an integer.
     NodeId digits(NodeId id) {
         if (type(id).kind != TypeKind::decimal) return id;
-        const auto narrow = [](Decimal x, Decimal) { return narrowed<std::int64_t>(x); };
-        return step({kernel<std::int64_t, Decimal>(LogicalType::integer(), narrow), std::nullopt, id, id},
+        const auto narrow = [](Int128 x, Int128) { return narrowed<std::int64_t>(x); };
+        return step({kernel<std::int64_t, Int128>(LogicalType::integer(), narrow), std::nullopt, id, id},
                     graph_[id].span);
     }
 

@@ -78,10 +78,10 @@ MULLION_COLD inline void make_sum(OpenCall& open) {
     const CellKind cell = open.type.cell();
     if (cell == CellKind::int64) return make_exact<Sum<std::int64_t>, std::int64_t>(open);
     if (cell == CellKind::float64) return make_statistic<Sum<double>>(open);
-    if (cell == CellKind::decimal) return make_exact<DecimalSum, Decimal>(open);
-    make_exact<DecimalSum, Decimal>(open, [type = open.type, &context = open.context](const AnyColumn& sums) {
-        const auto narrow = [](Decimal sum, Decimal) { return narrowed<std::uint64_t>(sum); };
-        return finished(kernel<std::uint64_t, Decimal>(type, narrow), sums, context, "a frame's sum");
+    if (cell == CellKind::decimal) return make_exact<DecimalSum, Int128>(open);
+    make_exact<DecimalSum, Int128>(open, [type = open.type, &context = open.context](const AnyColumn& sums) {
+        const auto narrow = [](Int128 sum, Int128) { return narrowed<std::uint64_t>(sum); };
+        return finished(kernel<std::uint64_t, Int128>(type, narrow), sums, context, "a frame's sum");
     });
 }
 

@@ -78,7 +78,7 @@ private:
     }
 
     static LogicalType widest_type(CellKind cell) {
-        if (cell == CellKind::decimal) return LogicalType::decimal(Decimal::max_precision, 0);
+        if (cell == CellKind::decimal) return LogicalType::decimal(max_decimal_digits, 0);
         return cell == CellKind::float64 ? LogicalType::floating() : LogicalType::integer();
     }
 

@@ -30,26 +30,26 @@ MULLION_INLINE Checked integer_step(Operator op, std::int64_t a, std::int64_t b)
 }
 
 /// The same on 64-bit integers of either sign, which only 128 bits hold together.
-inline std::optional<Decimal> wide_step(Operator op, Decimal a, Decimal b) {
+inline std::optional<Int128> wide_step(Operator op, Int128 a, Int128 b) {
     if (op == Operator::add) return try_add(a, b);
     if (op == Operator::subtract) return try_add(a, -b);
     if (op == Operator::multiply) return try_multiply(a, b);
     if (op == Operator::negate) return -a;
-    if (b == Decimal{}) return std::nullopt;
-    const Decimal rest = Decimal::of((a.is_negative() ? -a : a).low % (b.is_negative() ? -b : b).low);
+    if (b == Int128{}) return std::nullopt;
+    const Int128 rest = Int128::of((a.is_negative() ? -a : a).low % (b.is_negative() ? -b : b).low);
     return a.is_negative() ? -rest : rest;
 }
 
 /// `value` as `int64_t` or `uint64_t`, if it fits.
 template <class T>
-std::optional<T> narrowed(std::optional<Decimal> value) {
-    if (!value || Decimal::of(static_cast<T>(value->low)) != *value) return std::nullopt;
+std::optional<T> narrowed(std::optional<Int128> value) {
+    if (!value || Int128::of(static_cast<T>(value->low)) != *value) return std::nullopt;
     return static_cast<T>(value->low);
 }
 
 template <class T>
 Kernel wide_arithmetic(Operator op, const LogicalType& type) {
-    return kernel<T, Decimal>(type, [op](Decimal a, Decimal b) { return narrowed<T>(wide_step(op, a, b)); });
+    return kernel<T, Int128>(type, [op](Int128 a, Int128 b) { return narrowed<T>(wide_step(op, a, b)); });
 }
 
 MULLION_COLD inline Kernel number_arithmetic(Operator op, const LogicalType& left, const LogicalType& right) {

@@ -23,7 +23,7 @@ MULLION_COLD inline std::optional<LogicalType> common_type(const LogicalType& a,
         if (a.is_integer() && b.is_integer()) {
             return a.cell() == CellKind::uint64 ? LogicalType::unsigned_integer() : LogicalType::integer();
         }
-        return LogicalType::decimal(Decimal::max_precision, std::max(a.scale, b.scale));
+        return LogicalType::decimal(max_decimal_digits, std::max(a.scale, b.scale));
     }
     if (same_time_scale(a, b)) {
         if (a.kind == TypeKind::date && b.kind == TypeKind::date) return a.unit >= b.unit ? a.decoded() : b.decoded();
@@ -42,9 +42,9 @@ inline Kernel time_cast(TimeUnit from, const LogicalType& to) {
 }
 
 inline Kernel decimal_cast(int from_scale, const LogicalType& to) {
-    const std::optional<Decimal> limit = try_scale_up(Decimal{1, 0}, to.precision);
-    return kernel<Decimal, Decimal>(to, [limit, places = to.scale - from_scale](Decimal digits, Decimal) {
-        const auto scaled = places >= 0 || digits == Decimal{} ? try_scale_up(digits, places) : std::nullopt;
+    const std::optional<Int128> limit = try_scale_up(Int128{1, 0}, to.precision);
+    return kernel<Int128, Int128>(to, [limit, places = to.scale - from_scale](Int128 digits, Int128) {
+        const auto scaled = places >= 0 || digits == Int128{} ? try_scale_up(digits, places) : std::nullopt;
         return scaled && (!limit || (-*limit < *scaled && *scaled < *limit)) ? scaled : std::nullopt;
     });
 }
@@ -64,10 +64,10 @@ MULLION_COLD inline std::optional<Kernel> cast(const LogicalType& from, const Lo
     if (to.kind == TypeKind::decimal) return decimal_cast(from.scale, to);
     if (from.scale != 0) return std::nullopt;
     if (to.cell() == CellKind::uint64) {
-        return kernel<std::uint64_t, Decimal>(to, [](Decimal x, Decimal) { return narrowed<std::uint64_t>(x); });
+        return kernel<std::uint64_t, Int128>(to, [](Int128 x, Int128) { return narrowed<std::uint64_t>(x); });
     }
     const bool is_unsigned = to.kind == TypeKind::unsigned_integer;
-    return kernel<std::int64_t, Decimal>(to, [is_unsigned, bits = to.bits](Decimal x, Decimal) -> Checked {
+    return kernel<std::int64_t, Int128>(to, [is_unsigned, bits = to.bits](Int128 x, Int128) -> Checked {
         if (is_unsigned && x.is_negative()) return std::nullopt;
         return within_bits(narrowed<std::int64_t>(x), is_unsigned ? bits + 1 : bits);
     });

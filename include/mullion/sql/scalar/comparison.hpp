@@ -55,8 +55,8 @@ struct FinerTicks {
 struct MorePlaces {
     int places = 0;
 
-    Decimal operator()(Decimal digits) const {
-        constexpr Decimal huge{0, std::numeric_limits<std::int64_t>::max()};
+    Int128 operator()(Int128 digits) const {
+        constexpr Int128 huge{0, ~std::uint64_t{0} >> 1};
         return try_scale_up(digits, places).value_or(digits.is_negative() ? -huge : huge);
     }
 };
@@ -77,7 +77,7 @@ MULLION_COLD inline std::optional<Kernel> comparison(Operator op, const LogicalT
     if (left.is_number() && right.is_number()) {
         if (left.kind == TypeKind::floating || right.kind == TypeKind::floating) return comparison_of<double>(op);
         const int scale = std::max(left.scale, right.scale);
-        return comparison_of<Decimal>(op, MorePlaces{scale - left.scale}, MorePlaces{scale - right.scale});
+        return comparison_of<Int128>(op, MorePlaces{scale - left.scale}, MorePlaces{scale - right.scale});
     }
     if (left.kind != right.kind) return std::nullopt;
     if (left.kind == TypeKind::text) return comparison_of<std::string_view>(op);

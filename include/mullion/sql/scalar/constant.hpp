@@ -64,11 +64,11 @@ inline AnyColumn repeated(const AnyColumn& one_row, std::size_t size) {
 MULLION_COLD inline std::optional<AnyColumn> decimal_constant(const Numeral& number) {
     const int scale = number.digits.empty() ? 0 : std::max(-number.exponent, 0);
     const std::string digits = number.whole_digits(scale);
-    if (scale > Decimal::max_precision || std::cmp_greater(digits.size(), Decimal::max_precision)) return std::nullopt;
-    Decimal value{};
+    if (scale > max_decimal_digits || std::cmp_greater(digits.size(), max_decimal_digits)) return std::nullopt;
+    Int128 value{};
     for (const char digit : digits) {
-        const Decimal tens = try_scale_up(value, 1).value_or(Decimal{});  // Neither step can fail within 38 digits.
-        value = try_add(tens, Decimal::of(std::int64_t{digit - '0'})).value_or(Decimal{});
+        const Int128 tens = try_scale_up(value, 1).value_or(Int128{});  // Neither step can fail within 38 digits.
+        value = try_add(tens, Int128::of(std::int64_t{digit - '0'})).value_or(Int128{});
     }
     const int precision = std::max(static_cast<int>(digits.size()), scale);
     return constant(number.negative ? -value : value, LogicalType::decimal(precision, scale));
