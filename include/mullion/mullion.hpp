@@ -6,6 +6,7 @@
 #include <mullion/column/transform.hpp>
 #include <mullion/core/error.hpp>
 #include <mullion/core/options.hpp>
+#include <mullion/core/time_zone.hpp>
 #include <mullion/evaluate/evaluate.hpp>
 #include <mullion/functions/aggregate.hpp>
 #include <mullion/functions/count.hpp>

@@ -143,6 +143,7 @@ Values offsets_of(const Offset& offset) {
 
 inline auto unbounded_preceding() { return twin(ml::unbounded_preceding, oracle::Bound::Kind::unbounded_preceding); }
 inline auto current_row() { return twin(ml::current_row, oracle::Bound::Kind::current_row); }
+inline auto this_row() { return TwinBound<ml::detail::ThisRow>{{}, {.this_row = true}}; }
 inline auto unbounded_following() { return twin(ml::unbounded_following, oracle::Bound::Kind::unbounded_following); }
 
 template <class Offset>

@@ -81,6 +81,7 @@ struct Bound {
     Values offsets = {};  ///< One for all rows, or one for each; in the key's ticks, or in months.
     bool exclusive = false;
     std::int64_t ticks_per_day = 0;  ///< Set for an offset in months.
+    bool this_row = false;           ///< Set for a `current_row` that leaves out its peers.
 
     const Value& offset(std::size_t row) const { return offsets[offsets.size() == 1 ? 0 : row]; }
 };
@@ -115,7 +116,7 @@ inline std::int64_t add_months(std::int64_t ticks, std::int64_t count, std::int6
 inline int side_of(const Window& window, Unit unit, const Bound& bound, std::size_t row, std::size_t other) {
     if (bound.kind == Bound::Kind::unbounded_preceding) return 1;
     if (bound.kind == Bound::Kind::unbounded_following) return -1;
-    const std::vector<std::int64_t>& place = unit == Unit::rows ? window.position : window.peer_group;
+    const std::vector<std::int64_t>& place = unit == Unit::rows || bound.this_row ? window.position : window.peer_group;
     if (bound.kind == Bound::Kind::current_row) return compare_shifted(place[other], place[row], 0, true);
 
     const Value& offset = bound.offset(row);
@@ -175,6 +176,7 @@ inline Frames frames_of(const Window& window, const Frame& frame) {
 inline std::string describe(const Bound& bound) {
     static constexpr const char* words[] = {"unbounded preceding", " preceding", "current row", " following",
                                             "unbounded following"};
+    if (bound.this_row) return "this row";
     const std::string offset = bound.offsets.size() > 1 ? "a column"
                                : bound.offsets.empty()  ? ""
                                                         : describe(bound.offsets[0]);

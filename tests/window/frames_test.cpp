@@ -44,12 +44,14 @@ void check_every_pair_of_bounds() {
                 };
                 check_to(maybe_open(preceding(random.one_of(offsets))));
                 check_to(current_row());
+                check_to(this_row());
                 check_to(maybe_open(following(random.one_of(offsets))));
                 check_to(unbounded_following());
             };
             check_from(unbounded_preceding());
             check_from(maybe_open(preceding(random.one_of(offsets))));
             check_from(current_row());
+            check_from(this_row());
             check_from(maybe_open(following(random.one_of(offsets))));
 
             const auto near = random.integers(shape.rows, 4), far = random.draw(shape.rows, offsets);
@@ -140,6 +142,7 @@ TEST_CASE("Without an order, rows stand in input order and are all peers") {
         for (const oracle::Exclude exclude : exclusions) {
             check_frame(spec, window, between<Unit::rows>(preceding(2), current_row(), exclude));
             check_frame(spec, window, between<Unit::range>(current_row(), current_row(), exclude));
+            check_frame(spec, window, between<Unit::range>(unbounded_preceding(), this_row(), exclude));
         }
     }
 }
@@ -302,4 +305,16 @@ TEST_CASE("An exclusive start gives pandas' half-open window") {
     CHECK_WINDOW(ml::order_by(time), ml::count().over(ml::range_between(closed, ml::current_row)), {1, 2, 3, 3, 3});
     CHECK_WINDOW(ml::order_by(time), ml::count().over(ml::range_between(closed.exclusive(), ml::current_row)),
                  {1, 2, 2, 2, 2});
+}
+
+TEST_CASE("Trailing frames are pandas' rolling windows") {
+    const std::vector<minutes> time{0min, 3min, 5min, 5min, 5min, 10min};
+    const auto spec = ml::order_by(time);
+    CHECK_WINDOW(spec, ml::count().over(ml::trailing_range(5min)), {1, 2, 2, 3, 4, 1});
+    CHECK_WINDOW(spec, ml::count().over(ml::trailing_range(0min)), {0, 0, 0, 0, 0, 0});
+    CHECK_WINDOW(spec, ml::count().over(ml::trailing_rows(1)), {1, 1, 1, 1, 1, 1});
+    CHECK_WINDOW(spec, ml::count().over(ml::trailing_rows(3U)), {1, 2, 3, 3, 3, 3});
+    CHECK_WINDOW(spec, ml::count().over(ml::trailing_rows(highest)), {1, 2, 3, 4, 5, 6});
+    CHECK_ERROR(ml::trailing_rows(0), invalid_argument, "trailing_rows", "1 or more");
+    CHECK_ERROR(ml::trailing_rows(lowest), invalid_argument, "trailing_rows", "-9223372036854775808");
 }

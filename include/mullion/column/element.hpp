@@ -44,6 +44,14 @@ concept Date = std::same_as<T, std::chrono::year_month_day>;
 template <class T>
 concept Time = Duration<T> || TimePoint<T> || Date<T>;
 
+/// The length of one tick of a time.
+template <class T>
+struct Tick {
+    using Period = typename T::period;
+};
+template <>
+struct Tick<std::chrono::year_month_day> : Tick<std::chrono::days> {};
+
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= 8;
 

@@ -9,40 +9,57 @@
 
 namespace mullion::detail {
 
-/// What turns an offset into ticks of the key, or into months. `Key` is void where offsets count rows or groups.
-template <class Offset, class Key>
+/// What turns an offset into ticks of the key, into months, or if `Zoned` into days. `Key` is void where offsets count
+/// rows or groups.
+template <class Offset, class Key, bool Zoned = false>
 struct OffsetScale {
     using Ratio = std::ratio<1>;
+    static constexpr bool in_days = false;
     static constexpr std::uint64_t ticks_per_day = 0;
 };
 
-template <Duration Offset, Time Key>
-struct OffsetScale<Offset, Key> {
-    static constexpr bool calendar = CalendarOffset<Offset, Key>;
-    using Step = std::conditional_t<calendar, std::chrono::months::period, typename Tick<Key>::Period>;
+template <Duration Offset, Time Key, bool Zoned>
+struct OffsetScale<Offset, Key, Zoned> {
+    static constexpr bool calendar = Zoned || CalendarOffset<Offset, Key>;
+    static constexpr bool in_days = Zoned && !InMonths<Offset>;
+    using CalendarStep = std::conditional_t<in_days, std::chrono::days::period, std::chrono::months::period>;
+    using Step = std::conditional_t<calendar, CalendarStep, typename Tick<Key>::Period>;
     using Ratio = std::ratio_divide<typename Offset::period, Step>;
     static constexpr std::uint64_t ticks_per_day =
         calendar ? std::ratio_divide<std::chrono::days::period, typename Tick<Key>::Period>::num : 0;
 };
 
-template <class Key, class Offset>
+template <class Key, bool Zoned = false, class Offset>
 Distance checked_distance(const Offset& offset, ErrorCode code, std::string_view role) {
-    using Ratio = typename OffsetScale<Offset, Key>::Ratio;
+    using Ratio = typename OffsetScale<Offset, Key, Zoned>::Ratio;
     const auto distance = Distance::of(number_in(offset), Ratio::num, Ratio::den);
     if (!distance) fail(code, role, " is negative or NaN, but must be 0 or more");
     return *distance;
 }
 
+/// The rule of `bound`, but for offsets that come from a column.
+template <class Key, class B>
+BoundRule bound_rule([[maybe_unused]] const B& bound) {
+    BoundRule rule{B::kind};
+    rule.this_row = std::same_as<B, ThisRow>;
+    if constexpr (B::has_offset) {
+        using Scale = OffsetScale<typename B::Offset, Key, B::zoned>;
+        rule.exclusive = bound.is_exclusive;
+        rule.ticks_per_day = Scale::ticks_per_day;
+        rule.in_days = Scale::in_days;
+        rule.zone = bound.zone;
+        if constexpr (!B::from_column) {
+            rule.offset =
+                checked_distance<Key, B::zoned>(bound.reader.value(0), ErrorCode::invalid_offset, "frame offset");
+        }
+    }
+    return rule;
+}
+
 /// A bound with no offset, or the same one for every row.
 template <class B, class Key>
 struct ErasedBound {
-    ErasedBound([[maybe_unused]] const B& bound, Memory* /*memory*/) : rule{B::kind} {
-        if constexpr (B::has_offset) {
-            rule.offset = checked_distance<Key>(bound.reader.value(0), ErrorCode::invalid_offset, "frame offset");
-            rule.exclusive = bound.is_exclusive;
-            rule.ticks_per_day = OffsetScale<typename B::Offset, Key>::ticks_per_day;
-        }
-    }
+    ErasedBound(const B& bound, Memory* /*memory*/) : rule(bound_rule<Key>(bound)) {}
 
     BoundRule rule;
 };
@@ -50,12 +67,12 @@ struct ErasedBound {
 template <class B, class Key>
     requires B::from_column
 struct ErasedBound<B, Key> {
-    using Scale = OffsetScale<typename B::Offset, Key>;
+    using Ratio = typename OffsetScale<typename B::Offset, Key, B::zoned>::Ratio;
 
     ErasedBound(const B& bound, Memory* memory)
-        : source(bound.reader, memory),
-          offsets(source, Scale::Ratio::num, Scale::Ratio::den),
-          rule{B::kind, {}, &offsets, bound.is_exclusive, Scale::ticks_per_day} {}
+        : source(bound.reader, memory), offsets(source, Ratio::num, Ratio::den), rule(bound_rule<Key>(bound)) {
+        rule.offsets = &offsets;
+    }
 
     ReaderSource<decltype(B::reader)> source;
     ColumnOffsets<typename B::Offset> offsets;

@@ -13,7 +13,7 @@ namespace mullion::detail {
 enum class Motion {
     stepping,   ///< Forward by at most one row.
     advancing,  ///< Forward.
-    wavering,   ///< Forward, but now and then a little back: calendar bounds do so a few times a month.
+    wavering,   ///< Forward, but now and then a little back: calendar bounds do so at months' ends and clock changes.
     arbitrary,  ///< Anywhere.
 };
 
@@ -47,13 +47,16 @@ private:
     Buffer<Row> edges_;  ///< With room for a last write of whole lanes.
 };
 
+/// Finds frames a block at a time. An edge is counted off in rows, looked up among the peer groups, or for a RANGE
+/// offset searched for in the order key. It asks the slab for what it needs when it is made, so threads may share it.
 class FrameFinder {
 public:
     MULLION_NOINLINE FrameFinder(Slab& slab, const FrameRule& rule) : slab_(slab), rule_(rule) {
         for (const BoundRule* bound : {&rule.start, &rule.end}) {
             if (rule.unit == Unit::range && bound->has_offset()) {
                 key_ = &slab.order_values();
-            } else if (rule.unit != Unit::rows && (bound->has_offset() || bound->kind == BoundKind::current_row)) {
+            } else if (rule.unit_of(*bound) != Unit::rows &&
+                       (bound->has_offset() || bound->kind == BoundKind::current_row)) {
                 peers_ = &slab.peers();
             }
         }
@@ -88,7 +91,7 @@ private:
         };
         const std::int64_t step = steps(bound.offset);
         const bool by_key = rule_.unit == Unit::range && bound.has_offset();
-        const bool by_groups = rule_.unit != Unit::rows && !unbounded && !by_key && !peers_->firsts.all();
+        const bool by_groups = rule_.unit_of(bound) != Unit::rows && !unbounded && !by_key && !peers_->firsts.all();
 
         slab_.for_each_partition(block, [&](Interval partition, Interval part) {
             Row* edges = out + (part.first - block.first);

@@ -3,6 +3,7 @@
 
 #include <mullion/column/source.hpp>
 #include <mullion/core/int128.hpp>
+#include <mullion/core/time_zone.hpp>
 #include <mullion/window/frame.hpp>
 
 #include <array>
@@ -87,8 +88,12 @@ struct BoundRule {
     Distance offset = {};
     const Offsets* offsets = nullptr;  ///< Takes the place of `offset`.
     bool exclusive = false;
-    /// Not 0 for a calendar offset: it is then in months, on a signed key with this many ticks in a day.
+    /// Not 0 for a calendar offset: it is then in months or `in_days`, on a signed key with this many ticks in a day.
     std::uint64_t ticks_per_day = 0;
+    bool in_days = false;
+    TimeZone zone = {};  ///< Whose clocks a calendar offset goes by.
+    /// Makes a `current_row` bound stop at the row itself, as in a ROWS frame, and not take in its peers.
+    bool this_row = false;
 
     [[nodiscard]] bool has_offset() const { return kind == BoundKind::preceding || kind == BoundKind::following; }
 };
@@ -106,6 +111,9 @@ struct FrameRule {
         return rows({BoundKind::unbounded_preceding}, {BoundKind::unbounded_following});
     }
 
+    /// The unit in which `bound`, the start or the end, is counted.
+    [[nodiscard]] Unit unit_of(const BoundRule& bound) const { return bound.this_row ? Unit::rows : unit; }
+
     /// Whether the edges may jump about from one row to the next.
     [[nodiscard]] bool arbitrary() const { return start.offsets != nullptr || end.offsets != nullptr; }
 
@@ -117,7 +125,7 @@ struct FrameRule {
     /// Whether this is the whole partition in a window with no order, where all rows are peers.
     [[nodiscard]] bool covers_unordered_partition() const {
         const auto open = [&](const BoundRule& bound) {
-            return !bound.has_offset() && (bound.kind != BoundKind::current_row || unit != Unit::rows);
+            return !bound.has_offset() && (bound.kind != BoundKind::current_row || unit_of(bound) != Unit::rows);
         };
         return open(start) && open(end) && exclude == Exclude::no_others;
     }

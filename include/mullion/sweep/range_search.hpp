@@ -1,7 +1,7 @@
 // Finds the edge of a RANGE frame with an offset: the first row whose key reaches a threshold.
 #pragma once
 
-#include <mullion/sweep/calendar.hpp>
+#include <mullion/sweep/calendar_distance.hpp>
 #include <mullion/sweep/frame_rule.hpp>
 #include <mullion/sweep/slab.hpp>
 
@@ -19,7 +19,7 @@ public:
           forward_(bound.kind == BoundKind::following),
           strict_(is_end != bound.exclusive),
           by_calendar_(bound.ticks_per_day != 0),
-          calendar_(bound.ticks_per_day, upward()) {}
+          calendar_(bound, upward()) {}
 
     /// Writes the edge of each row of `part`. Row `part.first + i` has the offset `offsets[i * stride]`.
     void find(Interval partition, Interval part, const Distance* offsets, std::size_t stride, Row* out) {
@@ -71,7 +71,7 @@ private:
     Threshold converted(std::size_t row, const Distance& offset) {
         if (by_calendar_) {
             return exact(key_.ordinals[row],
-                         calendar_.distance(static_cast<std::int64_t>(key_.ascending(row) ^ top_bit), offset.whole));
+                         calendar_.from(static_cast<std::int64_t>(key_.ascending(row) ^ top_bit), offset.whole));
         }
         const double value = to_double(key_.ascending(row));
         if (std::isnan(value)) return {key_.ordinals[row] + (is_end_ ? 1 : 0), false};
@@ -141,7 +141,7 @@ private:
     bool forward_;
     bool strict_;  ///< Whether a key exactly at the offset lies before the edge.
     bool by_calendar_;
-    Calendar calendar_;
+    CalendarDistance calendar_;
 };
 
 }  // namespace mullion::detail

@@ -16,19 +16,10 @@
 
 namespace mullion::detail {
 
-template <class T>
-struct PeriodOf {
-    using Type = typename T::period;
-};
-template <>
-struct PeriodOf<std::chrono::year_month_day> {
-    using Type = std::chrono::days::period;
-};
-
 /// The length of one of `T`'s ticks, in nanoseconds.
 template <Time T>
 constexpr std::int64_t nanoseconds_in() {
-    using Length = std::ratio_divide<typename PeriodOf<T>::Type, std::nano>;
+    using Length = std::ratio_divide<typename Tick<T>::Period, std::nano>;
     static_assert(Length::den == 1, "a Table holds times whose tick is a whole number of nanoseconds");
     return Length::num;
 }

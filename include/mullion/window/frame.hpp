@@ -2,7 +2,11 @@
 #pragma once
 
 #include <mullion/column/reader.hpp>
+#include <mullion/core/time_zone.hpp>
 
+#include <chrono>
+#include <cstdint>
+#include <ratio>
 #include <type_traits>
 #include <utility>
 
@@ -26,23 +30,44 @@ struct FixedBound {
     static constexpr BoundKind kind = Kind;
     static constexpr bool has_offset = false;
     static constexpr bool from_column = false;
+    static constexpr bool zoned = false;
 };
+
+/// `current_row` without its peers.
+struct ThisRow : FixedBound<BoundKind::current_row> {};
+
+template <class T>
+concept InMonths = Time<T> && (std::ratio_equal_v<typename Tick<T>::Period, std::chrono::months::period> ||
+                               std::ratio_equal_v<typename Tick<T>::Period, std::chrono::years::period>);
+
+template <class T>
+concept InDays = Duration<T> && std::ratio_divide<typename T::period, std::chrono::days::period>::den == 1;
 
 template <class Bound>
 struct ExclusiveBound : Bound {};
 
-template <BoundKind Kind, class R>
+template <BoundKind Kind, class R, bool Zoned = false>
 struct OffsetBound {
     using Offset = typename R::Value;
     static constexpr BoundKind kind = Kind;
     static constexpr bool has_offset = true;
     static constexpr bool from_column = !is_instance<R, ConstantReader>;
+    static constexpr bool zoned = Zoned;
 
     R reader;
     bool is_exclusive = false;
+    TimeZone zone = {};
 
     /// Leaves out the rows exactly at this RANGE offset, as pandas' `(t - 5min, t]` does.
-    [[nodiscard]] constexpr ExclusiveBound<OffsetBound> exclusive() const { return {{reader, true}}; }
+    [[nodiscard]] constexpr ExclusiveBound<OffsetBound> exclusive() const { return {{reader, true, zone}}; }
+
+    /// Counts this RANGE offset, in days, weeks, months or years, on the clocks of `clocks`: a day may then have 23
+    /// or 25 hours. The order key must be a `sys_time`.
+    [[nodiscard]] constexpr OffsetBound<Kind, R, true> in(TimeZone clocks) const {
+        static_assert((InDays<Offset> || InMonths<Offset>) && Integer<NumberIn<Offset>>,
+                      ".in(zone) takes an offset in whole days, weeks, months or years: hours are the same everywhere");
+        return {reader, is_exclusive, clocks};
+    }
 };
 
 template <BoundKind Kind, class X>
@@ -69,6 +94,10 @@ struct PlainBound<ExclusiveBound<B>> : PlainBound<B> {};
 inline constexpr detail::FixedBound<detail::BoundKind::unbounded_preceding> unbounded_preceding{};
 inline constexpr detail::FixedBound<detail::BoundKind::current_row> current_row{};
 inline constexpr detail::FixedBound<detail::BoundKind::unbounded_following> unbounded_following{};
+
+/// A bound at this very row. As the end of a RANGE or GROUPS frame it leaves out later peers, and as the start, earlier
+/// ones.
+inline constexpr detail::ThisRow this_row{};
 
 /// A bound `offset` before the current row, in the order's direction. The offset is a scalar or a column; a negative,
 /// NaN or null one is an error.
@@ -174,6 +203,25 @@ template <class Start, class End>
 template <class Start, class End>
 [[nodiscard]] constexpr auto groups_between(Start start, End end) {
     return detail::make_frame<detail::Unit::groups>(std::move(start), std::move(end));
+}
+
+/// The last `n` rows, this one included: pandas' `rolling(n, min_periods=1)`. An `n` below 1 is an error.
+template <class N>
+[[nodiscard]] constexpr auto trailing_rows(const N& n) {
+    std::uint64_t before = 0;
+    if constexpr (detail::Integer<N>) {
+        if (n < 1) detail::fail(ErrorCode::invalid_argument, "n of trailing_rows is ", n, ", but must be 1 or more");
+        before = static_cast<std::uint64_t>(n) - 1;
+    } else {
+        static_assert(detail::never<N>, "trailing_rows() takes one integer: use trailing_range() for a distance");
+    }
+    return rows_between(preceding(before), current_row);
+}
+
+/// The rows less than `distance` before this one on the order key, up to this very row: pandas' `rolling("5min")`.
+template <class X>
+[[nodiscard]] constexpr auto trailing_range(X&& distance) {
+    return range_between(preceding(std::forward<X>(distance)).exclusive(), this_row);
 }
 
 /// ROWS from the start of the partition to the current row: tied rows do not share a total.

@@ -10,18 +10,6 @@
 
 namespace mullion::detail {
 
-/// The length of one tick of a time key.
-template <class T>
-struct Tick {
-    using Period = typename T::period;
-};
-template <>
-struct Tick<std::chrono::year_month_day> : Tick<std::chrono::days> {};
-
-template <class T>
-concept InMonths = Time<T> && (std::ratio_equal_v<typename Tick<T>::Period, std::chrono::months::period> ||
-                               std::ratio_equal_v<typename Tick<T>::Period, std::chrono::years::period>);
-
 /// Whether `Offset` moves `Key` through the calendar, and not by a fixed length.
 template <class Offset, class Key>
 concept CalendarOffset = InMonths<Offset> && !InMonths<Key>;
@@ -72,6 +60,25 @@ constexpr void check_range_offset() {
     }
 }
 
+/// Whether `Key` is an instant in ticks on which a zone's clocks can be read.
+template <class Key>
+concept ZonedKey = TimePoint<Key> && std::same_as<typename Key::clock, std::chrono::system_clock> &&
+                   std::signed_integral<typename Key::rep> && (Key::period::num == 1 || Key::period::den == 1) &&
+                   std::ratio_less_v<typename Key::period, std::chrono::days::period> &&
+                   std::ratio_divide<std::chrono::days::period, typename Key::period>::den == 1;
+
+template <class B, class OrderKeys>
+constexpr void check_range_bound() {
+    using Key = typename SoleKey<OrderKeys>::Type;
+    if constexpr (B::zoned && Time<Key> && !ZonedKey<Key>) {
+        static_assert(never<B>,
+                      ".in(zone) needs an order key of instants, such as sys_seconds: a date or a local time is "
+                      "already on the zone's clocks, so remove .in(zone)");
+    } else if constexpr (B::has_offset) {
+        check_range_offset<typename B::Offset, OrderKeys>();
+    }
+}
+
 template <class OrderKeys>
 constexpr void check_frame(const NoFrame& /*frame*/) {}
 
@@ -79,8 +86,10 @@ template <class OrderKeys, Unit U, class Start, class End>
 constexpr void check_frame(const Frame<U, Start, End>& /*frame*/) {
     static_assert(U != Unit::groups || std::tuple_size_v<OrderKeys> > 0,
                   "a GROUPS frame needs an ordered window: add .order_by(...)");
-    if constexpr (U == Unit::range && Start::has_offset) check_range_offset<typename Start::Offset, OrderKeys>();
-    if constexpr (U == Unit::range && End::has_offset) check_range_offset<typename End::Offset, OrderKeys>();
+    if constexpr (U == Unit::range) {
+        check_range_bound<Start, OrderKeys>();
+        check_range_bound<End, OrderKeys>();
+    }
 }
 
 }  // namespace mullion::detail
