@@ -25,7 +25,7 @@ template <class R>
 void add_column(Grid& grid, const NamedColumn<R>& column, const ShowOptions& options) {
     grid.add(
         column.name, [&](std::size_t row) { return column.reader.valid(row); },
-        [&](std::size_t row) { return shown_value(column.reader.value(row), options); });
+        [&](std::size_t row) { return detail::shown_value(column.reader.value(row), options); });
 }
 
 }  // namespace detail
@@ -52,7 +52,7 @@ template <class First, class... Rest>
 
 template <class First, class... Rest>
 [[nodiscard]] std::string show(const detail::NamedColumn<First>& first, const detail::NamedColumn<Rest>&... rest) {
-    return show(ShowOptions{}, first, rest...);
+    return mullion::show(ShowOptions{}, first, rest...);
 }
 
 }  // namespace mullion

@@ -34,19 +34,19 @@ MULLION_INLINE decltype(auto) result_of(const A& aggregate, const typename A::St
 
 template <class A>
 using Finished =
-    std::remove_cvref_t<decltype(result_of(std::declval<const A&>(), std::declval<typename A::State&>(), 0))>;
+    std::remove_cvref_t<decltype(detail::result_of(std::declval<const A&>(), std::declval<typename A::State&>(), 0))>;
 
 /// The cell in which an aggregate's result waits for its column.
 template <class A, class T = ValueIn<Finished<A>>>
 using ResultCell = std::conditional_t<Plain<T> || std::same_as<T, std::string_view>, T, std::optional<T>>;
 
 /// Stores what `finish` gives, and returns whether it is a value.
-template <class A>
-bool finish_into(const A& aggregate, const typename A::State& state, Row rows, ResultCell<A>& cell) {
-    const auto& result = result_of(aggregate, state, rows);
+inline constexpr auto finish_into = []<class A>(const A& aggregate, const typename A::State& state, Row rows,
+                                                ResultCell<A>& cell) -> bool {
+    const auto& result = detail::result_of(aggregate, state, rows);
     cell = has_value(result) ? ResultCell<A>(value_in(result)) : ResultCell<A>();
     return has_value(result);
-}
+};
 
 /// Makes any aggregate fit the engine, which hands out cells and keeps states in arrays.
 template <class A>

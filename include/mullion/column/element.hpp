@@ -77,31 +77,38 @@ using ValueIn = typename Unwrapped<std::remove_cvref_t<Element>>::Type;
 template <class Element>
 inline constexpr bool may_be_null = Optional<Element> || (CString<Element> && std::is_pointer_v<Element>);
 
-template <class Element>
-bool has_value([[maybe_unused]] const Element& element) {
-    if constexpr (Optional<Element>) {
-        return element.has_value() && has_value(*element);
-    } else if constexpr (may_be_null<Element>) {
-        return element != nullptr;
-    } else {
-        return true;
+// What is called with a caller's type is an object, here and elsewhere, or else is called by its qualified name. Either
+// way argument-dependent lookup cannot put a function of the caller's in its place.
+
+inline constexpr struct ElementHasValue {
+    template <class Element>
+    bool operator()([[maybe_unused]] const Element& element) const {
+        if constexpr (Optional<Element>) {
+            return element.has_value() && (*this)(*element);
+        } else if constexpr (may_be_null<Element>) {
+            return element != nullptr;
+        } else {
+            return true;
+        }
     }
-}
+} has_value;
 
 /// The value in an element that has one.
-template <class Element>
-decltype(auto) value_in(const Element& element) {
-    if constexpr (Optional<Element>) {
-        return value_in(*element);
-    } else if constexpr (CString<Element> && std::is_array_v<Element>) {
-        const std::string_view bytes(element, std::extent_v<Element>);  // A full array has no terminator.
-        return bytes.substr(0, bytes.find('\0'));
-    } else if constexpr (CString<Element>) {
-        return std::string_view(element);
-    } else {
-        return element;
+inline constexpr struct ElementValue {
+    template <class Element>
+    decltype(auto) operator()(const Element& element) const {
+        if constexpr (Optional<Element>) {
+            return (*this)(*element);
+        } else if constexpr (CString<Element> && std::is_array_v<Element>) {
+            const std::string_view bytes(element, std::extent_v<Element>);  // A full array has no terminator.
+            return bytes.substr(0, bytes.find('\0'));
+        } else if constexpr (CString<Element>) {
+            return std::string_view(element);
+        } else {
+            return element;
+        }
     }
-}
+} value_in;
 
 /// The cell for a value that is costly to copy: its address.
 template <class T>
@@ -112,27 +119,25 @@ struct Ref {
 template <class T>
 using CellOf = std::conditional_t<Text<T>, std::string_view, std::conditional_t<Plain<T>, T, Ref<T>>>;
 
-template <class Cell, class T>
-Cell to_cell(const T& value) {
+template <class Cell>
+inline constexpr auto to_cell = []<class T>(const T& value) -> Cell {
     if constexpr (is_instance<Cell, Ref> && !std::same_as<Cell, T>) {
         return {std::addressof(value)};
     } else {
         return static_cast<Cell>(value);
     }
-}
+};
 
-template <class Cell>
-const auto& from_cell(const Cell& cell) {
+inline constexpr auto from_cell = []<class Cell>(const Cell& cell) -> const auto& {
     if constexpr (is_instance<Cell, Ref>) {
         return *cell.address;
     } else {
         return cell;
     }
-}
+};
 
 /// The number beneath an enum, a duration, a time point or a date; any other value as it is.
-template <class T>
-constexpr auto number_in(const T& value) {
+inline constexpr auto number_in = []<class T>(const T& value) {
     if constexpr (std::is_enum_v<T>) {
         return static_cast<std::underlying_type_t<T>>(value);
     } else if constexpr (Duration<T>) {
@@ -144,7 +149,7 @@ constexpr auto number_in(const T& value) {
     } else {
         return value;
     }
-}
+};
 
 template <class T>
 using NumberIn = decltype(number_in(std::declval<T>()));

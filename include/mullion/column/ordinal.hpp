@@ -21,8 +21,7 @@ template <class T>
 concept HasOrdinal = Plain<T> && std::is_arithmetic_v<NumberIn<T>> && sizeof(NumberIn<T>) <= sizeof(Ordinal);
 
 /// NaN is above every number and equal to itself, and the two zeros are equal.
-template <HasOrdinal T>
-constexpr Ordinal to_ordinal(const T& value) {
+inline constexpr auto to_ordinal = []<HasOrdinal T>(const T& value) -> Ordinal {
     const auto number = number_in(value);
     if constexpr (std::floating_point<NumberIn<T>>) {
         // In integers throughout, which vectorises and holds under -ffast-math.
@@ -37,7 +36,7 @@ constexpr Ordinal to_ordinal(const T& value) {
     } else {
         return number;
     }
-}
+};
 
 /// The floating-point number with this ordinal.
 constexpr double to_double(Ordinal ordinal) {
@@ -48,8 +47,7 @@ template <class T>
 concept Ordered = Text<T> || requires(const T& value) { value < value; };
 
 /// Whether cell `a` comes before cell `b`. Text compares by bytes.
-template <class Cell>
-bool comes_before(const Cell& a, const Cell& b) {
+inline constexpr auto comes_before = []<class Cell>(const Cell& a, const Cell& b) -> bool {
     if constexpr (HasOrdinal<Cell>) {
         return to_ordinal(a) < to_ordinal(b);
     } else if constexpr (std::floating_point<NumberIn<Cell>>) {
@@ -57,6 +55,6 @@ bool comes_before(const Cell& a, const Cell& b) {
     } else {
         return from_cell(a) < from_cell(b);
     }
-}
+};
 
 }  // namespace mullion::detail

@@ -47,8 +47,7 @@ struct HeldView {
 };
 
 /// Borrows a container, copies a view or takes over a temporary result. Dereference it to reach the range.
-template <class Range>
-auto hold(Range&& range) {
+inline constexpr auto hold = []<class Range>(Range&& range) {
     using Bare = std::remove_cvref_t<Range>;
     if constexpr (!RowRange<std::remove_reference_t<Range>> && !RowRange<Bare>) {
         static_assert(never<Range>, "a column must be a sized random-access range; text is a scalar, not a column");
@@ -61,7 +60,7 @@ auto hold(Range&& range) {
     } else {
         static_assert(never<Range>, "a temporary container would die before it is read: give it a name first");
     }
-}
+};
 
 /// Reads a held range, or one field of each of its elements.
 template <class Holder, class Projection = std::identity>
@@ -183,8 +182,7 @@ private:
 };
 
 /// The reader for whatever was passed as a column.
-template <class C>
-auto make_reader(C&& column) {
+inline constexpr auto make_reader = []<class C>(C&& column) {
     using Bare = std::remove_cvref_t<C>;
     if constexpr (Reader<Bare>) {
         return Bare(std::forward<C>(column));
@@ -194,7 +192,7 @@ auto make_reader(C&& column) {
     } else {
         return RangeReader(hold(std::forward<C>(column)));
     }
-}
+};
 
 template <class C>
 using ReaderOf = decltype(make_reader(std::declval<C>()));

@@ -40,7 +40,7 @@ template <class Address, class Visit>
 MULLION_INLINE void visit_prefetched(Rows rows, Address address, Visit visit) {
     constexpr std::size_t ahead = 64;
     for (std::size_t i = 0; i < rows.count; ++i) {
-        if (i + ahead < rows.count) prefetch_far(address(rows.list[i + ahead]));
+        if (i + ahead < rows.count) detail::prefetch_far(address(rows.list[i + ahead]));
         visit(i, rows.list[i]);
     }
 }
@@ -49,21 +49,21 @@ MULLION_INLINE void visit_prefetched(Rows rows, Address address, Visit visit) {
 template <class T>
 void prefetch_next_batch(const T* batch, std::size_t count) {
     const std::size_t bytes = count > batch_rows / 2 && count <= batch_rows ? count * sizeof(T) : 0;
-    for (std::size_t at = 0; at < bytes; at += 64) prefetch_far(batch, bytes + at);
+    for (std::size_t at = 0; at < bytes; at += 64) detail::prefetch_far(batch, bytes + at);
 }
 
 /// Sets `out[i]` to `values[rows[i]]`, converted.
-template <class T, class Cell>
-void gather(const T* values, Rows rows, Cell* out) {
+inline constexpr auto gather = []<class T, class Cell>(const T* values, Rows rows, Cell* out) {
     if (rows.list == nullptr) {
-        prefetch_next_batch(values + rows.first, rows.count);
-        in_lanes(rows.count, [=, from = values + rows.first](std::size_t i) { out[i] = to_cell<Cell>(from[i]); });
+        detail::prefetch_next_batch(values + rows.first, rows.count);
+        detail::in_lanes(rows.count,
+                         [=, from = values + rows.first](std::size_t i) { out[i] = to_cell<Cell>(from[i]); });
     } else {
-        visit_prefetched(
+        detail::visit_prefetched(
             rows, [=](Row row) { return values + row; },
             [=](std::size_t i, Row row) { out[i] = to_cell<Cell>(values[row]); });
     }
-}
+};
 
 /// Clears `mask[i]` unless bit `offset + rows[i]` is set. A null bitmap clears nothing.
 inline void clear_by_bitmap(const std::uint8_t* bits, std::size_t offset, Rows rows, std::uint8_t* mask) {
@@ -71,7 +71,8 @@ inline void clear_by_bitmap(const std::uint8_t* bits, std::size_t offset, Rows r
     const auto clear = [=](std::size_t i, std::size_t row) {
         mask[i] &= static_cast<std::uint8_t>(test_bit(bits, offset + row));
     };
-    if (rows.list != nullptr) return visit_prefetched(rows, [=](Row row) { return bits + (offset + row) / 8; }, clear);
+    if (rows.list != nullptr)
+        return detail::visit_prefetched(rows, [=](Row row) { return bits + (offset + row) / 8; }, clear);
     for (std::size_t i = 0; i < rows.count; ++i) clear(i, rows.first + i);
 }
 
@@ -121,7 +122,7 @@ public:
             read(rows, room);
             return room;
         }
-        prefetch_next_batch(all + rows.first, rows.count);
+        detail::prefetch_next_batch(all + rows.first, rows.count);
         return all + rows.first;
     }
 
@@ -168,7 +169,7 @@ public:
         } else {
             if constexpr (has_addresses && !R::nullable) {
                 if (rows.list != nullptr) {
-                    return visit_prefetched(
+                    return detail::visit_prefetched(
                         rows, [&](Row row) { return std::addressof(reader_.value(row)); },
                         [&](std::size_t i, Row row) { out[i] = cell(row); });
                 }

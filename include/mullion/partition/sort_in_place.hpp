@@ -41,7 +41,7 @@ auto sort_in_place(const Options& options, const WindowSpec<Parts...>& spec, Col
 
 template <class... Parts, class... Columns>
 auto sort_in_place(const WindowSpec<Parts...>& spec, Columns&&... columns) {
-    return sort_in_place(Options(), spec, std::forward<Columns>(columns)...);
+    return mullion::sort_in_place(Options(), spec, std::forward<Columns>(columns)...);
 }
 
 }  // namespace mullion

@@ -25,7 +25,7 @@ template <class... Parts>
 
 template <class... Parts>
 [[nodiscard]] Column<std::size_t> top_n(const WindowSpec<Parts...>& spec, std::int64_t n, Ties ties = Ties::cut) {
-    return top_n(Options(), spec, n, ties);
+    return mullion::top_n(Options(), spec, n, ties);
 }
 
 }  // namespace mullion
