@@ -84,8 +84,7 @@ TEST_CASE("a value of the wrong type is named with its type") {
 TEST_CASE("a call that makes no sense is refused") {
     check_refusals(sales(), Code::invalid_argument,
                    {
-                       {"row_number() over ()", "needs an ORDER BY"},
-                       {"lag(id) over (partition by store)", "needs an ORDER BY"},
+                       {"ewma(id, 0.5) over (partition by store)", "needs an ORDER BY"},
                        {"sum(id) over (groups 1 preceding)", "needs an ORDER BY"},
                        {"sum(id) over (order by id, day range 1 preceding)", "exactly one"},
                        {"rank(id) over (order by id)", "expects no arguments"},

@@ -44,7 +44,7 @@ TEST_CASE("explain shows each sort, its functions and their algorithms") {
           "  max(id) over (partition by store): one pass\n"
           "qualify: r > 1\n");
     CHECK(ml::explain(sales(), "id / (id - id)") == "no window\n");
-    CHECK_THROWS_AS(ml::explain(sales(), "rank() over ()"), ml::Error);
+    CHECK_THROWS_AS(ml::explain(sales(), "ewma(id, 0.5) over ()"), ml::Error);
 }
 
 TEST_CASE("a call shares a longer sort only where its answer cannot change") {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/functions/aggregate.hpp>
+#include <mullion/functions/extreme.hpp>
 
 #include <cstdint>
 
@@ -92,18 +93,6 @@ struct CountIf {
     static std::int64_t finish(State count) { return count; }
 };
 
-template <bool All>
-struct Logic {
-    using State = bool;
-
-    static State lift(bool x) { return x; }
-    static State combine(State a, State b) { return All ? a && b : a || b; }
-    static bool finish(State state) { return state; }
-};
-
-using BoolAnd = Logic<true>;
-using BoolOr = Logic<false>;
-
 template <class A, class C>
 auto logic_call(std::string_view name, C&& column) {
     static_assert(std::same_as<ValueOf<C>, bool>, "count_if(), bool_and() and bool_or() need a column of bool");
@@ -130,13 +119,13 @@ template <class C>
 /// Whether every value in the frame is true. Nulls are skipped; null if none is left. O(1) a row.
 template <class C>
 [[nodiscard]] auto bool_and(C&& column) {
-    return detail::logic_call<detail::BoolAnd>("bool_and", std::forward<C>(column));
+    return detail::logic_call<detail::Extreme<bool, false>>("bool_and", std::forward<C>(column));
 }
 
 /// Whether any value in the frame is true. Nulls are skipped; null if none is left. O(1) a row.
 template <class C>
 [[nodiscard]] auto bool_or(C&& column) {
-    return detail::logic_call<detail::BoolOr>("bool_or", std::forward<C>(column));
+    return detail::logic_call<detail::Extreme<bool, true>>("bool_or", std::forward<C>(column));
 }
 
 }  // namespace mullion

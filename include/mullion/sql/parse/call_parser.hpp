@@ -116,7 +116,8 @@ private:
     bool within_group(Call& call) {
         if (call.within_group || !tokens_.take("WITHIN")) return false;
         for (const std::string_view word : {"GROUP", "(", "ORDER", "BY"}) tokens_.expect(word);
-        call.within_group = sort_key();
+        call.within_group = true;
+        call.order_by.push_back(sort_key());
         tokens_.expect(")");
         return true;
     }

@@ -93,7 +93,8 @@ struct Call {
     bool star = false;
     bool distinct = false;
     std::optional<bool> ignore_nulls;
-    std::optional<SortKey> within_group;
+    std::vector<SortKey> order_by;  // Among the arguments, or of WITHIN GROUP.
+    bool within_group = false;
     std::optional<ExpressionId> filter;
     std::optional<WindowClause> over;
 };

@@ -143,10 +143,7 @@ private:
             text_.fail(ErrorCode::syntax, {span.end, span.end}, "expected OVER after ", printable(text_[span]));
         if (inside_call_) fail_nested(span);
         const WindowClause window = windows_.resolve(*written.over);
-        std::vector<ExpressionId> parts = written.arguments;
-        if (written.within_group) parts.push_back(written.within_group->key);
-        if (written.filter) parts.push_back(*written.filter);
-        bind_inside_call(parts);
+        bind_inside_call(expressions_in(written));
         bind_inside_call(expressions_in(window));
 
         WindowCall bound = binder.bind(window);

@@ -16,31 +16,19 @@
 
 namespace mullion::detail::sql {
 
-/// The type of an average or a continuous quantile.
-inline LogicalType fractional_type(const LogicalType& type) {
-    if (type.kind != TypeKind::duration) return LogicalType::floating();
-    return LogicalType::duration(finer(type.unit, TimeUnit::microsecond));
-}
-
-inline LogicalType sum_type(const LogicalType& type) {
-    if (type.kind == TypeKind::duration) return LogicalType::duration(type.unit);
-    if (type.kind == TypeKind::decimal) return LogicalType::decimal(max_decimal_digits, type.scale);
-    if (type.kind == TypeKind::floating) return LogicalType::floating();
-    return type.cell() == CellKind::uint64 ? LogicalType::unsigned_integer() : LogicalType::integer();
+/// The expressions of a call, apart from those of its window.
+inline std::vector<ExpressionId> expressions_in(const Call& call) {
+    std::vector<ExpressionId> all = call.arguments;
+    for (const SortKey& key : call.order_by) all.push_back(key.key);
+    if (call.filter) all.push_back(*call.filter);
+    return all;
 }
 
 MULLION_COLD inline LogicalType result_type(const Graph& graph, const WindowCall& call) {
-    using enum FunctionId;
-    const FunctionId id = call.function->id;
-    if (id == percent_rank || id == cume_dist) return LogicalType::floating();
-    if (call.columns.empty() || id == count || id == count_if) return LogicalType::integer();
-    const LogicalType& type = graph[call.columns.front()].type;
-    if (id == sum) return sum_type(type);
-    if (id == bool_and || id == bool_or) return LogicalType::boolean();
-    const Parameter first = call.function->parameters.front();
-    if (first == Parameter::number || first == Parameter::quantity) return fractional_type(type);
-    if (call.function->family != Family::offset || call.columns.size() == 1) return type;
-    return type.layout == TypeLayout::interval ? LogicalType::duration(type.unit) : type.decoded();
+    std::vector<LogicalType> columns;
+    columns.reserve(call.columns.size());
+    for (const NodeId id : call.columns) columns.push_back(graph[id].type);
+    return call.function->result(columns);
 }
 
 class CallBinder {
@@ -63,12 +51,12 @@ public:
         bind_modifiers();
         bind_arguments();
         const bool framed = function_.family == Family::value || function_.family == Family::aggregate;
-        if (!framed && window.order_by.empty()) {
+        if (function_.family == Family::series && window.order_by.empty()) {
             refuse(name_ +
                    " needs an ORDER BY in its window: name a column, or input_order for the rows as they stand");
         }
         if (framed && window.frame) bind_frame(*window.frame);
-        if (function_.id == FunctionId::interpolate) frames_.measured_key(name_);
+        if (function_.has(Trait::measures_key)) frames_.measured_key(name_);
         return std::move(call_);
     }
 
@@ -97,23 +85,20 @@ private:
     }
 
     MULLION_COLD void bind_modifiers() {
-        using enum FunctionId;
         const auto allow = [&](bool given, bool allowed, std::string_view modifier) {
             if (given && !allowed) refuse((name_ + " does not take ").append(modifier));
         };
-        const FunctionId id = function_.id;
-        const bool aggregates = function_.family == Family::aggregate;
         const bool picks = function_.family == Family::offset || function_.family == Family::value;
-        const bool is_quantile = id == quantile_cont || id == quantile_disc;
-        const bool of_one_column = written_.arguments.size() == 1 || is_quantile;
-        allow(written_.star, id == count, "*");
-        allow(written_.distinct, aggregates && of_one_column && id != count_if, "DISTINCT with these arguments");
-        allow(written_.filter.has_value(), aggregates || function_.family == Family::value, "FILTER");
-        allow(written_.within_group.has_value(), is_quantile || id == mode, "WITHIN GROUP");
-        allow(written_.ignore_nulls == true, picks || (aggregates && id != min_by && id != max_by), "IGNORE NULLS");
+        const bool framed = function_.family == Family::aggregate || function_.family == Family::value;
+        allow(written_.star, function_.has(Trait::star), "*");
+        allow(written_.distinct, function_.has(Trait::distinct) && !written_.arguments.empty(),
+              "DISTINCT with these arguments");
+        allow(written_.filter.has_value(), framed, "FILTER");
+        allow(written_.within_group, function_.has(Trait::within_group), "WITHIN GROUP");
+        allow(written_.ignore_nulls == true, picks || function_.has(Trait::skips_nulls), "IGNORE NULLS");
         allow(written_.ignore_nulls == false, picks, "RESPECT NULLS");
         call_.distinct = written_.distinct;
-        call_.ignore_nulls = written_.ignore_nulls.value_or(id == any_value);
+        call_.ignore_nulls = written_.ignore_nulls.value_or(function_.has(Trait::skips_nulls));
         if (!written_.filter) return;
         const Use filter = use(*written_.filter);
         if (!is_truth(type(filter))) graph_.fail_type(filter.span, "FILTER expects a condition", filter.node);
@@ -123,11 +108,11 @@ private:
     MULLION_COLD void bind_arguments() {
         std::vector<ExpressionId> arguments = written_.arguments;
         if (written_.within_group) {
-            arguments.insert(arguments.begin(), written_.within_group->key);
-            call_.descending = written_.within_group->descending;
+            arguments.insert(arguments.begin(), written_.order_by.front().key);
+            call_.descending = written_.order_by.front().descending;
         }
-        const std::size_t most = function_.most_arguments();
-        const std::size_t fewest = most - function_.optional;
+        const std::size_t most = function_.parameters.most();
+        const std::size_t fewest = most - function_.parameters.optional;
         if (arguments.size() < fewest || arguments.size() > most) {
             const std::string range = fewest < most ? std::to_string(fewest) + " to " : "";
             refuse(name_ + " expects " + range + (most == 0 ? "no" : std::to_string(most)) +
@@ -135,7 +120,7 @@ private:
                    (written_.within_group ? ", counting the key of WITHIN GROUP" : ""));
         }
         for (std::size_t i = 0; i < arguments.size(); ++i) {
-            const Parameter parameter = function_.parameters[i];
+            const Parameter parameter = function_.parameters.kinds[i];
             if (parameter <= Parameter::truth) {
                 call_.columns.push_back(column(parameter, use(arguments[i])));
             } else {

@@ -128,7 +128,7 @@ private:
             return count ? Distance::of(*count, scaled.numerator, scaled.denominator) : std::nullopt;
         });
         if (found) return *found;
-        const bool is_gap = call_.function->id == FunctionId::session_number;
+        const bool is_gap = call_.function->parameters.kinds[0] == Parameter::gap;
         graph_.query().fail(is_gap ? ErrorCode::invalid_argument : ErrorCode::invalid_offset, span, role,
                             " cannot be negative, NaN or null, but found ", printable(graph_.query()[span]));
     }

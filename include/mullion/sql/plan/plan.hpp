@@ -39,6 +39,7 @@ struct WindowCall {
     WindowKeyNodes window;
     FramePlan frame;              // For `session_number`, its start is the gap.
     std::vector<NodeId> columns;  // The arguments that are not constants by rule.
+    std::vector<SortKey> second_order;
     std::optional<NodeId> filter;
     std::int64_t n = 1;
     double parameter = 0.5;     // A quantile, an alpha or a half-life in ticks.
@@ -46,6 +47,8 @@ struct WindowCall {
     bool distinct = false;
     bool ignore_nulls = false;
     bool descending = false;  // Of WITHIN GROUP.
+
+    [[nodiscard]] bool never_null() const { return function->has(Trait::never_null); }
 };
 
 /// Text that is the same for two calls only if their results are.
@@ -54,9 +57,9 @@ MULLION_COLD inline std::string signature(const WindowCall& call) {
     const auto add = [&](auto... numbers) {
         ((text += ' ', text += std::to_string(static_cast<std::uint64_t>(numbers))), ...);
     };
-    add(call.function->id, call.n, std::bit_cast<std::uint64_t>(call.parameter), call.measures_key, call.distinct,
-        call.ignore_nulls, call.descending, call.filter.has_value(), call.filter.value_or(0), call.frame.rule.unit,
-        call.frame.rule.exclude, call.columns.size(), call.window.partition.size());
+    add(call.function - catalog().data(), call.n, std::bit_cast<std::uint64_t>(call.parameter), call.measures_key,
+        call.distinct, call.ignore_nulls, call.descending, call.filter.has_value(), call.filter.value_or(0),
+        call.frame.rule.unit, call.frame.rule.exclude, call.columns.size(), call.window.partition.size());
     for (const BoundRule& bound : {call.frame.rule.start, call.frame.rule.end}) {
         const auto& [whole, fraction, real] = bound.offset;
         add(bound.kind, whole, fraction, std::bit_cast<std::uint64_t>(real), bound.ticks_per_day);

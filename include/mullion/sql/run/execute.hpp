@@ -28,7 +28,7 @@ public:
                 graph.fail_type(graph[call->result].span, "expected an ORDER BY key whose digits fit 64 bits",
                                 call->window.order.front().key);
             }
-            make_function(calls_.emplace_back(*call, graph, values, context));
+            calls_.emplace_back(*call, graph, values, context);
             const std::size_t key_count = call->window.order.size();
             if (sweeps_.empty() || sweeps_.back().key_count != key_count) sweeps_.push_back({key_count, {}});
             sweeps_.back().functions.push_back(&calls_.back().function());

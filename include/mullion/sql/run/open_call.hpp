@@ -14,7 +14,6 @@
 
 namespace mullion::detail::sql {
 
-/// `make_function` completes it.
 class OpenCall {
 public:
     using Decode = std::function<AnyColumn(const AnyColumn&)>;
@@ -29,6 +28,7 @@ public:
         settings.frame.end.offsets = offsets(call.frame.end);
         if (call.filter)
             settings.filter = &keeper.make<IsTrue>(keeper.keep(values[*call.filter].source<bool>(memory())));
+        call.function->make(*this);
     }
 
     const WindowCall& call;
@@ -71,7 +71,7 @@ private:
             Output<Cell>& output = static_cast<FunctionOf<Cell>&>(open.function()).output;
             const LogicalType own = open.decode_ ? widest_type(cell_kind<Cell>) : open.type;
             if constexpr (std::same_as<Cell, std::int64_t> || std::same_as<Cell, double>) {
-                if (open.never_null()) return column_of(output.take_column(), own);
+                if (open.call.never_null()) return column_of(output.take_column(), own);
             }
             return column_of(output.take_nullable(), own);
         };
@@ -80,11 +80,6 @@ private:
     static LogicalType widest_type(CellKind cell) {
         if (cell == CellKind::decimal) return LogicalType::decimal(max_decimal_digits, 0);
         return cell == CellKind::float64 ? LogicalType::floating() : LogicalType::integer();
-    }
-
-    [[nodiscard]] bool never_null() const {
-        const FunctionId id = call.function->id;
-        return call.columns.empty() || id == FunctionId::count || id == FunctionId::count_if;
     }
 
     const Offsets* offsets(const std::optional<OffsetColumn>& offset) {
@@ -100,8 +95,5 @@ private:
     AnyColumn (*take_cells_)(const OpenCall&) = nullptr;
     Decode decode_;
 };
-
-/// Gives the call its function.
-void make_function(OpenCall& open);
 
 }  // namespace mullion::detail::sql

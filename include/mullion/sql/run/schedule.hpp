@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/partition/ties.hpp>
+#include <mullion/sql/plan/call_traits.hpp>
 #include <mullion/sql/plan/plan.hpp>
 #include <mullion/sql/run/values.hpp>
 #include <mullion/sql/scalar/constant.hpp>
@@ -42,29 +43,6 @@ inline bool same_keys(const WindowKeyNodes& a, const WindowKeyNodes& b) {
     return a.order.size() == b.order.size() && is_prefix(a, b);
 }
 
-/// Whether the call keeps the values of its frame in order, not in a fold.
-inline bool tallies(const WindowCall& call) {
-    return call.function->id >= FunctionId::median && call.function->id <= FunctionId::mode;
-}
-
-/// Whether the call gives the same bits however tied rows stand. A fold of floats does not: it would round otherwise.
-MULLION_COLD inline bool ignores_order_of_peers(const Graph& graph, const WindowCall& call) {
-    using enum FunctionId;
-    const FunctionId id = call.function->id;
-    if (call.function->family != Family::aggregate) {
-        return id == rank || id == dense_rank || id == percent_rank || id == cume_dist || id == session_number;
-    }
-    const FrameRule& frame = call.frame.rule;
-    const bool whole =
-        frame.start.kind == BoundKind::unbounded_preceding && frame.end.kind == BoundKind::unbounded_following;
-    if (frame.unit == Unit::rows && !whole) return false;
-    if (call.distinct || tallies(call)) return true;
-    if (id != sum && id != avg)
-        return id == count || id == count_if || id == min || id == max || id == bool_and || id == bool_or;
-    const CellKind cell = graph[call.columns.front()].type.cell();
-    return id == sum ? cell != CellKind::float64 : cell == CellKind::int64;
-}
-
 MULLION_COLD inline std::vector<SharedSort> share_sorts(const Graph& graph,
                                                         const std::vector<const WindowCall*>& calls) {
     std::vector<SharedSort> sorts;
@@ -83,14 +61,6 @@ MULLION_COLD inline std::vector<SharedSort> share_sorts(const Graph& graph,
         }
     }
     return sorts;
-}
-
-/// The tie rule of `top_n` that picks rows as this call numbers them.
-inline std::optional<Ties> ties_of(const WindowCall& call) {
-    if (call.function->id == FunctionId::row_number) return Ties::cut;
-    if (call.function->id == FunctionId::rank) return Ties::keep;
-    if (call.function->id == FunctionId::dense_rank) return Ties::dense;
-    return std::nullopt;
 }
 
 /// The limit that a step such as `rank() over w <= 3` or `1 = n` sets, if it is one.
@@ -130,21 +100,6 @@ MULLION_COLD inline std::optional<TopN> find_top_n(const Plan& plan) {
         }
     }
     return std::nullopt;
-}
-
-inline std::vector<NodeId> nodes_in(const WindowKeyNodes& window) {
-    std::vector<NodeId> nodes = window.partition;
-    for (const SortKey& key : window.order) nodes.push_back(key.key);
-    return nodes;
-}
-
-/// What a call reads in every row, unlike its arguments, which a FILTER may spare.
-inline std::vector<NodeId> controls_of(const WindowCall& call) {
-    std::vector<NodeId> nodes = nodes_in(call.window);
-    if (call.filter) nodes.push_back(*call.filter);
-    if (call.frame.start) nodes.push_back(call.frame.start->node);
-    if (call.frame.end) nodes.push_back(call.frame.end->node);
-    return nodes;
 }
 
 MULLION_COLD inline Schedule make_schedule(const Plan& plan) {

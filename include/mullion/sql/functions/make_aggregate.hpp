@@ -1,4 +1,4 @@
-// Picks the evaluator's function for each aggregate. Every distinct type named here is compiled into each caller.
+// The factories of the aggregates. Every distinct type named here is compiled into each caller.
 #pragma once
 
 #include <mullion/functions/count.hpp>
@@ -9,7 +9,7 @@
 #include <mullion/functions/quantile.hpp>
 #include <mullion/functions/regression.hpp>
 #include <mullion/functions/sum.hpp>
-#include <mullion/sql/run/any_statistic.hpp>
+#include <mullion/sql/functions/any_statistic.hpp>
 #include <mullion/sql/run/open_call.hpp>
 
 #include <cmath>
@@ -50,17 +50,20 @@ inline void make_distinct_statistic(OpenCall& open, AnyStatistic statistic) {
     open.use<TallyFunction<Distinct>>(open.settings, Distinct{statistic}, open.source<double>());
 }
 
-/// The aggregate `A` of one column of doubles, run as `fold` unless it is DISTINCT.
-template <class A, class Fold = A>
-void make_statistic(OpenCall& open, Fold fold = {}) {
+/// The aggregate `A` of one column of doubles.
+template <class A>
+void make_statistic(OpenCall& open) {
     if (open.call.distinct) return make_distinct_statistic(open, AnyStatistic::of<A>());
-    open.use<AggregateFunction<Fold, double>>(open.settings, fold, open.source<double>());
+    const auto fold = shared_fold(A());
+    open.use<AggregateFunction<std::remove_const_t<decltype(fold)>, double>>(open.settings, fold,
+                                                                             open.source<double>());
 }
 
 template <class A>
-void make_pairwise(OpenCall& open, A aggregate) {
-    open.use<AggregateFunction<A, double, double>>(open.settings, aggregate, open.source<double>(0),
-                                                   open.source<double>(1));
+void make_pairwise(OpenCall& open) {
+    const auto fold = shared_fold(A());
+    open.use<AggregateFunction<std::remove_const_t<decltype(fold)>, double, double>>(
+        open.settings, fold, open.source<double>(0), open.source<double>(1));
 }
 
 MULLION_COLD inline void make_count(OpenCall& open) {
@@ -72,6 +75,10 @@ MULLION_COLD inline void make_count(OpenCall& open) {
     const Presence* counted =
         open.call.columns.empty() ? nullptr : &open.keeper.keep(open.column().presence(open.memory()));
     open.use<CountFunction>(open.settings, counted);
+}
+
+inline void make_count_if(OpenCall& open) {
+    open.use<AggregateFunction<CountIf, bool>>(open.settings, CountIf(), open.source<bool>());
 }
 
 MULLION_COLD inline void make_sum(OpenCall& open) {
@@ -110,11 +117,12 @@ inline OpenCall::Decode picking(const OpenCall& open) {
     };
 }
 
-inline void make_extreme_by(OpenCall& open, bool greatest) {
+template <bool Greatest>
+void make_extreme_by(OpenCall& open) {
     const Coded keys = coded(open.column(1), open.context);
     open.use_then<ExtremeByFunction<std::int64_t, std::int64_t, true>>(
         picking(open), open.settings, open.keeper.make<RowNumbers>(open.column().size()),
-        open.keeper.keep(greatest ? keys.codes : reversed(keys).codes));
+        open.keeper.keep(Greatest ? keys.codes : reversed(keys).codes));
 }
 
 MULLION_COLD inline void make_continuous_quantile(OpenCall& open) {
@@ -136,38 +144,9 @@ void make_choice(OpenCall& open, Method method) {
     open.use_then<TallyFunction<Method>>(values.decode, open.settings, method, open.keeper.keep(values.codes));
 }
 
-MULLION_COLD inline void make_aggregate(OpenCall& open) {
-    using Id = FunctionId;
-    using Shape = AnyFinish<Moments>;
-    using Relation = AnyFinish<CoMoments>;
-    // clang-format off
-    switch (open.call.function->id) {
-        case Id::count_if: return open.use<CountFunction>(open.settings, &open.keeper.make<IsTrue>(open.source<bool>()));
-        case Id::sum: return make_sum(open);
-        case Id::avg: return make_avg(open);
-        case Id::min: case Id::bool_and: return make_extreme<false>(open);
-        case Id::max: case Id::bool_or: return make_extreme<true>(open);
-        case Id::min_by: return make_extreme_by(open, false);
-        case Id::max_by: return make_extreme_by(open, true);
-        case Id::product: return make_statistic<Product>(open);
-        case Id::weighted_avg: return make_pairwise(open, WeightedAvg{});
-        case Id::var_samp: return make_statistic<VarSamp>(open, AnyVariance{{}, true, false});
-        case Id::var_pop: return make_statistic<VarPop>(open, AnyVariance{{}, false, false});
-        case Id::stddev_samp: return make_statistic<StddevSamp>(open, AnyVariance{{}, true, true});
-        case Id::stddev_pop: return make_statistic<StddevPop>(open, AnyVariance{{}, false, true});
-        case Id::skewness: return make_statistic<Skewness>(open, Shape::of<Skewness>());
-        case Id::kurtosis: return make_statistic<Kurtosis>(open, Shape::of<Kurtosis>());
-        case Id::corr: return make_pairwise(open, Relation::of<Corr>());
-        case Id::covar_samp: return make_pairwise(open, Relation::of<CovarSamp>());
-        case Id::covar_pop: return make_pairwise(open, Relation::of<CovarPop>());
-        case Id::regr_slope: return make_pairwise(open, Relation::of<RegrSlope>());
-        case Id::regr_intercept: return make_pairwise(open, Relation::of<RegrIntercept>());
-        case Id::median: case Id::quantile_cont: return make_continuous_quantile(open);
-        case Id::quantile_disc: return make_choice(open, Quantile<std::int64_t, false>(open.call.parameter));
-        case Id::mode: return make_choice(open, Mode<std::int64_t>{});
-        default: return make_count(open);
-    }
-    // clang-format on
+inline void make_discrete_quantile(OpenCall& open) {
+    make_choice(open, Quantile<std::int64_t, false>(open.call.parameter));
 }
+inline void make_mode(OpenCall& open) { make_choice(open, Mode<std::int64_t>()); }
 
 }  // namespace mullion::detail::sql

@@ -1,4 +1,4 @@
-// Picks the evaluator's function for each call.
+// The factories of the ranking, offset, value and series functions.
 #pragma once
 
 #include <mullion/functions/ewma.hpp>
@@ -7,7 +7,7 @@
 #include <mullion/functions/ranking.hpp>
 #include <mullion/functions/session.hpp>
 #include <mullion/functions/value.hpp>
-#include <mullion/sql/run/make_aggregate.hpp>
+#include <mullion/sql/functions/make_aggregate.hpp>
 #include <mullion/sql/run/open_call.hpp>
 #include <mullion/sql/scalar/row_numbers.hpp>
 
@@ -19,8 +19,12 @@
 namespace mullion::detail::sql {
 
 template <class R>
-void make_ranking(OpenCall& open, R ranking) {
-    open.use<RankingFunction<R>>(ranking);
+void make_ranking(OpenCall& open) {
+    if constexpr (std::default_initializable<R>) {
+        open.use<RankingFunction<R>>(R());
+    } else {
+        open.use<RankingFunction<R>>(R(open.call.n));
+    }
 }
 
 /// Row numbers that are null where the call's first column is.
@@ -28,8 +32,7 @@ inline const Source<std::int64_t>& numbers_of_values(OpenCall& open) {
     return open.keeper.make<RowNumbers>(open.column().size(), open.column().presence(open.memory()));
 }
 
-MULLION_COLD inline void make_offset(OpenCall& open) {
-    const bool leads = open.call.function->id == FunctionId::lead;
+MULLION_COLD inline void use_offset(OpenCall& open, bool leads) {
     if (!open.type.is_plain()) {
         return open.use_then<OffsetFunction<std::int64_t>>(picking(open), open.settings, open.call.n, leads,
                                                            numbers_of_values(open), nullptr);
@@ -38,6 +41,11 @@ MULLION_COLD inline void make_offset(OpenCall& open) {
         const Source<Cell>* fallback = open.call.columns.size() > 1 ? &open.source<Cell>(1) : nullptr;
         open.use<OffsetFunction<Cell>>(open.settings, open.call.n, leads, open.source<Cell>(), fallback);
     });
+}
+
+template <bool Leads>
+void make_offset(OpenCall& open) {
+    use_offset(open, Leads);
 }
 
 /// Present where both are. `values` may be null.
@@ -58,8 +66,8 @@ private:
     const Presence& filter_;
 };
 
-MULLION_COLD inline void make_value(OpenCall& open) {
-    const auto n = open.call.function->id == FunctionId::last_value ? std::nullopt : std::optional{open.call.n};
+/// Row `n` of the frame, or with no `n` its last.
+MULLION_COLD inline void use_value(OpenCall& open, std::optional<std::int64_t> n) {
     if (open.settings.filter != nullptr) {  // The rows that a FILTER drops are skipped as nulls would be.
         const Presence* values = open.call.ignore_nulls ? &numbers_of_values(open) : nullptr;
         const auto& rows = open.keeper.make<RowNumbers>(open.column().size(),
@@ -74,30 +82,22 @@ MULLION_COLD inline void make_value(OpenCall& open) {
     open.use_then<ValueFunction<std::int64_t>>(picking(open), open.settings, n, numbers_of_values(open));
 }
 
+template <bool Last>
+void make_value(OpenCall& open) {
+    use_value(open, Last ? std::nullopt : std::optional{open.call.n});
+}
+
 inline void make_ewma(OpenCall& open) {
     if (!open.call.measures_key) return open.use<EwmaFunction>(open.call.parameter, open.source<double>());
     open.use<EwmaFunction>(open.call.parameter, open.settings.frame.arithmetic, open.source<double>());
 }
 
-MULLION_COLD MULLION_ENTRY void make_function(OpenCall& open) {
-    using Id = FunctionId;
-    const FrameRule& frame = open.settings.frame;
-    // clang-format off
-    switch (open.call.function->id) {
-        case Id::row_number: return make_ranking(open, RowNumber{});
-        case Id::rank: return make_ranking(open, Rank{});
-        case Id::dense_rank: return make_ranking(open, DenseRank{});
-        case Id::percent_rank: return make_ranking(open, PercentRank{});
-        case Id::cume_dist: return make_ranking(open, CumeDist{});
-        case Id::ntile: return make_ranking(open, Ntile{open.call.n});
-        case Id::lag: case Id::lead: return make_offset(open);
-        case Id::first_value: case Id::last_value: case Id::nth_value: case Id::any_value: return make_value(open);
-        case Id::ewma: return make_ewma(open);
-        case Id::interpolate: return open.use<InterpolateFunction>(frame.arithmetic, open.source<double>());
-        case Id::session_number: return open.use<SessionFunction>(frame.start, frame.arithmetic);
-        default: return make_aggregate(open);
-    }
-    // clang-format on
+inline void make_interpolate(OpenCall& open) {
+    open.use<InterpolateFunction>(open.settings.frame.arithmetic, open.source<double>());
+}
+
+inline void make_session(OpenCall& open) {
+    open.use<SessionFunction>(open.settings.frame.start, open.settings.frame.arithmetic);
 }
 
 }  // namespace mullion::detail::sql

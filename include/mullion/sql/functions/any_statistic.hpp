@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/functions/moments.hpp>
+#include <mullion/functions/regression.hpp>
 
 #include <array>
 #include <cstring>
@@ -38,6 +39,23 @@ struct AnyVariance : Squares {
         if (root) take_square_roots(out, count);
     }
 };
+
+/// What runs in place of `A`, so that the statistics which fold alike are one type.
+template <class A>
+auto shared_fold(A aggregate) {
+    if constexpr (std::derived_from<A, Moments>) {
+        return AnyFinish<Moments>::of<A>();
+    } else if constexpr (std::derived_from<A, CoMoments>) {
+        return AnyFinish<CoMoments>::of<A>();
+    } else {
+        return aggregate;
+    }
+}
+
+template <bool Sample, bool Root>
+AnyVariance shared_fold(Variance<Sample, Root> /*aggregate*/) {
+    return {{}, Sample, Root};
+}
 
 /// Any aggregate from doubles to a double whose state is a few doubles. Its calls are indirect, so it serves only
 /// DISTINCT, where they are a small part of the cost.

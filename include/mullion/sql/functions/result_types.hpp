@@ -1,0 +1,45 @@
+// The rules that give a window function's type from those of its columns.
+#pragma once
+
+#include <mullion/sql/scalar/time_arithmetic.hpp>
+#include <mullion/table/decimal.hpp>
+#include <mullion/table/type.hpp>
+
+#include <algorithm>
+#include <span>
+
+namespace mullion::detail::sql::gives {
+
+using Columns = std::span<const LogicalType>;
+
+inline LogicalType integer(Columns /*columns*/) { return LogicalType::integer(); }
+inline LogicalType real(Columns /*columns*/) { return LogicalType::floating(); }
+inline LogicalType boolean(Columns /*columns*/) { return LogicalType::boolean(); }
+inline LogicalType same(Columns columns) { return columns[0]; }
+
+/// A default is mixed in cell by cell, which a dictionary or an Arrow interval does not survive.
+inline LogicalType same_or_default(Columns columns) {
+    const LogicalType& type = columns[0];
+    if (columns.size() == 1) return type;
+    return type.layout == TypeLayout::interval ? LogicalType::duration(type.unit) : type.decoded();
+}
+
+/// Of an average or a continuous quantile.
+inline LogicalType mean(Columns columns) {
+    const LogicalType& type = columns[0];
+    if (type.kind != TypeKind::duration) return LogicalType::floating();
+    return LogicalType::duration(finer(type.unit, TimeUnit::microsecond));
+}
+
+inline LogicalType total(Columns columns) {
+    const LogicalType& type = columns[0];
+    if (type.kind == TypeKind::duration) return LogicalType::duration(type.unit);
+    if (type.kind == TypeKind::floating) return LogicalType::floating();
+    if (type.kind != TypeKind::decimal)
+        return type.cell() == CellKind::uint64 ? LogicalType::unsigned_integer() : LogicalType::integer();
+    LogicalType sum = LogicalType::decimal(max_decimal_digits, type.scale);
+    sum.digits = std::min(max_decimal_digits, (type.digits != 0 ? type.digits : type.precision) + 10);
+    return sum;
+}
+
+}  // namespace mullion::detail::sql::gives
