@@ -1,47 +1,82 @@
 // Runs the stored cases, whose answers come from other engines, through select.
 #pragma once
 
-#include "sql/support.hpp"
-
-#include <nlohmann/json.hpp>
+#include "sql/case_table.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
 namespace sql_test {
 
-using Json = nlohmann::json;
+/// One value of a result. Dates are in days and timestamps in microseconds.
+struct Found {
+    Json value;
+    ml::detail::TypeKind kind;
+};
 
-inline double double_of(const Json& value) {
-    return value.is_string() ? std::stod(value.get<std::string>()) : value.get<double>();
+inline std::vector<Found> values_of(const ml::detail::AnyColumn& values) {
+    using namespace ml::detail;
+    const LogicalType& type = values.type();
+    std::vector<Found> all(values.size(), Found{nullptr, type.kind});
+    visit_cell(type, [&]<class Cell>(Cell) {
+        for_each_cell(*values.source<Cell>(), [&](std::size_t row, Cell cell, bool valid) {
+            if (!valid) return;
+            if constexpr (cell_kind<Cell> == CellKind::decimal) {
+                all[row].value = decimal_text(cell, type.scale);
+            } else if constexpr (cell_kind<Cell> == CellKind::int64) {
+                const bool timed = type.kind == TypeKind::timestamp;
+                all[row].value = timed ? convert_ticks(cell, nanoseconds_in(type.unit), 1000).value() : cell;
+            } else {
+                all[row].value = cell;
+            }
+        });
+    });
+    return all;
 }
 
-template <class T>
-T value_from(const Json& value) {
-    if constexpr (std::same_as<T, std::chrono::sys_days>) {
-        return day_of(value.get<std::string>());
-    } else if constexpr (std::same_as<T, Microseconds>) {
-        return time_of(value.get<std::string>());
-    } else if constexpr (std::same_as<T, double>) {
-        return double_of(value);
-    } else {
-        return value.get<T>();
+inline bool agrees(const Found& found, const Json& expected) {
+    using enum ml::detail::TypeKind;
+    if (found.value.is_null() || expected.is_null()) return found.value == expected;
+    if (found.kind == date || found.kind == timestamp) return expected.is_string() && found.value == ticks_of(expected);
+    if (found.kind != floating && (found.kind != decimal || expected.is_string())) return found.value == expected;
+    const double real = double_of(found.value);
+    const double wanted = double_of(expected);
+    if (!std::isfinite(wanted)) return std::isnan(wanted) ? std::isnan(real) : real == wanted;
+    return std::abs(real - wanted) <= 1e-9 * std::max(1.0, std::abs(wanted));
+}
+
+using FoundRows = std::vector<std::vector<Found>>;
+
+inline FoundRows rows_of(const ml::Table& table) {
+    FoundRows rows(table.row_count());
+    for (const auto& column : ml::detail::Access::inside(table).columns) {
+        const std::vector<Found> values = values_of(column.values);
+        for (std::size_t row = 0; row < rows.size(); ++row) rows[row].push_back(values[row]);
     }
+    return rows;
 }
 
-/// Calls `visit` with a value of the C++ type for a type's name, in a case or in a result.
-void visit_type(std::string_view name, auto visit) {
-    if (name == "int8") return visit(std::int8_t{});
-    if (name == "int32") return visit(std::int32_t{});
-    if (name == "int64") return visit(std::int64_t{});
-    if (name == "float64") return visit(double{});
-    if (name == "bool") return visit(bool{});
-    if (name == "string" || name == "text") return visit(std::string{});
-    if (name == "date") return visit(std::chrono::sys_days{});
-    if (name == "timestamp" || name == "timestamp[us]") return visit(Microseconds{});
-    FAIL("unexpected type " << name);
+inline bool same_rows(FoundRows found, const Json& expected, bool ordered) {
+    for (const Json& row : expected) {
+        const auto match = std::find_if(found.begin(), found.end(), [&](const std::vector<Found>& candidate) {
+            return std::equal(candidate.begin(), candidate.end(), row.begin(), row.end(), agrees);
+        });
+        if (match == found.end() || (ordered && match != found.begin())) return false;
+        found.erase(match);
+    }
+    return found.empty();
+}
+
+inline std::string rows_text(const FoundRows& rows) {
+    Json all = Json::array();
+    for (const std::vector<Found>& row : rows) {
+        all.push_back(Json::array());
+        for (const Found& found : row) all.back().push_back(found.value);
+    }
+    return all.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 struct StoredCase {
@@ -49,62 +84,58 @@ struct StoredCase {
     ml::Table table;
 };
 
+/// The cases in this folder, or those of the file that MULLION_CASES names.
 inline const std::vector<StoredCase>& stored_cases() {
     static const std::vector<StoredCase> all = [] {
         std::vector<StoredCase> cases;
-        for (const auto& file : std::filesystem::directory_iterator{MULLION_TESTS_DIR "/sql/cases"}) {
-            if (file.path().extension() != ".jsonl") continue;
-            std::ifstream lines{file.path()};
+        const auto read = [&](const std::filesystem::path& path) {
+            std::ifstream lines{path};
             for (std::string line; std::getline(lines, line);) {
-                StoredCase next{Json::parse(line), {}};
-                for (const auto& entry : next.json.at("columns").items()) {
-                    visit_type(entry.value().at("type").get<std::string>(), [&]<class T>(const T&) {
-                        std::vector<std::optional<T>> values;
-                        for (const Json& value : entry.value().at("values")) {
-                            values.push_back(value.is_null() ? std::nullopt : std::optional{value_from<T>(value)});
-                        }
-                        next.table.add(entry.key(), column(values));
-                    });
-                }
-                cases.push_back(std::move(next));
+                const Json json = Json::parse(line);
+                cases.push_back({json, table_from(json.at("columns"))});
             }
+        };
+        if (const char* other = std::getenv("MULLION_CASES")) {  // NOLINT(concurrency-mt-unsafe): no thread runs yet.
+            read(other);
+            REQUIRE_FALSE(cases.empty());
+            return cases;
         }
+        for (const auto& file : std::filesystem::directory_iterator{MULLION_TESTS_DIR "/sql/cases"}) {
+            if (file.path().extension() == ".jsonl") read(file.path());
+        }
+        REQUIRE(cases.size() >= 1521);
         return cases;
     }();
     return all;
 }
 
-template <class T>
-bool agrees(const std::optional<T>& found, const Json& expected) {
-    if (!found || expected.is_null()) return !found && expected.is_null();
-    if constexpr (std::same_as<T, double>) {
-        const double wanted = double_of(expected);
-        if (!std::isfinite(wanted)) return std::isnan(wanted) ? std::isnan(*found) : *found == wanted;
-        return std::abs(*found - wanted) <= 1e-9 * std::max(1.0, std::abs(wanted));
-    } else if constexpr (std::integral<T> && !std::same_as<T, bool>) {
-        return expected == *found;
-    } else {
-        return *found == value_from<T>(expected);
+inline ml::Table select_case(const StoredCase& stored, const ml::Options& options) {
+    return ml::select(stored.table, stored.json.at("select").get<std::string>(), options);
+}
+
+/// What is wrong with the case's result, or nothing.
+inline std::string fault_in(const StoredCase& stored, const ml::Options& options) {
+    const Json& json = stored.json;
+    FoundRows found;
+    try {
+        found = rows_of(select_case(stored, options));
+    } catch (const ml::Error& error) {
+        const std::string message = error.what();
+        return json.contains("error") && message.find(json.value("message", "")) != std::string::npos ? "" : message;
     }
+    if (json.contains("error")) return "found " + rows_text(found) + "\nexpected an error";
+    Json expected = json.value("rows", Json::array());
+    for (const Json& value : json.value("expect", Json::array())) expected.push_back(Json::array({value}));
+    if (same_rows(found, expected, json.value("ordered", true))) return "";
+    return "found    " + rows_text(found) + "\nexpected " + expected.dump();
 }
 
 inline void check_stored_cases(const ml::Options& options = {}) {
-    REQUIRE(stored_cases().size() >= 1521);
     for (const StoredCase& stored : stored_cases()) {
-        const auto query = stored.json.at("select").get<std::string>();
-        INFO(stored.json.at("name").get<std::string>() << ": " << query);
-        if (stored.json.contains("error")) {
-            CHECK_THROWS_WITH(ml::select(stored.table, query, options),
-                              ContainsSubstring(stored.json.at("error").get<std::string>()));
-            continue;
-        }
-        const ml::Table result = ml::select(stored.table, query, options);
-        const Json& expected = stored.json.at("expect");
-        bool same = false;
-        visit_type(result.type_name(0),
-                   [&]<class T>(const T&) { same = std::ranges::equal(result.column<T>(0), expected, agrees<T>); });
-        INFO((same ? "" : "found " + column_text(result, 0) + "\nexpected " + expected.dump()));
-        CHECK(same);
+        const std::string fault = fault_in(stored, options);
+        INFO(stored.json.at("name").get<std::string>() << ": " << stored.json.at("select").get<std::string>());
+        INFO(fault);
+        CHECK(fault.empty());
     }
 }
 

@@ -4,6 +4,7 @@
 #include "support/catch.hpp"
 
 #include <fmt/format.h>
+#include <mullion/core/tuning.hpp>
 #include <mullion/sql.hpp>
 
 #include <chrono>
@@ -56,7 +57,7 @@ inline void add_column(ml::Table& table, std::string name, ml::detail::AnyColumn
 }
 
 /// Decimals given by their digits without a point.
-inline ml::detail::AnyColumn decimals(int precision, int scale, std::initializer_list<const char*> all_digits) {
+inline ml::detail::AnyColumn decimals(int precision, int scale, const std::vector<const char*>& all_digits) {
     using ml::detail::Int128;
     std::vector<std::optional<Int128>> values;
     for (const char* digits : all_digits) {
