@@ -64,7 +64,7 @@ inline std::vector<Setup> make_setups() {
 }
 
 /// The first complaint that `trial` has under any setup, or nothing.
-inline std::string under_each_setup(const std::function<std::string(const ml::Options&)>& trial) {
+inline std::string under_each_setup(ml::detail::FunctionRef<std::string(const ml::Options&)> trial) {
     static const std::vector<Setup> setups = make_setups();
     for (const Setup& setup : setups) {
         const ScopedTuning scope{setup.tuning};
@@ -84,7 +84,7 @@ std::string mismatch(const Window& window, const Function& function, const Value
 }
 
 /// How `trial` falls short of raising `code` with all of `words` in its message, or nothing.
-inline std::string wrong_error(const std::function<void()>& trial, ml::ErrorCode code,
+inline std::string wrong_error(ml::detail::FunctionRef<void()> trial, ml::ErrorCode code,
                                const std::vector<std::string>& words) {
     try {
         trial();
