@@ -23,9 +23,10 @@ struct NamedColumn {
 
 template <class R>
 void add_column(Grid& grid, const NamedColumn<R>& column, const ShowOptions& options) {
+    const auto& reader = lasting(column.reader, std::pmr::get_default_resource(), options.max_rows);
     grid.add(
-        column.name, [&](std::size_t row) { return column.reader.valid(row); },
-        [&](std::size_t row) { return detail::shown_value(column.reader.value(row), options); });
+        column.name, [&](std::size_t row) { return reader.valid(row); },
+        [&](std::size_t row) { return detail::shown_value(reader.value(row), options); });
 }
 
 }  // namespace detail

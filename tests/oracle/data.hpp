@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -58,6 +59,27 @@ public:
     /// Multiples of a quarter, whose sums are exact in any order.
     std::vector<double> quarters(std::size_t rows, std::int64_t limit = 40) {
         return generate(rows, [&](std::int64_t) { return static_cast<double>(below(2 * limit + 1) - limit) / 4; });
+    }
+
+    /// Either sign, at any size that a double has.
+    std::vector<double> magnitudes(std::size_t rows) {
+        return generate(rows, [&](std::int64_t) {
+            const double digits = 2 * fraction() - 1;
+            return std::ldexp(digits, static_cast<int>(below(2090)) - 1070);
+        });
+    }
+
+    /// Huge and tiny powers of two, whose products are exact in any order, and a few zeros.
+    std::vector<double> factors(std::size_t rows) {
+        return generate(rows, [&](std::int64_t) {
+            return chance(3) ? 0 : one_of<double>({0x1p900, -0x1p-900, 0x1p600, 0x1p-600, -2, 1});
+        });
+    }
+
+    /// Integers so close together, so far beyond 2^53, that most round to the same double.
+    std::vector<std::int64_t> crowded(std::size_t rows) {
+        const auto base = one_of<std::int64_t>({1'700'000'000'000'000'000, lowest, highest - 300});
+        return generate(rows, [&](std::int64_t) { return base + below(300); });
     }
 
     template <class T>

@@ -171,8 +171,13 @@ inline Values avg(const Frames& frames, const Values& x) {
 inline Values product(const Frames& frames, const Values& x) {
     return fold(frames, x, [&](const Rows& rows) {
         double result = 1;
-        for (const std::size_t row : rows) result *= x[row].number();
-        return result;
+        int exponent = 0;
+        for (const std::size_t row : rows) {
+            int more = 0;
+            result = std::frexp(result * x[row].number(), &more);
+            exponent += more;
+        }
+        return std::ldexp(result, exponent);
     });
 }
 
@@ -200,15 +205,18 @@ inline Values weighted_avg(const Frames& frames, const Values& x, const Values& 
 
 /// The sum of (x - mean x)^power * (y - mean y). Measuring from the first row makes it exactly 0 for a constant.
 inline double moment(const Rows& rows, const Values& x, int power, const Values& y) {
-    const double x0 = x[rows[0]].number(), y0 = y[rows[0]].number(), n = static_cast<double>(rows.size());
+    const auto gap = [&](const Values& column, std::size_t row) {
+        const Value &to = column[row], &from = column[rows[0]];
+        if (to.floating() || (to.integer < 0) != (from.integer < 0)) return to.number() - from.number();
+        return static_cast<double>(to.integer - from.integer);
+    };
+    const auto n = static_cast<double>(rows.size());
     double x_sum = 0, y_sum = 0, result = 0;
     for (const std::size_t row : rows) {
-        x_sum += x[row].number() - x0;
-        y_sum += y[row].number() - y0;
+        x_sum += gap(x, row);
+        y_sum += gap(y, row);
     }
-    for (const std::size_t row : rows) {
-        result += std::pow(x[row].number() - x0 - x_sum / n, power) * (y[row].number() - y0 - y_sum / n);
-    }
+    for (const std::size_t row : rows) result += std::pow(gap(x, row) - x_sum / n, power) * (gap(y, row) - y_sum / n);
     return result;
 }
 

@@ -4,6 +4,7 @@
 #include <mullion/column/source.hpp>
 
 #include <concepts>
+#include <functional>
 #include <optional>
 #include <utility>
 
@@ -36,6 +37,31 @@ template <class A>
 using Finished =
     std::remove_cvref_t<decltype(detail::result_of(std::declval<const A&>(), std::declval<typename A::State&>(), 0))>;
 
+/// Text that a caller's `finish` gave as a view: copied if it may point into the state, which is soon gone.
+struct FinishedText {
+    std::string copy;
+    std::string_view lasting;
+
+    FinishedText() = default;
+
+    template <class State>
+    FinishedText(std::string_view text, const State& state) {
+        const std::less<const void*> below;
+        const bool inside = !below(text.data(), std::addressof(state)) && below(text.data(), std::addressof(state) + 1);
+        if (inside || !std::is_trivially_copyable_v<State>) {
+            copy = text;
+        } else {
+            lasting = text;
+        }
+    }
+
+    operator std::string_view() const { return copy.empty() ? lasting : copy; }
+};
+
+/// The element type of an aggregate's column.
+template <class A, class T = ValueIn<Finished<A>>>
+using ResultType = std::conditional_t<std::same_as<T, FinishedText>, std::string_view, T>;
+
 /// The cell in which an aggregate's result waits for its column.
 template <class A, class T = ValueIn<Finished<A>>>
 using ResultCell = std::conditional_t<Plain<T> || std::same_as<T, std::string_view>, T, std::optional<T>>;
@@ -58,7 +84,15 @@ struct Adapted {
 
     [[nodiscard]] State lift(const auto&... cells) const { return aggregate.lift(from_cell(cells)...); }
     [[nodiscard]] State combine(const State& a, const State& b) const { return aggregate.combine(inner(a), inner(b)); }
-    [[nodiscard]] auto finish(const State& state) const { return aggregate.finish(inner(state)); }
+
+    [[nodiscard]] auto finish(const State& state) const {
+        if constexpr (std::same_as<ValueIn<decltype(aggregate.finish(inner(state)))>, std::string_view>) {
+            const auto& text = aggregate.finish(inner(state));
+            return has_value(text) ? std::optional(FinishedText(value_in(text), state)) : std::nullopt;
+        } else {
+            return aggregate.finish(inner(state));
+        }
+    }
 
 private:
     static const Inner& inner(const State& state) {

@@ -104,6 +104,8 @@ template <class Values, class Bits>
 template <class Values>
 [[nodiscard]] auto nan_as_null(Values&& values) {
     static_assert(std::floating_point<detail::ValueOf<Values>>, "nan_as_null() needs a floating-point column");
+    static_assert(detail::can_test_nan<Values>,
+                  "nan_as_null() cannot see NaN under -ffast-math: add -fno-finite-math-only");
     return detail::MaskedReader<detail::ReaderOf<Values>, detail::ByNan>(
         detail::make_reader(std::forward<Values>(values)), {});
 }

@@ -13,8 +13,10 @@ Column<T> make_column(Buffer<T> values) {
 /// The column whose row `i` is `element(i)`, an `optional` of something that converts to `T`.
 template <class T, class Element>
 NullableColumn<T> build_nullable(std::size_t size, Memory* memory, Element element) {
+    // What a view is made from must last until the column has copied its bytes.
+    using Kept = std::conditional_t<std::same_as<T, std::string_view>, ValueIn<decltype(element(size))>, T>;
     Buffer<std::uint8_t> validity = all_valid(size, memory);
-    Buffer<T> values(memory);
+    Buffer<Kept> values(memory);
     values.reserve(size);
     for (std::size_t i = 0; i < size; ++i) {
         auto value = element(i);
@@ -25,13 +27,13 @@ NullableColumn<T> build_nullable(std::size_t size, Memory* memory, Element eleme
             continue;
         }
         set_bit(validity.data(), i, false);
-        if constexpr (std::default_initializable<T>) {
-            values.push_back(T());
+        if constexpr (std::default_initializable<Kept>) {
+            values.push_back(Kept());
         } else if (!values.empty()) {
             values.push_back(values[0]);
         }
     }
-    if constexpr (String<T>) {
+    if constexpr (Text<T>) {
         Buffer<std::string_view> views(size, memory);
         std::copy(values.begin(), values.end(), views.begin());
         return Access::make<NullableColumn<T>>(size, std::move(views), std::move(validity));

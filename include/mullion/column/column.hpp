@@ -10,7 +10,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 
 namespace mullion {
@@ -38,6 +40,26 @@ OwnedText own_any_text([[maybe_unused]] Buffer<T>& values) {
         return nullptr;
     }
 }
+
+/// A span that keeps alive what it views, for a column that is a temporary.
+template <class T>
+class OwningSpan : public std::span<const T>, public std::ranges::view_base {
+    using Span = std::span<const T>;
+
+public:
+    OwningSpan() = default;
+    OwningSpan(Span elements, std::shared_ptr<const void> owner) : Span(elements), owner_(std::move(owner)) {}
+
+    using Span::first, Span::last, Span::subspan;
+    [[nodiscard]] OwningSpan first(std::size_t count) const { return {Span::first(count), owner_}; }
+    [[nodiscard]] OwningSpan last(std::size_t count) const { return {Span::last(count), owner_}; }
+    [[nodiscard]] OwningSpan subspan(std::size_t offset, std::size_t count = std::dynamic_extent) const {
+        return {Span::subspan(offset, count), owner_};
+    }
+
+private:
+    std::shared_ptr<const void> owner_;
+};
 
 }  // namespace detail
 
@@ -118,8 +140,16 @@ public:
         if (this != &other) *this = NullableColumn(other);
         return *this;
     }
-    NullableColumn& operator=(NullableColumn&&) noexcept = default;
-    ~NullableColumn() = default;
+    NullableColumn& operator=(NullableColumn&& other) noexcept {
+        if (this == &other) return *this;
+        bequeath();
+        inside_ = std::move(other.inside_);
+        size_ = other.size_;
+        text_ = std::move(other.text_);
+        heir_ = std::move(other.heir_);
+        return *this;
+    }
+    ~NullableColumn() { bequeath(); }
 
     [[nodiscard]] std::size_t size() const { return inside_.validity.empty() ? 0 : size_; }
     [[nodiscard]] bool empty() const { return size() == 0; }
@@ -131,7 +161,7 @@ public:
 
     /// One value for each row, unspecified under a null. For `std::string`, the first call builds the strings. Empty
     /// if every row is null and `T` has no default constructor.
-    [[nodiscard]] std::span<const T> values() const {
+    [[nodiscard]] std::span<const T> values() const& {
         if constexpr (detail::String<T>) {
             return inside_.strings.of(inside_.values);
         } else {
@@ -140,9 +170,13 @@ public:
     }
 
     /// An Arrow validity bitmap: bit `i % 8` of byte `i / 8` is set where row `i` has a value.
-    [[nodiscard]] std::span<const std::uint8_t> validity() const {
+    [[nodiscard]] std::span<const std::uint8_t> validity() const& {
         return {inside_.validity.data(), inside_.validity.size()};
     }
+
+    /// Those of a temporary keep its contents alive, so that a loop may range over them.
+    [[nodiscard]] detail::OwningSpan<T> values() const&& { return {values(), heir()}; }
+    [[nodiscard]] detail::OwningSpan<std::uint8_t> validity() const&& { return {validity(), heir()}; }
 
     friend bool operator==(const NullableColumn& a, const NullableColumn& b)
         requires std::equality_comparable<T>
@@ -167,9 +201,30 @@ private:
         std::conditional_t<detail::String<T>, detail::StringsOnDemand<T>, NoStrings> strings;
     };
 
+    /// Takes over the contents when the column ends. Until then they stay with it, so a column that was only cast to
+    /// an rvalue is still whole.
+    struct Heir {
+        Inside inside;
+        detail::OwnedText text;
+    };
+
+    [[nodiscard]] std::shared_ptr<const void> heir() const {
+        if (heir_ == nullptr) heir_ = std::make_shared<Heir>();
+        return heir_;
+    }
+
+    void bequeath() noexcept {
+        if (heir_ != nullptr) *heir_ = {std::move(inside_), std::move(text_)};
+    }
+
     Inside inside_;
     std::size_t size_ = 0;
     detail::OwnedText text_;
+    mutable std::shared_ptr<Heir> heir_;
 };
 
 }  // namespace mullion
+
+/// An algorithm may return an iterator into one, as into any span.
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<mullion::detail::OwningSpan<T>> = true;

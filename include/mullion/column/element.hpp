@@ -1,7 +1,7 @@
 // The kinds of element a column may hold, and the cheap form, a cell, in which the engine carries each.
 #pragma once
 
-#include <mullion/core/config.hpp>
+#include <mullion/core/floats.hpp>
 
 #include <chrono>
 #include <concepts>
@@ -57,6 +57,10 @@ concept Integer = std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= 8;
 
 template <class T>
 concept Number = Integer<T> || std::floating_point<T>;
+
+/// What cannot point into the value that it was made from.
+template <class T>
+concept SelfContained = std::is_arithmetic_v<T> || std::is_enum_v<T> || Time<T> || String<T>;
 
 /// What the engine may copy freely and leave uninitialised.
 template <class T>

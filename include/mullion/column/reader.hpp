@@ -3,6 +3,7 @@
 
 #include <mullion/column/column.hpp>
 #include <mullion/core/error.hpp>
+#include <mullion/core/options.hpp>
 
 #include <functional>
 #include <memory>
@@ -20,7 +21,10 @@ namespace mullion::detail {
 ///
 /// It may also have `data()`, an array of its values; `text(row)`, a lasting view of a valid row's text; and
 /// `only_bitmap()`, a `Bitmap` that alone decides which rows are valid.
-struct ReaderBase {};
+struct ReaderBase {
+    /// Whether its values may point into rows that are made on demand and then dropped. See `lasting`.
+    static constexpr bool fleeting = false;
+};
 
 /// The size of a reader that fits a table of any length.
 inline constexpr std::size_t any_size = ~std::size_t{0};
@@ -62,6 +66,12 @@ inline constexpr auto hold = []<class Range>(Range&& range) {
     }
 };
 
+/// Whether what `Projection` gives may point into a row that a range yields by value.
+template <class Projection, class Row>
+concept MayViewTemporary =
+    !std::same_as<Projection, std::identity> && std::is_class_v<Row> && std::move_constructible<Row> &&
+    !SelfContained<ValueIn<std::invoke_result_t<const Projection&, Row>>> && std::invocable<const Projection&, Row&>;
+
 /// Reads a held range, or one field of each of its elements.
 template <class Holder, class Projection = std::identity>
 class RangeReader : public ReaderBase {
@@ -72,11 +82,12 @@ class RangeReader : public ReaderBase {
     using Bare = std::remove_cvref_t<Projected>;
     // The value type sees through a proxy, such as that of `vector<bool>`.
     using Element = std::conditional_t<whole, std::ranges::range_value_t<Range&>, Bare>;
-    static constexpr bool lasting = std::is_lvalue_reference_v<Reference> && std::is_lvalue_reference_v<Projected>;
+    static constexpr bool in_place = std::is_lvalue_reference_v<Reference> && std::is_lvalue_reference_v<Projected>;
 
 public:
     using Value = ValueIn<Element>;
     static constexpr bool nullable = may_be_null<Element>;
+    static constexpr bool fleeting = MayViewTemporary<Projection, std::remove_const_t<Reference>>;
 
     explicit RangeReader(Holder holder, Projection projection = {})
         : holder_(std::move(holder)), projection_(std::move(projection)) {}
@@ -92,9 +103,12 @@ public:
     }
 
     [[nodiscard]] decltype(auto) value(std::size_t row) const {
-        if constexpr (lasting) {
+        if constexpr (in_place) {
             return value_in(std::invoke(projection_, at(row)));
         } else {
+            if constexpr (fleeting) {
+                if (kept_ != nullptr) return Value(value_in(std::invoke(projection_, (*kept_)[row])));
+            }
             return Value(value_in(std::invoke(projection_, at(row))));
         }
     }
@@ -107,13 +121,26 @@ public:
 
     void for_each_store(auto&& visit) const { visit(*holder_); }
 
+    /// Makes the first `count` rows once, to be read from now on by this reader and its copies.
+    void keep_rows(std::size_t count, Memory* memory)
+        requires fleeting
+    {
+        kept_ = std::allocate_shared<Kept>(std::pmr::polymorphic_allocator<>(memory), memory);
+        kept_->reserve(count);
+        for (std::size_t row = 0; row < count; ++row) kept_->push_back(at(row));
+    }
+
 private:
+    struct NothingKept {};
+    using Kept = Buffer<std::remove_cvref_t<Reference>>;
+
     [[nodiscard]] Reference at(std::size_t row) const {
         return std::ranges::begin(*holder_)[static_cast<std::ranges::range_difference_t<Range&>>(row)];
     }
 
     Holder holder_;
     Projection projection_;
+    [[no_unique_address]] std::conditional_t<fleeting, std::shared_ptr<Kept>, NothingKept> kept_;
 };
 
 /// Reads a held `NullableColumn` without building an `optional` for each row.
@@ -191,6 +218,21 @@ inline constexpr auto make_reader = []<class C>(C&& column) {
         return ResultReader<decltype(holder), typename Bare::value_type::value_type>(std::move(holder));
     } else {
         return RangeReader(hold(std::forward<C>(column)));
+    }
+};
+
+/// `reader` itself, or if it is fleeting a copy whose first `count` values stay valid as long as it lives. Whatever
+/// keeps a value beyond the expression that read it reads through this.
+inline constexpr auto lasting = []<Reader R>(const R& reader, [[maybe_unused]] Memory* memory,
+                                             [[maybe_unused]] std::size_t count =
+                                                 max_rows) -> std::conditional_t<R::fleeting, R, const R&> {
+    if constexpr (R::fleeting) {
+        R copy = reader;
+        // More than `max_rows` are about to be refused.
+        copy.keep_rows(reader.size() > max_rows && count == max_rows ? 0 : std::min(count, reader.size()), memory);
+        return copy;
+    } else {
+        return reader;  // NOLINT(bugprone-return-const-ref-from-parameter): the caller's reader outlives it.
     }
 };
 

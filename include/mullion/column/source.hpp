@@ -142,12 +142,13 @@ class ReaderSource final : public Source<Cell> {
     static constexpr bool must_keep = (is_instance<Cell, Ref> || String<Value>) && !has_addresses && !has_views;
 
 public:
-    ReaderSource(const R& reader, Memory* memory) : reader_(reader), size_(reader.size()), kept_(memory) {
+    ReaderSource(const R& reader, Memory* memory)
+        : reader_(lasting(reader, memory)), size_(reader.size()), kept_(memory) {
         if constexpr (must_keep) {
             if (size_ > max_rows) return;  // The call is about to refuse this many rows.
             kept_.reserve(size_);
             for (std::size_t row = 0; row < size_; ++row) {
-                kept_.push_back(reader.valid(row) ? std::optional<Value>(reader.value(row)) : std::nullopt);
+                kept_.push_back(reader_.valid(row) ? std::optional<Value>(reader_.value(row)) : std::nullopt);
             }
         }
     }
@@ -197,7 +198,7 @@ private:
         }
     }
 
-    const R& reader_;
+    std::conditional_t<R::fleeting, R, const R&> reader_;
     std::size_t size_;
     Buffer<std::conditional_t<must_keep, std::optional<Value>, char>> kept_;
 };

@@ -66,6 +66,12 @@ T as_stand_in(const U& value, std::string_view role) {
     return static_cast<T>(value);
 }
 
+/// The reader of a column that is read at once.
+template <class C>
+auto read_now(C&& column) {
+    return lasting(make_reader(column), std::pmr::get_default_resource());
+}
+
 template <class F, class First, class... Rest>
 auto map_rows(F& f, const First& first, const Rest&... rest) {
     using Result = std::remove_cvref_t<decltype(std::invoke(f, first.value(0), rest.value(0)...))>;
@@ -91,7 +97,7 @@ auto map_rows(F& f, const First& first, const Rest&... rest) {
 /// neither can happen, and a `NullableColumn` otherwise. Any text comes back as `std::string`. O(n).
 template <class F, class First, class... Rest>
 [[nodiscard]] auto map(F f, First&& first, Rest&&... rest) {
-    return detail::map_rows(f, detail::make_reader(first), detail::make_reader(rest)...);
+    return detail::map_rows(f, detail::read_now(first), detail::read_now(rest)...);
 }
 
 /// `column` with its nulls replaced from `fallback`, a scalar or a column. Gives a `Column` unless the fallback is
@@ -99,8 +105,8 @@ template <class F, class First, class... Rest>
 template <class C, class Fallback>
 [[nodiscard]] auto coalesce(C&& column, Fallback&& fallback) {
     using T = detail::ValueOf<C&>;
-    const auto values = detail::make_reader(column);
-    const auto other = detail::scalar_or_column<T>(fallback);
+    const auto values = detail::read_now(column);
+    const auto other = detail::read_now(detail::scalar_or_column<T>(fallback));
     using Other = std::remove_const_t<decltype(other)>;
     detail::check_length(other.size(), values.size(), "the fallback of ", "coalesce", "the column");
     // A computed string would not outlive a view of it.
@@ -120,7 +126,7 @@ template <class C, class RowNumbers>
 [[nodiscard]] auto take(C&& column, RowNumbers&& rows) {
     using T = detail::ValueOf<C&>;
     static_assert(detail::Integer<detail::ValueOf<RowNumbers&>>, "take() needs integer row numbers");
-    const auto values = detail::make_reader(column);
+    const auto values = detail::read_now(column);
     const auto picks = detail::make_reader(rows);
     const std::size_t size = values.size();
     return detail::build<T>(picks.size(), [&](std::size_t i) {

@@ -4,6 +4,7 @@
 #include <mullion/algorithms/aggregate_function.hpp>
 #include <mullion/evaluate/call.hpp>
 #include <mullion/functions/distinct.hpp>
+#include <mullion/functions/exact.hpp>
 
 namespace mullion {
 
@@ -46,16 +47,20 @@ using AsDouble = double;
 
 template <template <class> class CellFor, class A, class... Columns>
 auto aggregate_call(std::string_view name, A aggregate, Columns&&... columns) {
-    using Made = AggregateKind<A, ValueIn<Finished<A>>, CellFor, ValueOf<Columns>...>;
-    return make_call(Made{{}, name, std::move(aggregate)}, std::forward<Columns>(columns)...);
+    using Made = AggregateKind<A, ResultType<A>, CellFor, ValueOf<Columns>...>;
+    return detail::make_call(Made{{}, name, std::move(aggregate)}, std::forward<Columns>(columns)...);
 }
 
-/// A call to an aggregate that lifts doubles.
-template <class A, class... Columns>
+/// The cell in which a statistic that subtracts takes the values of a column.
+template <class C>
+using ExactCellOf = ExactCell<ValueOf<C>>;
+
+/// A call to an aggregate that lifts doubles, or numbers as `CellFor` has them.
+template <template <class> class CellFor = AsDouble, class A, class... Columns>
 auto statistic_call(std::string_view name, A aggregate, Columns&&... columns) {
     static_assert((std::is_arithmetic_v<ValueOf<Columns>> && ...),
                   "a statistic needs numeric columns: convert other types with ml::map");
-    return aggregate_call<AsDouble>(name, aggregate, std::forward<Columns>(columns)...);
+    return detail::aggregate_call<CellFor>(name, aggregate, std::forward<Columns>(columns)...);
 }
 
 }  // namespace detail

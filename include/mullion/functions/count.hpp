@@ -96,7 +96,7 @@ struct CountIf {
 template <class A, class C>
 auto logic_call(std::string_view name, C&& column) {
     static_assert(std::same_as<ValueOf<C>, bool>, "count_if(), bool_and() and bool_or() need a column of bool");
-    return aggregate_call<AsGiven>(name, A(), std::forward<C>(column));
+    return detail::aggregate_call<AsGiven>(name, A(), std::forward<C>(column));
 }
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 #include <mullion/algorithms/wavelet_matrix.hpp>
 #include <mullion/evaluate/call.hpp>
 
+#include <array>
 #include <bit>
 #include <optional>
 
@@ -69,6 +70,50 @@ struct DistinctCount {
     }
 };
 
+/// The shape of a binary tree whose leaves are the items: item `i` is node `2 * i`, and node `2 * i - 1` parts it from
+/// the item before. Numbers part at the highest bit in which their ordinals differ, as in a Patricia trie. The way that
+/// a frame's values are grouped, and so rounded, then does not depend on which other values were ranked with them.
+struct ItemTree {
+    struct Links {
+        Row parent, sibling;
+    };
+
+    Buffer<Links> links;
+    Row root = 0;
+
+    /// `height(i)` is that of the node before item `i`, from 1 to 64. Between two of equal height stands a higher one.
+    MULLION_NOINLINE ItemTree(std::size_t items, FunctionRef<int(Row)> height, Memory* memory)
+        : links(2 * items, memory) {
+        struct Open {
+            Row node, low;
+            int height;
+        };
+        std::array<Open, 64> open;  // The nodes that still wait for their high child, the highest first.
+        std::size_t depth = 0;
+        for (Row item = 1; item <= items; ++item) {
+            const int next = item < items ? height(item) : 65;
+            for (root = 2 * (item - 1); depth > 0 && open[depth - 1].height < next; root = open[depth].node) {
+                const Open& parent = open[--depth];
+                links[parent.low] = {parent.node, root};
+                links[root] = {parent.node, parent.low};
+            }
+            if (item < items) open[depth++] = {2 * item - 1, root, next};
+        }
+    }
+
+    template <class Cell>
+    static ItemTree of(const ItemValues<Cell>& values, Memory* memory) {
+        const auto height = [&](Row item) {
+            if constexpr (HasOrdinal<Cell>) {
+                return 64 - std::countl_zero(to_ordinal(values[item - 1]) ^ to_ordinal(values[item]));
+            } else {
+                return 1 + std::countr_zero(item);
+            }
+        };
+        return {values.count, height, memory};
+    }
+};
+
 /// Any aggregate of one argument, on distinct values. It needs `CallSettings::distinct`.
 template <class A, class C>
 struct DistinctAggregate {
@@ -81,16 +126,19 @@ struct DistinctAggregate {
     struct Tally {
         const A& aggregate;
         ItemValues<Cell> values;
+        ItemTree tree;
         Buffer<std::optional<typename A::State>> nodes;
 
         void add(Row item) { set(item, aggregate.lift(values[item])); }
         void remove(Row item) { set(item, std::nullopt); }
 
         void set(Row item, std::optional<typename A::State> state) {
-            std::size_t node = nodes.size() / 2 + item;
-            for (nodes[node] = std::move(state); (node /= 2) > 0;) {
-                const auto& low = nodes[2 * node];
-                const auto& high = nodes[2 * node + 1];
+            Row node = 2 * item;
+            for (nodes[node] = std::move(state); node != tree.root;) {
+                const auto [parent, sibling] = tree.links[node];
+                const auto& low = nodes[std::min(node, sibling)];
+                const auto& high = nodes[std::max(node, sibling)];
+                node = parent;
                 if (low && high) {
                     nodes[node] = aggregate.combine(*low, *high);
                 } else {
@@ -103,11 +151,11 @@ struct DistinctAggregate {
     A aggregate;
 
     [[nodiscard]] Tally tally(const ItemValues<Cell>& values, Memory* memory) const {
-        return {aggregate, values, {2 * std::bit_ceil(values.count), std::nullopt, memory}};
+        return {aggregate, values, ItemTree::of(values, memory), {2 * values.count, std::nullopt, memory}};
     }
 
     bool finish(const Tally& tally, std::size_t size, const ItemValues<Cell>& /*values*/, Result& out) const {
-        const auto& root = tally.nodes[1];
+        const auto& root = tally.nodes[tally.tree.root];
         return root && finish_into(aggregate, *root, static_cast<Row>(size), out);
     }
 };

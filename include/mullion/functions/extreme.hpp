@@ -23,6 +23,7 @@ struct Extreme {
 
 /// With NaN dealt with by a branch that is rarely taken, the rest is one instruction.
 template <std::floating_point Cell, bool Greatest>
+    requires can_test_nan<Cell>
 struct Extreme<Cell, Greatest> {
     using State = Cell;
     static constexpr bool commutes = true;
@@ -116,8 +117,9 @@ template <bool Greatest, class C>
 auto extreme_call(C&& column) {
     using T = ValueOf<C>;
     static_assert(Ordered<T>, "min() and max() need an ordered type: give it an operator<=>");
-    return make_call(AggregateKind<Extreme<CellOf<T>, Greatest>, T, CellOf, T>{{}, Greatest ? "max" : "min", {}},
-                     std::forward<C>(column));
+    return detail::make_call(
+        AggregateKind<Extreme<CellOf<T>, Greatest>, T, CellOf, T>{{}, Greatest ? "max" : "min", {}},
+        std::forward<C>(column));
 }
 
 }  // namespace detail

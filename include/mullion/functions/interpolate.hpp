@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/evaluate/call.hpp>
+#include <mullion/functions/exact.hpp>
 #include <mullion/sweep/key_distance.hpp>
 
 #include <cmath>
@@ -11,32 +12,32 @@ namespace mullion {
 
 namespace detail {
 
-class InterpolateFunction final : public FunctionOf<double> {
+template <class Cell>
+class InterpolateFunctionOf final : public FunctionOf<double> {
 public:
     /// Linear in the one order key if its arithmetic is given, and otherwise in the rows' positions.
-    InterpolateFunction(std::optional<Arithmetic> by_key, const Source<double>& source)
+    InterpolateFunctionOf(std::optional<Arithmetic> by_key, const Source<Cell>& source)
         : FunctionOf(FrameRule::whole_partition()), by_key_(by_key), source_(source) {}
 
     void evaluate(Slab& slab) override {
         const Selection known = slab.select({&source_});
-        const Loaded<double> values = slab.load(source_, known);
+        const Loaded<Cell> values = slab.load(source_, known);
         const Buffer<Row> positions = known.positions(slab.context);
         const KeyDistance distance(slab, by_key_);
         const auto value_at = [&](std::size_t row, Interval partition) -> std::optional<double> {
             const Row next = known.rank(row);
-            if (known.has(row)) return values.cells[next];
+            if (known.has(row)) return static_cast<double>(values.cells[next]);
             if (next == 0 || positions[next - 1] < partition.first || positions[next] >= partition.last)
                 return std::nullopt;
             const Row before = positions[next - 1];
             if (!distance.has_key(before) || !distance.has_key(positions[next])) return std::nullopt;
-            const double gone = distance.between(before, row);
-            const double low = values.cells[next - 1];
-            const double high = values.cells[next];
-            if (gone == 0 || low == high) return low;
-            const double whole = distance.between(before, positions[next]);
-            if (gone == whole) return high;
-            return std::isfinite(high - low) ? low + (high - low) * (gone / whole)
-                                             : low * (1 - gone / whole) + high * (gone / whole);
+            const double share = distance.share(before, row, positions[next]);
+            const auto low = static_cast<double>(values.cells[next - 1]);
+            const auto high = static_cast<double>(values.cells[next]);
+            if (share == 0 || share == 1) return share == 0 ? low : high;
+            const double found =
+                std::isfinite(high - low) ? low + (high - low) * share : low * (1 - share) + high * share;
+            return settled_between(values.cells[next - 1], values.cells[next], share, found);
         };
         output.fill(slab, [&](Context&, Interval block, double* out, std::uint8_t* valid) {
             slab.for_each_partition(block, [&](Interval partition, Interval part) {
@@ -53,8 +54,10 @@ public:
 
 private:
     std::optional<Arithmetic> by_key_;
-    const Source<double>& source_;
+    const Source<Cell>& source_;
 };
+
+using InterpolateFunction = InterpolateFunctionOf<double>;
 
 struct InterpolateKind : Kind {
     using Result = double;
@@ -62,7 +65,7 @@ struct InterpolateKind : Kind {
     static constexpr std::string_view name = "interpolate";
 
     template <class Value>
-    using Cell = double;
+    using Cell = ExactCell<Value>;
 
     template <class OrderKeys>
     static constexpr void check_order() {
@@ -71,8 +74,8 @@ struct InterpolateKind : Kind {
             "interpolate() needs exactly one order key: a numeric or time column, or input_order");
     }
 
-    template <class Key>
-    static InterpolateFunction make(const CallSettings& /*settings*/, const Source<double>& source) {
+    template <class Key, class Number>
+    static InterpolateFunctionOf<Number> make(const CallSettings& /*settings*/, const Source<Number>& source) {
         if constexpr (Measurable<Key>) {
             return {arithmetic_of<Key>, source};
         } else {

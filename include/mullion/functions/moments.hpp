@@ -4,6 +4,7 @@
 #include <mullion/functions/aggregate.hpp>
 
 #include <cmath>
+#include <limits>
 #include <optional>
 
 namespace mullion {
@@ -13,29 +14,32 @@ namespace detail {
 /// Sums of the values' distances from a pivot, and of their squares. The pivot starts as one of the values, so 1e9 +
 /// 0.1 keeps its digits and equal values give exactly 0. It moves to the mean only when it is ten deviations away,
 /// which bounds the cancellation as Welford's update does, without its division for each row.
-struct Squares {
+template <class Cell>
+struct SquaresOf {
     static constexpr bool commutes = true;
 
     struct State {
-        double count, pivot, sum, squares;
+        double count;
+        Cell pivot;
+        double sum, squares;
     };
 
     /// Adding -0.0 changes nothing, so the compiler drops it.
-    static State lift(double x) { return {1, x, -0.0, -0.0}; }
+    static State lift(Cell x) { return {1, x, -0.0, -0.0}; }
 
     static MULLION_INLINE State combine(const State& a, const State& b) {
         const State later = measured_from(a.pivot, b);
         const State all{a.count + b.count, a.pivot, a.sum + later.sum, a.squares + later.squares};
         if (off_centre(all)) [[unlikely]]
-            return measured_from(all.pivot + all.sum / all.count, all);
+            return measured_from(moved_by(all.pivot, all.sum / all.count), all);
         return all;
     }
 
     /// See `SlidesSteadily`. Frames that share rows can share their pivot, which leaves plain sums.
-    static bool slide(const State& shared, const double* leaving, const double* entering, std::size_t steps,
-                      State* out) {
-        const auto add = [](State& s, double x) {
-            s = {s.count, s.pivot, s.sum + (x - s.pivot), s.squares + (x - s.pivot) * (x - s.pivot)};
+    static bool slide(const State& shared, const Cell* leaving, const Cell* entering, std::size_t steps, State* out) {
+        const auto add = [](State& s, Cell x) {
+            const double step = difference(x, s.pivot);
+            s = {s.count, s.pivot, s.sum + step, s.squares + step * step};
         };
         State earlier{shared.count + static_cast<double>(steps), shared.pivot, shared.sum, shared.squares};
         for (std::size_t i = steps;; add(earlier, leaving[--i])) {
@@ -54,15 +58,16 @@ struct Squares {
 private:
     static bool off_centre(const State& s) { return s.sum * s.sum > 0.99 * s.count * s.squares; }
 
-    static MULLION_INLINE State measured_from(double pivot, const State& s) {
-        const double step = s.pivot - pivot;
+    static MULLION_INLINE State measured_from(Cell pivot, const State& s) {
+        const double step = difference(s.pivot, pivot);
         const double sum = s.sum + s.count * step;
         return {s.count, pivot, sum, s.squares + step * (s.sum + sum)};
     }
 };
 
-template <bool Sample, bool Root>
-struct Variance : Squares {
+template <bool Sample, bool Root, class Cell = double>
+struct Variance : SquaresOf<Cell> {
+    using State = typename SquaresOf<Cell>::State;
     static constexpr std::size_t rows_needed = Sample ? 2 : 1;
 
     static std::optional<double> finish(const State& s) {
@@ -76,31 +81,33 @@ struct Variance : Squares {
     }
 
 private:
-    static double variance(const State& s) {
-        const double spread = s.count * s.squares - s.sum * s.sum + s.pivot * 0;  // NaN for a lone infinity too.
-        return spread / (s.count * (Sample ? s.count - 1 : s.count));
+    static MULLION_INLINE double variance(const State& s) {
+        // NaN for a lone infinity too.
+        const double spread = s.count * s.squares - s.sum * s.sum + static_cast<double>(s.pivot) * 0;
+        // Squares that underflow make no difference to the variance, but all the difference to its root.
+        const double sign_of_life = s.squares + std::abs(s.sum);
+        const double lost = Root && sign_of_life > 0 ? std::numeric_limits<double>::quiet_NaN() : 0;
+        return (spread + (s.squares < 0x1p-1000 ? lost : 0)) / (s.count * (Sample ? s.count - 1 : s.count));
     }
 };
 
-using VarSamp = Variance<true, false>;
-using VarPop = Variance<false, false>;
-using StddevSamp = Variance<true, true>;
-using StddevPop = Variance<false, true>;
-
 /// The second to fourth central moments, by Pébay's update, with the mean measured from a pivot, one of the values.
-struct Moments {
+template <class Cell>
+struct MomentsOf {
     struct State {
-        double count, pivot, mean, m2, m3, m4;
+        double count;
+        Cell pivot;
+        double mean, m2, m3, m4;
     };
 
     /// `x * 0` is NaN for an infinity, as its moments are.
-    static State lift(double x) { return {1, x, 0, x * 0, 0, 0}; }
+    static State lift(Cell x) { return {1, x, 0, static_cast<double>(x) * 0, 0, 0}; }
 
     static State combine(const State& a, const State& b) {
         const double count = a.count + b.count;
         const double p = a.count / count;
         const double q = b.count / count;
-        const double d = (b.pivot - a.pivot) + (b.mean - a.mean);
+        const double d = difference(b.pivot, a.pivot) + (b.mean - a.mean);
         const double added = d * d * a.count * q;
         return {count,
                 a.pivot,
@@ -110,56 +117,79 @@ struct Moments {
                 a.m4 + b.m4 + added * d * d * (p * p - p * q + q * q) + 6 * d * d * (p * p * b.m2 + q * q * a.m2) +
                     4 * d * (p * b.m3 - q * a.m3)};
     }
+
+    static bool all_equal(const State& s) { return s.m2 == 0 && s.mean == 0; }
 };
 
-struct Skewness : Moments {
-    static std::optional<double> finish(const State& s) {
-        return s.m2 != 0 ? std::optional(s.m3 / s.m2 * std::sqrt(s.count / s.m2)) : std::nullopt;
+template <class Cell>
+struct SkewnessOf : MomentsOf<Cell> {
+    static std::optional<double> finish(const typename MomentsOf<Cell>::State& s) {
+        if (MomentsOf<Cell>::all_equal(s)) return std::nullopt;
+        const double per_deviation = std::sqrt(s.count / s.m2);
+        return if_in_range(s.m2 / per_deviation + std::abs(s.m3), s.m3 / s.m2 * per_deviation);
     }
 };
 
-struct Kurtosis : Moments {
-    static std::optional<double> finish(const State& s) {
-        return s.m2 != 0 ? std::optional(s.m4 / s.m2 * s.count / s.m2 - 3) : std::nullopt;
+template <class Cell>
+struct KurtosisOf : MomentsOf<Cell> {
+    static std::optional<double> finish(const typename MomentsOf<Cell>::State& s) {
+        if (MomentsOf<Cell>::all_equal(s)) return std::nullopt;
+        return if_in_range(s.m4, s.m4 / s.m2 * s.count / s.m2 - 3);
     }
 };
+
+using Squares = SquaresOf<double>;
+using VarSamp = Variance<true, false>;
+using VarPop = Variance<false, false>;
+using StddevSamp = Variance<true, true>;
+using StddevPop = Variance<false, true>;
+using Moments = MomentsOf<double>;
+using Skewness = SkewnessOf<double>;
+using Kurtosis = KurtosisOf<double>;
+
+template <bool Sample, bool Root, class C>
+auto variance_call(std::string_view name, C&& column) {
+    return detail::statistic_call<ExactCell>(name, Variance<Sample, Root, ExactCellOf<C>>(), std::forward<C>(column));
+}
 
 }  // namespace detail
 
 /// The sample variance: null for one value, and exactly 0 for equal ones.
 template <class C>
 [[nodiscard]] auto var_samp(C&& column) {
-    return detail::statistic_call("var_samp", detail::VarSamp(), std::forward<C>(column));
+    return detail::variance_call<true, false>("var_samp", std::forward<C>(column));
 }
 
 /// The population variance.
 template <class C>
 [[nodiscard]] auto var_pop(C&& column) {
-    return detail::statistic_call("var_pop", detail::VarPop(), std::forward<C>(column));
+    return detail::variance_call<false, false>("var_pop", std::forward<C>(column));
 }
 
 /// The square root of `var_samp`.
 template <class C>
 [[nodiscard]] auto stddev_samp(C&& column) {
-    return detail::statistic_call("stddev_samp", detail::StddevSamp(), std::forward<C>(column));
+    return detail::variance_call<true, true>("stddev_samp", std::forward<C>(column));
 }
 
 /// The square root of `var_pop`.
 template <class C>
 [[nodiscard]] auto stddev_pop(C&& column) {
-    return detail::statistic_call("stddev_pop", detail::StddevPop(), std::forward<C>(column));
+    return detail::variance_call<false, true>("stddev_pop", std::forward<C>(column));
 }
 
 /// The population skewness, as Spark's. Null if the values are all equal.
 template <class C>
 [[nodiscard]] auto skewness(C&& column) {
-    return detail::statistic_call("skewness", detail::Skewness(), std::forward<C>(column));
+    return detail::statistic_call<detail::ExactCell>("skewness", detail::SkewnessOf<detail::ExactCellOf<C>>(),
+                                                     std::forward<C>(column));
 }
 
 /// The population excess kurtosis, as Spark's. Null if the values are all equal.
 template <class C>
 [[nodiscard]] auto kurtosis(C&& column) {
-    return detail::statistic_call("kurtosis", detail::Kurtosis(), std::forward<C>(column));
+    return detail::statistic_call<detail::ExactCell>("kurtosis", detail::KurtosisOf<detail::ExactCellOf<C>>(),
+                                                     std::forward<C>(column));
 }
 
 }  // namespace mullion

@@ -106,17 +106,17 @@ auto offset_call(std::string_view name, bool leads, C&& column, std::int64_t n, 
     using Bare = std::remove_cvref_t<Default>;
     const OffsetKind<T> kind{{}, name, n, leads};
     if constexpr (std::same_as<Bare, std::nullopt_t>) {
-        return make_call(kind, std::forward<C>(column));
+        return detail::make_call(kind, std::forward<C>(column));
     } else if constexpr (ColumnLike<Default> && !std::same_as<Bare, T>) {
         static_assert(std::same_as<ValueOf<Default>, T> || (Text<T> && Text<ValueOf<Default>>),
                       "a column of defaults must have the type of the argument");
-        return make_call(kind, std::forward<C>(column), std::forward<Default>(fallback));
+        return detail::make_call(kind, std::forward<C>(column), std::forward<Default>(fallback));
     } else if constexpr (Text<T>) {
-        return make_call(kind, std::forward<C>(column), scalar_or_column<T>(fallback));
+        return detail::make_call(kind, std::forward<C>(column), detail::scalar_or_column<T>(fallback));
     } else {
         static_assert(std::convertible_to<Default, T>, "the default must convert to the type of the argument");
-        return make_call(kind, std::forward<C>(column),
-                         ConstantReader<T>(as_stand_in<T>(fallback, "the default of lag or lead")));
+        return detail::make_call(kind, std::forward<C>(column),
+                                 ConstantReader<T>(detail::as_stand_in<T>(fallback, "the default of lag or lead")));
     }
 }
 

@@ -94,10 +94,12 @@ private:
     static MULLION_INLINE Result value_at(Place place, Items& items, const ItemValues<Cell>& values) {
         const Cell& value = values[items.nth(place.below)];
         if constexpr (Continuous) {
-            const auto low = static_cast<double>(number_in(value));
-            if (place.past == 0) return Result(low);
-            const auto high = static_cast<double>(number_in(values[items.nth(place.below + 1)]));
-            return Result(low == high ? low : (1 - place.past) * low + place.past * high);
+            using Exact = ExactCell<NumberIn<Cell>>;
+            const auto low = static_cast<Exact>(number_in(value));
+            if (place.past == 0) return Result(static_cast<double>(low));
+            const auto high = static_cast<Exact>(number_in(values[items.nth(place.below + 1)]));
+            const double found = (1 - place.past) * static_cast<double>(low) + place.past * static_cast<double>(high);
+            return Result(settled_between(low, high, place.past, found));
         } else {
             return value;
         }
@@ -111,7 +113,7 @@ auto continuous_call(std::string_view name, C&& column, double q) {
     using T = ValueOf<C>;
     static_assert(Quantity<T>, "median() and quantile_cont() need a numeric column, or durations: try quantile_disc()");
     using Method = Quantile<T, true>;
-    return make_call(TallyKind<Method, typename Method::Result>{{}, name, Method(q)}, std::forward<C>(column));
+    return detail::make_call(TallyKind<Method, typename Method::Result>{{}, name, Method(q)}, std::forward<C>(column));
 }
 
 }  // namespace detail

@@ -12,20 +12,32 @@ namespace mullion {
 namespace detail {
 
 /// Sums of products of deviations. Each mean is measured from a pivot, one of the values, to keep its digits.
-struct CoMoments {
+template <class Y, class X>
+struct CoMomentsOf {
     struct State {
-        double count, y_pivot, x_pivot, y_mean, x_mean, yy, xx, xy;
+        double count;
+        Y y_pivot;
+        X x_pivot;
+        double y_mean, x_mean, yy, xx, xy;
+
+        /// A mean that is not its pivot tells of deviations whose squares have underflowed.
+        [[nodiscard]] bool y_constant() const { return yy == 0 && y_mean == 0; }
+        [[nodiscard]] bool x_constant() const { return xx == 0 && x_mean == 0; }
     };
 
     /// `x * 0` is NaN for an infinity, as its deviation is.
-    static State lift(double y, double x) { return {1, y, x, 0, 0, y * 0, x * 0, y * 0 + x * 0 + 0.0}; }
+    static State lift(Y y, X x) {
+        const double yy = static_cast<double>(y) * 0;
+        const double xx = static_cast<double>(x) * 0;
+        return {1, y, x, 0, 0, yy, xx, yy + xx + 0.0};
+    }
 
     static State combine(const State& a, const State& b) {
         const double count = a.count + b.count;
         const double share = b.count / count;
         const double weight = a.count * share;
-        const double dy = (b.y_pivot - a.y_pivot) + (b.y_mean - a.y_mean);
-        const double dx = (b.x_pivot - a.x_pivot) + (b.x_mean - a.x_mean);
+        const double dy = difference(b.y_pivot, a.y_pivot) + (b.y_mean - a.y_mean);
+        const double dx = difference(b.x_pivot, a.x_pivot) + (b.x_mean - a.x_mean);
         return {count,
                 a.y_pivot,
                 a.x_pivot,
@@ -37,67 +49,90 @@ struct CoMoments {
     }
 };
 
-struct CovarPop : CoMoments {
-    static double finish(const State& s) { return s.xy / s.count; }
+// Each `finish` takes the state of any `CoMomentsOf`.
+
+struct FinishCovarPop {
+    static double finish(const auto& s) { return s.xy / s.count; }
 };
 
-struct CovarSamp : CoMoments {
-    static std::optional<double> finish(const State& s) {
+struct FinishCovarSamp {
+    static std::optional<double> finish(const auto& s) {
         return s.count > 1 ? std::optional(s.xy / (s.count - 1)) : std::nullopt;
     }
 };
 
-struct Corr : CoMoments {
-    static std::optional<double> finish(const State& s) {
-        if (s.count < 2 || s.xx == 0 || s.yy == 0) return std::nullopt;
-        return std::clamp(s.xy / (std::sqrt(s.xx) * std::sqrt(s.yy)), -1.0, 1.0);
+struct FinishCorr {
+    static std::optional<double> finish(const auto& s) {
+        if (s.count < 2 || s.x_constant() || s.y_constant()) return std::nullopt;
+        return if_in_range(s.xx, if_in_range(s.yy, std::clamp(s.xy / (std::sqrt(s.xx) * std::sqrt(s.yy)), -1.0, 1.0)));
     }
 };
 
-struct RegrSlope : CoMoments {
-    static std::optional<double> finish(const State& s) {
-        return s.xx != 0 ? std::optional(s.xy / s.xx) : std::nullopt;
+struct FinishSlope {
+    static std::optional<double> finish(const auto& s) {
+        if (s.x_constant()) return std::nullopt;
+        // The products have kept their digits if their sum is in range, or if both columns' squares are.
+        const double products = s.y_constant() ? 1 : std::abs(s.xy) + std::min(s.yy, 1.0);
+        return if_in_range(s.xx, if_in_range(products, s.xy / s.xx));
     }
 };
 
-struct RegrIntercept : CoMoments {
-    static std::optional<double> finish(const State& s) {
-        if (s.xx == 0) return std::nullopt;
-        const double slope = s.xy / s.xx;
-        return (s.y_pivot - slope * s.x_pivot) + (s.y_mean - slope * s.x_mean);
+struct FinishIntercept {
+    static std::optional<double> finish(const auto& s) {
+        const std::optional<double> slope = FinishSlope::finish(s);
+        if (!slope) return std::nullopt;
+        const auto [y, y_rest] = rounded_and_rest(s.y_pivot);
+        const auto [x, x_rest] = rounded_and_rest(s.x_pivot);
+        return (y - *slope * x) + ((s.y_mean + y_rest) - *slope * (s.x_mean + x_rest));
     }
 };
+
+template <class Finish, class Y = double, class X = double>
+struct Pairwise : CoMomentsOf<Y, X>, Finish {};
+
+using CoMoments = CoMomentsOf<double, double>;
+using CovarPop = Pairwise<FinishCovarPop>;
+using CovarSamp = Pairwise<FinishCovarSamp>;
+using Corr = Pairwise<FinishCorr>;
+using RegrSlope = Pairwise<FinishSlope>;
+using RegrIntercept = Pairwise<FinishIntercept>;
+
+template <class Finish, class Y, class X>
+auto pairwise_call(std::string_view name, Y&& y, X&& x) {
+    return detail::statistic_call<ExactCell>(name, Pairwise<Finish, ExactCellOf<Y>, ExactCellOf<X>>(),
+                                             std::forward<Y>(y), std::forward<X>(x));
+}
 
 }  // namespace detail
 
 /// Pearson's correlation. Null if either column is constant.
 template <class Y, class X>
 [[nodiscard]] auto corr(Y&& y, X&& x) {
-    return detail::statistic_call("corr", detail::Corr(), std::forward<Y>(y), std::forward<X>(x));
+    return detail::pairwise_call<detail::FinishCorr>("corr", std::forward<Y>(y), std::forward<X>(x));
 }
 
 /// The sample covariance. Null for one pair.
 template <class Y, class X>
 [[nodiscard]] auto covar_samp(Y&& y, X&& x) {
-    return detail::statistic_call("covar_samp", detail::CovarSamp(), std::forward<Y>(y), std::forward<X>(x));
+    return detail::pairwise_call<detail::FinishCovarSamp>("covar_samp", std::forward<Y>(y), std::forward<X>(x));
 }
 
 /// The population covariance.
 template <class Y, class X>
 [[nodiscard]] auto covar_pop(Y&& y, X&& x) {
-    return detail::statistic_call("covar_pop", detail::CovarPop(), std::forward<Y>(y), std::forward<X>(x));
+    return detail::pairwise_call<detail::FinishCovarPop>("covar_pop", std::forward<Y>(y), std::forward<X>(x));
 }
 
 /// The slope of the least-squares line of `y` on `x`. Null if `x` is constant.
 template <class Y, class X>
 [[nodiscard]] auto regr_slope(Y&& y, X&& x) {
-    return detail::statistic_call("regr_slope", detail::RegrSlope(), std::forward<Y>(y), std::forward<X>(x));
+    return detail::pairwise_call<detail::FinishSlope>("regr_slope", std::forward<Y>(y), std::forward<X>(x));
 }
 
 /// Where that line meets `x = 0`. Null if `x` is constant.
 template <class Y, class X>
 [[nodiscard]] auto regr_intercept(Y&& y, X&& x) {
-    return detail::statistic_call("regr_intercept", detail::RegrIntercept(), std::forward<Y>(y), std::forward<X>(x));
+    return detail::pairwise_call<detail::FinishIntercept>("regr_intercept", std::forward<Y>(y), std::forward<X>(x));
 }
 
 }  // namespace mullion

@@ -4,6 +4,9 @@
 #include <mullion/core/int128.hpp>
 #include <mullion/functions/aggregate.hpp>
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
@@ -35,6 +38,42 @@ struct PlainSum {
     static State combine(const State& a, const State& b) { return a + b; }
     static T finish(const State& sum) { return sum; }
 };
+
+#ifdef __SIZEOF_INT128__
+/// The compiler's 128-bit integers, which `std::integral` admits only with its extensions on, and durations of them.
+template <class T>
+concept WideQuantity = !std::is_enum_v<T> && !TimePoint<T> &&
+                       (std::same_as<NumberIn<T>, __int128_t> || std::same_as<NumberIn<T>, __uint128_t>);
+
+/// A further word counts the carries, so only a result that does not fit is an error.
+template <class T>
+    requires Plain<T> && WideQuantity<T>
+struct PlainSum<T> {
+    using Count = NumberIn<T>;
+
+    struct State {
+        __uint128_t low;
+        std::int64_t high;
+    };
+
+    static State lift(T x) { return widened(number_in(x)); }
+    static State combine(State a, State b) {
+        return {a.low + b.low, a.high + b.high + (a.low + b.low < a.low ? 1 : 0)};
+    }
+
+    static T finish(State sum) {
+        const auto count = static_cast<Count>(sum.low);
+        if (widened(count).high != sum.high) fail(ErrorCode::overflow, "overflow: a frame's sum does not fit 128 bits");
+        return T(count);
+    }
+
+private:
+    static State widened(Count count) {
+        const auto bits = static_cast<__uint128_t>(count);
+        return {bits, std::same_as<Count, __int128_t> && bits >> 127 != 0 ? -1 : 0};
+    }
+};
+#endif
 
 /// Floats add as doubles. Integers add exactly, so only a result that does not fit is an error.
 template <Quantity T>
@@ -92,12 +131,40 @@ struct WeightedAvg {
     }
 };
 
+/// A part of a product may pass a double's range though the whole does not, so the excess is kept as a power of two.
 struct Product {
-    using State = double;
+    struct State {
+        double factor;
+        std::int64_t exponent;
+    };
 
-    static State lift(double x) { return x; }
-    static State combine(State a, State b) { return a * b; }
-    static double finish(State product) { return product; }
+    static State lift(double x) { return {x, 0}; }
+
+    static MULLION_INLINE State combine(State a, State b) {
+        const double product = a.factor * b.factor;
+        if (!std::isnormal(product) && a.factor != 0 && b.factor != 0) [[unlikely]]
+            return rescaled(a, b);
+        return {product, a.exponent + b.exponent};
+    }
+
+    static double finish(State s) {
+        if (s.exponent == 0) return s.factor;
+        // Three steps span the range from the least double to the greatest, and spare a call to `ldexp`.
+        const auto exponent = std::clamp<std::int64_t>(s.exponent, -3000, 3000);
+        return s.factor * power_of_two(exponent - exponent / 3 * 2) * power_of_two(exponent / 3) *
+               power_of_two(exponent / 3);
+    }
+
+private:
+    static double power_of_two(std::int64_t exponent) { return std::bit_cast<double>((exponent + 1023) << 52); }
+
+    static MULLION_NOINLINE State rescaled(State a, State b) {
+        if (!std::isfinite(a.factor) || !std::isfinite(b.factor)) return {a.factor * b.factor, 0};
+        int a_excess = 0;
+        int b_excess = 0;
+        const double product = std::frexp(a.factor, &a_excess) * std::frexp(b.factor, &b_excess);
+        return {product, a.exponent + b.exponent + a_excess + b_excess};
+    }
 };
 
 }  // namespace detail

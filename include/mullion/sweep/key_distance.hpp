@@ -27,6 +27,16 @@ public:
         return std::abs(to_double(key_->ascending(later)) - to_double(key_->ascending(earlier)));
     }
 
+    /// How far from `earlier` to `later` the row `middle` lies, from 0 to 1, even where their distance overflows.
+    [[nodiscard]] double share(std::size_t earlier, std::size_t middle, std::size_t later) const {
+        const double gone = between(earlier, middle);
+        const double whole = between(earlier, later);
+        if (gone == 0 || std::isfinite(whole)) return gone == 0 ? 0 : gone / whole;
+        const auto half = [&](std::size_t position) { return to_double(key_->ascending(position)) / 2; };
+        if (std::isinf(half(earlier)) || between(middle, later) == 0) return 1;
+        return (half(middle) - half(earlier)) / (half(later) - half(earlier));
+    }
+
 private:
     const OrderValues* key_;
     bool exact_;

@@ -35,8 +35,8 @@ struct AnyVariance : Squares {
     }
 
     void finish_all(const State* states, std::size_t count, double* out) const {
-        (sample ? VarSamp::finish_all : VarPop::finish_all)(states, count, out);
-        if (root) take_square_roots(out, count);
+        if (sample) return (root ? StddevSamp::finish_all : VarSamp::finish_all)(states, count, out);
+        (root ? StddevPop::finish_all : VarPop::finish_all)(states, count, out);
     }
 };
 
