@@ -8,11 +8,13 @@
 #include <mullion/core/options.hpp>
 #include <mullion/core/time_zone.hpp>
 #include <mullion/evaluate/evaluate.hpp>
+#include <mullion/evaluate/query.hpp>
 #include <mullion/functions/aggregate.hpp>
 #include <mullion/functions/count.hpp>
 #include <mullion/functions/ewma.hpp>
 #include <mullion/functions/extreme.hpp>
 #include <mullion/functions/interpolate.hpp>
+#include <mullion/functions/map.hpp>
 #include <mullion/functions/mode.hpp>
 #include <mullion/functions/moments.hpp>
 #include <mullion/functions/offset.hpp>

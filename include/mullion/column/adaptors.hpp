@@ -1,7 +1,7 @@
 // Columns made from other shapes of data: a bitmap of nulls, NaN for null, and one field of a range of structs.
 #pragma once
 
-#include <mullion/column/reader.hpp>
+#include <mullion/column/deferred.hpp>
 
 #include <cmath>
 #include <cstddef>
@@ -78,6 +78,8 @@ struct ByNan {
 /// where null means no nulls, or a contiguous range of bytes.
 template <class Values, class Bits>
 [[nodiscard]] auto nullable(Values&& values, Bits&& bits, std::size_t bit_offset = 0) {
+    static_assert(!detail::DeferredColumn<Values>,
+                  "nullable() takes a column that has a container, not a call or a member pointer");
     using Bare = std::remove_cvref_t<Bits>;
     auto rule = [&] {
         if constexpr (std::is_pointer_v<Bare> || std::is_null_pointer_v<Bare>) {
@@ -98,16 +100,6 @@ template <class Values, class Bits>
     }();
     return detail::MaskedReader<detail::ReaderOf<Values>, decltype(rule)>(
         detail::make_reader(std::forward<Values>(values)), std::move(rule));
-}
-
-/// A floating-point column in which NaN means null.
-template <class Values>
-[[nodiscard]] auto nan_as_null(Values&& values) {
-    static_assert(std::floating_point<detail::ValueOf<Values>>, "nan_as_null() needs a floating-point column");
-    static_assert(detail::can_test_nan<Values>,
-                  "nan_as_null() cannot see NaN under -ffast-math: add -fno-finite-math-only");
-    return detail::MaskedReader<detail::ReaderOf<Values>, detail::ByNan>(
-        detail::make_reader(std::forward<Values>(values)), {});
 }
 
 /// One member of each struct in `rows`, named by a member pointer or computed by a callable. The callable may return

@@ -1,7 +1,7 @@
 // The one form in which the library reads a caller's column, and how each kind of range gets there.
 #pragma once
 
-#include <mullion/column/column.hpp>
+#include <mullion/column/hold.hpp>
 #include <mullion/core/error.hpp>
 #include <mullion/core/options.hpp>
 
@@ -24,7 +24,12 @@ namespace mullion::detail {
 struct ReaderBase {
     /// Whether its values may point into rows that are made on demand and then dropped. See `lasting`.
     static constexpr bool fleeting = false;
+    static constexpr bool is_call = false;
 };
+
+// In row_field.hpp.
+template <class Projection>
+class RowField;
 
 /// The size of a reader that fits a table of any length.
 inline constexpr std::size_t any_size = ~std::size_t{0};
@@ -32,39 +37,10 @@ inline constexpr std::size_t any_size = ~std::size_t{0};
 template <class T>
 concept Reader = std::derived_from<T, ReaderBase>;
 
-template <class T>
-concept RowRange =
-    std::ranges::random_access_range<T&> && std::ranges::sized_range<T&> && !Text<std::remove_const_t<T>>;
-
 /// Anything that may be passed as a column. Text is always a scalar.
 template <class T>
-concept ColumnLike = Reader<std::remove_cvref_t<T>> || RowRange<std::remove_reference_t<T>>;
-
-template <class T>
-concept ResultColumn = is_instance<T, Column> || is_instance<T, NullableColumn>;
-
-/// A view held by value, behind the syntax of a pointer. Some views can only be read through a non-const object.
-template <class View>
-struct HeldView {
-    mutable View view;
-    View& operator*() const { return view; }
-};
-
-/// Borrows a container, copies a view or takes over a temporary result. Dereference it to reach the range.
-inline constexpr auto hold = []<class Range>(Range&& range) {
-    using Bare = std::remove_cvref_t<Range>;
-    if constexpr (!RowRange<std::remove_reference_t<Range>> && !RowRange<Bare>) {
-        static_assert(never<Range>, "a column must be a sized random-access range; text is a scalar, not a column");
-    } else if constexpr (std::ranges::view<Bare> && std::copy_constructible<Bare>) {
-        return HeldView<Bare>{std::forward<Range>(range)};
-    } else if constexpr (std::is_lvalue_reference_v<Range>) {
-        return std::addressof(range);
-    } else if constexpr (ResultColumn<Bare>) {
-        return std::make_shared<const Bare>(std::forward<Range>(range));
-    } else {
-        static_assert(never<Range>, "a temporary container would die before it is read: give it a name first");
-    }
-};
+concept ColumnLike = Reader<std::remove_cvref_t<T>> || RowRange<std::remove_reference_t<T>> ||
+                     std::is_member_pointer_v<std::remove_cvref_t<T>>;
 
 /// Whether what `Projection` gives may point into a row that a range yields by value.
 template <class Projection, class Row>
@@ -129,6 +105,11 @@ public:
         kept_->reserve(count);
         for (std::size_t row = 0; row < count; ++row) kept_->push_back(at(row));
     }
+
+    /// For writing to the column, and for finding where it lies.
+    using Slot = std::conditional_t<in_place, Projected, std::conditional_t<whole, Reference, Bare>>;
+    [[nodiscard]] Slot slot(std::size_t row) const { return std::invoke(projection_, at(row)); }
+    [[nodiscard]] Range& range() const { return *holder_; }
 
 private:
     struct NothingKept {};
@@ -213,6 +194,8 @@ inline constexpr auto make_reader = []<class C>(C&& column) {
     using Bare = std::remove_cvref_t<C>;
     if constexpr (Reader<Bare>) {
         return Bare(std::forward<C>(column));
+    } else if constexpr (std::is_member_pointer_v<Bare>) {
+        return RowField<Bare>(column);
     } else if constexpr (is_instance<Bare, NullableColumn>) {
         auto holder = hold(std::forward<C>(column));
         return ResultReader<decltype(holder), typename Bare::value_type::value_type>(std::move(holder));

@@ -1,8 +1,9 @@
-// The arithmetic and row picking around a window: `map`, `coalesce` and `take`.
+// The arithmetic and row picking around a window: `map`, `coalesce` and `take` on columns that are there.
 #pragma once
 
 #include <mullion/column/build.hpp>
 #include <mullion/column/reader.hpp>
+#include <mullion/core/context.hpp>
 
 #include <functional>
 #include <tuple>
@@ -12,17 +13,55 @@ namespace mullion {
 
 namespace detail {
 
+/// Stands where no `Options` were given, so that no thread code is compiled.
+struct NoOptions {};
+
 /// The column whose row `i` is `element(i)`: nullable if that is an `optional`.
 template <class T, class Element>
-auto build(std::size_t size, Element element) {
-    Memory* memory = std::pmr::get_default_resource();
+auto build(Memory* memory, std::size_t size, Element element) {
     if constexpr (Optional<decltype(element(size))>) {
-        return build_nullable<T>(size, memory, element);
+        return detail::build_nullable<T>(size, memory, element);
     } else {
         Buffer<T> values(memory);
         values.reserve(size);
         for (std::size_t i = 0; i < size; ++i) values.push_back(element(i));
-        return make_column(std::move(values));
+        return detail::make_column(std::move(values));
+    }
+}
+
+template <class T, class Element>
+auto build(NoOptions /*options*/, std::size_t size, Element element) {
+    return detail::build<T>(std::pmr::get_default_resource(), size, element);
+}
+
+template <class T, class Element>
+auto build(const Options& options, std::size_t size, Element element) {
+    using Made = decltype(element(size));
+    Context context(options);
+    if (context.threads_for(size) == 1) return detail::build<T>(context.results(), size, element);
+    const auto for_each_row = [&](auto step) {
+        // Whole bytes of a bitmap, so that no two threads write one.
+        context.for_each_part({0, size}, 8 * divide_up(context.tuning.piece_rows, 8), [&](Context&, Interval part) {
+            for (std::size_t i = part.first; i < part.last; ++i) step(i);
+        });
+    };
+    if constexpr (!Plain<T>) {
+        Buffer<std::optional<Made>> made(size, std::nullopt, context.scratch());
+        for_each_row([&](std::size_t i) { made[i].emplace(element(i)); });
+        return detail::build<T>(context.results(), size, [&](std::size_t i) { return std::move(*made[i]); });
+    } else if constexpr (Optional<Made>) {
+        Buffer<T> values(size, context.results());
+        Buffer<std::uint8_t> validity = all_valid(size, context.results());
+        for_each_row([&](std::size_t i) {
+            const Made made = element(i);
+            values[i] = made.value_or(T());
+            if (!made) set_bit(validity.data(), i, false);
+        });
+        return detail::make_nullable<T>(std::move(values), std::move(validity));
+    } else {
+        Buffer<T> values(size, context.results());
+        for_each_row([&](std::size_t i) { values[i] = element(i); });
+        return detail::make_column(std::move(values));
     }
 }
 
@@ -72,18 +111,22 @@ auto read_now(C&& column) {
     return lasting(make_reader(column), std::pmr::get_default_resource());
 }
 
+/// The type of the values that `map` makes of what its function returns. A view may point into an argument that is gone
+/// by the next row, so all text is owned.
+template <class Element>
+using MappedValue = std::conditional_t<Text<ValueIn<Element>>, std::string, ValueIn<Element>>;
+
 template <class F, class First, class... Rest>
-auto map_rows(F& f, const First& first, const Rest&... rest) {
+auto map_rows(const auto& options, F& f, const First& first, const Rest&... rest) {
     using Result = std::remove_cvref_t<decltype(std::invoke(f, first.value(0), rest.value(0)...))>;
-    // A view that `f` returns may point into an argument that is gone by the next row.
-    using T = std::conditional_t<Text<ValueIn<Result>>, std::string, ValueIn<Result>>;
+    using T = MappedValue<Result>;
     using Element =
         std::conditional_t<(may_be_null<Result> || First::nullable) || (Rest::nullable || ...), std::optional<T>, T>;
     (check_length(rest.size(), first.size(), "an argument of ", "map", "the first"), ...);
     const auto apply = [&f](const auto&... values) {
-        return element_if<T, Optional<Element>>(true, [&] { return std::invoke(f, values...); });
+        return detail::element_if<T, Optional<Element>>(true, [&] { return std::invoke(f, values...); });
     };
-    return build<T>(first.size(), [&](std::size_t i) -> Element {
+    return detail::build<T>(options, first.size(), [&](std::size_t i) -> Element {
         if constexpr (Optional<Element>) {
             if (!first.valid(i) || (!rest.valid(i) || ...)) return std::nullopt;
         }
@@ -91,53 +134,51 @@ auto map_rows(F& f, const First& first, const Rest&... rest) {
     });
 }
 
-}  // namespace detail
-
-/// `f` of each row's values; null where any of them is null or `f` returns an empty `optional`. Gives a `Column` when
-/// neither can happen, and a `NullableColumn` otherwise. Any text comes back as `std::string`. O(n).
-template <class F, class First, class... Rest>
-[[nodiscard]] auto map(F f, First&& first, Rest&&... rest) {
-    return detail::map_rows(f, detail::read_now(first), detail::read_now(rest)...);
-}
-
-/// `column` with its nulls replaced from `fallback`, a scalar or a column. Gives a `Column` unless the fallback is
-/// nullable too. O(n).
-template <class C, class Fallback>
-[[nodiscard]] auto coalesce(C&& column, Fallback&& fallback) {
-    using T = detail::ValueOf<C&>;
-    const auto values = detail::read_now(column);
-    const auto other = detail::read_now(detail::scalar_or_column<T>(fallback));
-    using Other = std::remove_const_t<decltype(other)>;
-    detail::check_length(other.size(), values.size(), "the fallback of ", "coalesce", "the column");
+template <class Values, class Other>
+auto coalesce_rows(const auto& options, const Values& values, const Other& other) {
+    check_length(other.size(), values.size(), "the fallback of ", "coalesce", "the column");
     // A computed string would not outlive a view of it.
-    constexpr bool computed = detail::String<typename Other::Value> && !std::is_reference_v<decltype(other.value(0))>;
-    using Result = std::conditional_t<computed, typename Other::Value, T>;
-    return detail::build<Result>(values.size(), [&](std::size_t i) {
-        return detail::element_if<Result, Other::nullable>(values.valid(i) || other.valid(i), [&] {
-            return values.valid(i) ? Result(values.value(i))
-                                   : detail::as_stand_in<Result>(other.value(i), "the fallback of coalesce");
+    constexpr bool computed = String<typename Other::Value> && !std::is_reference_v<decltype(other.value(0))>;
+    using T = std::conditional_t<computed, typename Other::Value, typename Values::Value>;
+    return detail::build<T>(options, values.size(), [&](std::size_t i) {
+        return detail::element_if<T, Other::nullable>(values.valid(i) || other.valid(i), [&] {
+            return values.valid(i) ? T(values.value(i))
+                                   : detail::as_stand_in<T>(other.value(i), "the fallback of coalesce");
         });
     });
 }
+
+template <class Values, class Picks>
+auto take_rows([[maybe_unused]] const auto& options, const Values& values, [[maybe_unused]] const Picks& picks) {
+    using T = typename Values::Value;
+    const std::size_t size = values.size();
+    if constexpr (!Integer<typename Picks::Value>) {
+        static_assert(never<Picks>, "take() needs integer row numbers");
+        return Column<T>();
+    } else {
+        return detail::build<T>(options, picks.size(), [&](std::size_t i) {
+            const auto row = picks.valid(i) ? static_cast<std::size_t>(picks.value(i)) : 0;
+            if (picks.valid(i) && row >= size) {
+                fail(ErrorCode::out_of_range, "take asks for row ", picks.value(i), ", but the column has ", size);
+            }
+            return detail::element_if < T, Values::nullable || Picks::nullable > (picks.valid(i) && values.valid(row),
+                                                                                  [&] { return T(values.value(row)); });
+        });
+    }
+}
+
+}  // namespace detail
 
 /// The values of `column` at the row numbers `rows`, such as those of `top_n`; null for a null row number. A number
 /// past the end is an error. O(1) for each row taken.
 template <class C, class RowNumbers>
 [[nodiscard]] auto take(C&& column, RowNumbers&& rows) {
-    using T = detail::ValueOf<C&>;
-    static_assert(detail::Integer<detail::ValueOf<RowNumbers&>>, "take() needs integer row numbers");
-    const auto values = detail::read_now(column);
-    const auto picks = detail::make_reader(rows);
-    const std::size_t size = values.size();
-    return detail::build<T>(picks.size(), [&](std::size_t i) {
-        const auto row = picks.valid(i) ? static_cast<std::size_t>(picks.value(i)) : 0;
-        if (picks.valid(i) && row >= size) {
-            detail::fail(ErrorCode::out_of_range, "take asks for row ", picks.value(i), ", but the column has ", size);
-        }
-        constexpr bool nullable = detail::ReaderOf<C&>::nullable || detail::ReaderOf<RowNumbers&>::nullable;
-        return detail::element_if<T, nullable>(picks.valid(i) && values.valid(row),
-                                               [&] { return T(values.value(row)); });
-    });
+    return detail::take_rows(detail::NoOptions(), detail::read_now(column), detail::make_reader(rows));
+}
+
+template <class C, class RowNumbers>
+[[nodiscard]] auto take(const Options& options, C&& column, RowNumbers&& rows) {
+    return detail::take_rows(options, detail::read_now(column), detail::make_reader(rows));
 }
 
 }  // namespace mullion

@@ -3,76 +3,123 @@
 
 #include <mullion/evaluate/call.hpp>
 
+#include <cstddef>
 #include <tuple>
 #include <utility>
 
 namespace mullion::detail {
 
-template <class Filter>
-struct ErasedFilter {
-    ErasedFilter(const Filter& filter, Memory* memory) : source(filter, memory), condition(source) {}
+/// What the calls of one `evaluate` share.
+struct Site {
+    Context& context;
+    const FrameRule& frame;  ///< The window's.
+};
+
+/// What a part of a call is erased from. It is one value, since a tuple's elements are made from one each.
+template <class Part>
+struct Recipe {
+    const Part& part;
+    const Site& site;
+};
+
+/// A column as a source of `Cell`. Each erased part says how many `functions` it has, and lists them, the inner first.
+template <class R, class Cell>
+struct ErasedArgument {
+    static constexpr std::size_t functions = 0;
+
+    ErasedArgument(Recipe<R> recipe) : source(recipe.part, recipe.site.context.scratch()) {}
+    static void list(Function**& /*next*/) {}
+
+    ReaderSource<R, Cell> source;
+};
+
+template <class R>
+struct ErasedFilter : ErasedArgument<R, bool> {
+    explicit ErasedFilter(Recipe<R> recipe) : ErasedArgument<R, bool>(recipe), condition(this->source) {}
     [[nodiscard]] const Presence* presence() const { return &condition; }
 
-    ReaderSource<Filter> source;
     IsTrue condition;
 };
 
 template <>
 struct ErasedFilter<NoFilter> {
-    ErasedFilter(NoFilter /*filter*/, Memory* /*memory*/) {}
+    static constexpr std::size_t functions = 0;
+
+    explicit ErasedFilter(Recipe<NoFilter> /*recipe*/) {}
+    static void list(Function**& /*next*/) {}
     static const Presence* presence() { return nullptr; }
 };
 
-template <class R, class Cell>
-struct ErasedArgument {
-    ErasedArgument(std::pair<const R&, Memory*> recipe) : source(recipe.first, recipe.second) {}
+// In nested_call.hpp.
+template <class Key, class C, class Cell>
+class NestedArgument;
+template <class Key, class C>
+class NestedFilter;
 
-    ReaderSource<R, Cell> source;
-};
+inline std::size_t checked_min_periods(std::int64_t count, std::string_view name) {
+    if (count < 0) fail(ErrorCode::invalid_argument, "min_periods of ", name, " is ", count, ", but must be 0 or more");
+    return static_cast<std::size_t>(count);
+}
 
-template <class Spec, class C>
+/// The value for which a cell of a result stands, to be moved from if the cell owns it.
+template <class Cell>
+decltype(auto) release(Cell& cell) {
+    if constexpr (Optional<Cell>) {
+        return std::move(*cell);  // NOLINT(bugprone-unchecked-optional-access): the row is not null.
+    } else {
+        return from_cell(cell);
+    }
+}
+
+/// `cells` as the values of `T` for which they stand.
+template <class T, class Cell>
+Column<T> column_of(Column<Cell> cells, [[maybe_unused]] Memory* memory) {
+    if constexpr (std::same_as<T, Cell>) {
+        return cells;
+    } else {
+        Buffer<T> values(memory);
+        values.reserve(cells.size());
+        for (Cell& cell : cells) values.push_back(static_cast<T>(detail::release(cell)));
+        return detail::make_column(std::move(values));
+    }
+}
+
+/// `Key` is the `SoleKey` of the window. Nothing else of the window's type is here, so windows share the code.
+template <class Key, class C>
 class ErasedCall;
 
-template <class PartitionKeys, class OrderKeys, class WindowFrame, class K, class M, class... Readers>
-class ErasedCall<WindowSpec<PartitionKeys, OrderKeys, WindowFrame>, Call<K, M, Readers...>> {
-    using Spec = WindowSpec<PartitionKeys, OrderKeys, WindowFrame>;
-    using Typed = Call<K, M, Readers...>;
+template <class Key, class K, class M, class... Readers>
+class ErasedCall<Key, Call<K, M, Readers...>> {
     using OwnFrame = decltype(M::frame);
-    using Filter = decltype(M::filter);
-    using Key = typename SoleKey<OrderKeys>::Type;
-    static constexpr bool framed = K::family == Family::value || K::family == Family::aggregate;
-    static constexpr bool inherits_frame = framed && !is_frame<OwnFrame>;
+    using FilterReader = decltype(M::filter);
+    using Filter = std::conditional_t<is_instance<FilterReader, Call>, NestedFilter<Key, FilterReader>,
+                                      ErasedFilter<FilterReader>>;
 
-    static_assert(framed || SpecTraits<Spec>::ordered,
-                  "a ranking, offset or series function, such as rank() or lag(), needs an ordered window: add "
-                  ".order_by(...), or .order_by(ml::input_order)");
-
-    template <class R>
-    using Argument = ErasedArgument<R, typename K::template Cell<typename R::Value>>;
+    template <class R, class Cell = typename K::template Cell<typename R::Value>>
+    using Argument = std::conditional_t<is_instance<R, Call>, NestedArgument<Key, R, Cell>, ErasedArgument<R, Cell>>;
 
 public:
-    static constexpr bool names_column =
-        (!std::same_as<Readers, InputOrder> || ...) || !std::same_as<Filter, NoFilter> || has_offset_column<OwnFrame>;
+    static constexpr std::size_t functions = ((1 + Filter::functions) + ... + Argument<Readers>::functions);
+    static constexpr bool returns = true;
 
-    static void count_rows(const Typed& call, RowCount& count) {
-        const auto& inside = Access::inside(call);
-        std::apply([&](const auto&... readers) { (count.add(readers.size(), "argument of ", inside.kind.name), ...); },
-                   inside.arguments);
-        if constexpr (!std::same_as<Filter, NoFilter>)
-            count.add(inside.modifiers.filter.size(), "filter of ", inside.kind.name);
-        for_each_offset_column(inside.modifiers.frame, [&](const auto& reader) {
-            count.add(reader.size(), "frame offset of ", inside.kind.name);
-        });
+    ErasedCall(const Call<K, M, Readers...>& call, const Site& site)
+        : ErasedCall(Access::inside(call), site, std::index_sequence_for<Readers...>()) {}
+
+    void list(Function**& next) {
+        if constexpr (functions > 1) {
+            std::apply([&](auto&... arguments) { (arguments.list(next), ...); }, arguments_);
+            filter_.list(next);
+        }
+        *next++ = &function_;
     }
 
-    ErasedCall(const Spec& spec, const Typed& call, Memory* memory)
-        : ErasedCall(spec, Access::inside(call), memory, std::index_sequence_for<Readers...>()) {}
+    [[nodiscard]] auto& output() { return function_.output; }
 
-    [[nodiscard]] Function* function() { return &function_; }
-
-    [[nodiscard]] auto result() {
-        if constexpr (K::never_null && !M::limited) {
-            return function_.output.take_column();
+    [[nodiscard]] auto result([[maybe_unused]] Memory* memory) {
+        if constexpr (requires { K::take_result(function_); }) {
+            return K::take_result(function_);
+        } else if constexpr (K::never_null && !M::limited) {
+            return detail::column_of<typename K::Result>(function_.output.take_column(), memory);
         } else {
             return function_.output.template take_nullable<typename K::Result>();
         }
@@ -80,34 +127,18 @@ public:
 
 private:
     template <std::size_t... I>
-    ErasedCall(const Spec& spec, const auto& call, Memory* memory, std::index_sequence<I...> /*indices*/)
-        : frame_(choose_frame(spec, call.modifiers), memory),
-          filter_(call.modifiers.filter, memory),
-          arguments_(std::pair<const Readers&, Memory*>(std::get<I>(call.arguments), memory)...),
-          function_(call.kind.template make<Key>(settings(call.modifiers, call.kind.name),
-                                                 std::get<I>(arguments_).source...)) {
-        K::template check_order<OrderKeys>();
-    }
+    ErasedCall(const auto& call, const Site& site, std::index_sequence<I...> /*indices*/)
+        : frame_(call.modifiers.frame, site.context.scratch()),
+          filter_({call.modifiers.filter, site}),
+          arguments_(Recipe<Readers>{std::get<I>(call.arguments), site}...),
+          function_(call.kind.template make<Key>(
+              CallSettings{reads_frame<K> && !is_frame<OwnFrame> ? site.frame : frame_.rule, filter_.presence(),
+                           checked_min_periods(call.modifiers.min_periods, call.kind.name), call.modifiers.ignore_nulls,
+                           call.modifiers.distinct},
+              std::get<I>(arguments_).source...)) {}
 
-    static const auto& choose_frame([[maybe_unused]] const Spec& spec, [[maybe_unused]] const M& modifiers) {
-        if constexpr (inherits_frame) {
-            return Access::inside(spec).frame;
-        } else {
-            return modifiers.frame;
-        }
-    }
-
-    [[nodiscard]] CallSettings settings(const M& modifiers, std::string_view name) const {
-        if (modifiers.min_periods < 0) {
-            fail(ErrorCode::invalid_argument, "min_periods of ", name, " is ", modifiers.min_periods,
-                 ", but must be 0 or more");
-        }
-        return {frame_.rule, filter_.presence(), static_cast<std::size_t>(modifiers.min_periods),
-                modifiers.ignore_nulls, modifiers.distinct};
-    }
-
-    ErasedFrame<std::conditional_t<inherits_frame, WindowFrame, OwnFrame>, OrderKeys> frame_;
-    ErasedFilter<Filter> filter_;
+    ErasedFrame<OwnFrame, Key> frame_;
+    Filter filter_;
     std::tuple<Argument<Readers>...> arguments_;
     decltype(std::declval<const K&>().template make<Key>(CallSettings(),
                                                          std::declval<Argument<Readers>&>().source...)) function_;

@@ -1,4 +1,4 @@
-// Erases the types of a frame for the length of one call, checking its offsets against the order key.
+// Erases the types of a frame for the length of one call, measuring its offsets in ticks of the order key.
 #pragma once
 
 #include <mullion/sweep/frame_rule.hpp>
@@ -79,23 +79,22 @@ struct ErasedBound<B, Key> {
     BoundRule rule;
 };
 
-/// With no frame given, the default one.
-template <class F, class OrderKeys>
+/// `OrderValue` is the `SoleKey` of the window. For `NoFrame`, the default frame.
+template <class F, class OrderValue>
 struct ErasedFrame {
-    ErasedFrame(const NoFrame& /*frame*/, Memory* /*memory*/) {}
+    ErasedFrame(const auto& /*frame*/, Memory* /*memory*/) {}
 
     FrameRule rule;
 };
 
-template <Unit U, class Start, class End, class OrderKeys>
-struct ErasedFrame<Frame<U, Start, End>, OrderKeys> {
-    using Key = std::conditional_t<U == Unit::range, typename SoleKey<OrderKeys>::Type, void>;
+template <Unit U, class Start, class End, class OrderValue>
+struct ErasedFrame<Frame<U, Start, End>, OrderValue> {
+    using Key = std::conditional_t<U == Unit::range, OrderValue, void>;
 
     ErasedFrame(const Frame<U, Start, End>& frame, Memory* memory)
         : start(Access::inside(frame).start, memory),
           end(Access::inside(frame).end, memory),
           rule{U, start.rule, end.rule, Access::inside(frame).exclude} {
-        check_frame<OrderKeys>(frame);
         if constexpr (Measurable<Key>) rule.arithmetic = arithmetic_of<Key>;
         if (U != Unit::range && (rule.start.exclusive || rule.end.exclusive)) {
             fail(ErrorCode::invalid_offset, "only a RANGE offset can be exclusive");

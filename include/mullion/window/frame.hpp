@@ -1,7 +1,7 @@
 // Frames and their bounds: which rows around the current one a function sees.
 #pragma once
 
-#include <mullion/column/reader.hpp>
+#include <mullion/column/row_field.hpp>
 #include <mullion/core/time_zone.hpp>
 
 #include <chrono>
@@ -72,7 +72,11 @@ struct OffsetBound {
 
 template <BoundKind Kind, class X>
 constexpr auto make_bound(X&& offset) {
-    if constexpr (ColumnLike<X>) {
+    if constexpr (requires { requires std::remove_cvref_t<X>::is_call; }) {
+        static_assert(never<X>, "a call cannot be a frame's offset: evaluate it first and pass the column");
+        using Value = typename std::remove_cvref_t<X>::Value;
+        return OffsetBound<Kind, ConstantReader<Value>>{ConstantReader(Value())};
+    } else if constexpr (ColumnLike<X>) {
         return OffsetBound<Kind, ReaderOf<X>>{make_reader(std::forward<X>(offset))};
     } else {
         return OffsetBound<Kind, ConstantReader<std::decay_t<X>>>{ConstantReader<std::decay_t<X>>(offset)};

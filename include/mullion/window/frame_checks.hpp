@@ -80,16 +80,30 @@ constexpr void check_range_bound() {
 }
 
 template <class OrderKeys>
-constexpr void check_frame(const NoFrame& /*frame*/) {}
+constexpr void require_groups() {
+    static_assert(std::tuple_size_v<OrderKeys> > 0, "a GROUPS frame needs an ordered window: add .order_by(...)");
+}
+
+template <class OrderKeys, class F>
+struct FrameChecks {
+    static constexpr void run() {}
+};
 
 template <class OrderKeys, Unit U, class Start, class End>
-constexpr void check_frame(const Frame<U, Start, End>& /*frame*/) {
-    static_assert(U != Unit::groups || std::tuple_size_v<OrderKeys> > 0,
-                  "a GROUPS frame needs an ordered window: add .order_by(...)");
-    if constexpr (U == Unit::range) {
-        check_range_bound<Start, OrderKeys>();
-        check_range_bound<End, OrderKeys>();
+struct FrameChecks<OrderKeys, Frame<U, Start, End>> {
+    static constexpr void run() {
+        if constexpr (U == Unit::groups) require_groups<OrderKeys>();
+        if constexpr (U == Unit::range) {
+            check_range_bound<Start, OrderKeys>();
+            check_range_bound<End, OrderKeys>();
+        }
     }
+};
+
+/// Holds the `static_assert`s for `F`, a frame or `NoFrame`.
+template <class OrderKeys, class F>
+constexpr void check_frame() {
+    FrameChecks<OrderKeys, F>::run();
 }
 
 }  // namespace mullion::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mullion/column/ordinal.hpp>
-#include <mullion/column/reader.hpp>
+#include <mullion/column/row_field.hpp>
 
 #include <cstdint>
 
@@ -72,7 +72,22 @@ auto make_order_key(K&& key) {
     if constexpr (is_instance<std::remove_cvref_t<K>, OrderKey>) {
         return std::forward<K>(key);
     } else {
-        return asc(std::forward<K>(key));
+        return mullion::asc(std::forward<K>(key));
+    }
+}
+
+/// A key of a window, which must be known before any call can run.
+template <class K>
+auto window_key(K&& key) {
+    auto made = detail::make_order_key(std::forward<K>(key));
+    using R = decltype(Access::inside(made).reader);
+    if constexpr (R::is_call) {
+        static_assert(never<R>,
+                      "a call cannot be a window's key: evaluate it first and pass the column, or in a Query compute "
+                      "the key by ml::field(f)");
+        return mullion::asc(ConstantReader(typename R::Value()));
+    } else {
+        return made;
     }
 }
 

@@ -19,8 +19,7 @@ public:
     /// This window ordered by `keys`, after any it already has. Tied rows keep their input order.
     template <class... Keys>
     [[nodiscard]] auto order_by(Keys&&... keys) const {
-        auto order =
-            std::tuple_cat(inside_.order, std::make_tuple(detail::make_order_key(std::forward<Keys>(keys))...));
+        auto order = std::tuple_cat(inside_.order, std::make_tuple(detail::window_key(std::forward<Keys>(keys))...));
         return detail::Access::make<WindowSpec<PartitionKeys, decltype(order), FrameType>>(
             inside_.partition, std::move(order), inside_.frame);
     }
@@ -31,7 +30,7 @@ public:
     [[nodiscard]] auto frame(F rows) const {
         static_assert(detail::is_frame<F>,
                       ".frame() takes rows_between(...), range_between(...) or groups_between(...)");
-        if constexpr (std::tuple_size_v<OrderKeys> > 0) detail::check_frame<OrderKeys>(rows);
+        if constexpr (std::tuple_size_v<OrderKeys> > 0) detail::check_frame<OrderKeys, F>();
         return detail::Access::make<WindowSpec<PartitionKeys, OrderKeys, F>>(inside_.partition, inside_.order,
                                                                              std::move(rows));
     }
@@ -54,7 +53,7 @@ template <class... Keys>
 [[nodiscard]] auto partition_by(Keys&&... keys) {
     static_assert((!detail::is_instance<std::remove_cvref_t<Keys>, OrderKey> && ...),
                   "partition_by() takes columns: asc and desc belong in order_by()");
-    auto partition = std::make_tuple(asc(std::forward<Keys>(keys))...);
+    auto partition = std::make_tuple(detail::window_key(std::forward<Keys>(keys))...);
     return detail::Access::make<WindowSpec<decltype(partition), std::tuple<>, detail::NoFrame>>(
         std::move(partition), std::tuple(), detail::NoFrame());
 }
@@ -76,6 +75,7 @@ struct SpecTraits;
 template <class... Partition, class... Order, class F>
 struct SpecTraits<WindowSpec<std::tuple<OrderKey<Partition>...>, std::tuple<OrderKey<Order>...>, F>> {
     using OrderKeys = std::tuple<OrderKey<Order>...>;
+    using FrameType = F;
     static constexpr bool ordered = sizeof...(Order) > 0;
     static constexpr bool names_column = (!std::same_as<Partition, InputOrder> || ...) ||
                                          (!std::same_as<Order, InputOrder> || ...) || has_offset_column<F>;
@@ -88,7 +88,7 @@ void for_each_column(const Spec& spec, auto&& visit) {
     std::apply([&](const auto&... keys) { (visit(Access::inside(keys).reader, "a partition key"), ...); },
                inside.partition);
     std::apply([&](const auto&... keys) { (visit(Access::inside(keys).reader, "an order key"), ...); }, inside.order);
-    for_each_offset_column(inside.frame, [&](const auto& reader) { visit(reader, "a frame offset"); });
+    detail::for_each_offset_column(inside.frame, [&](const auto& reader) { visit(reader, "a frame offset"); });
 }
 
 /// Learns a call's row count from its first column, and holds the others to it.
@@ -105,9 +105,13 @@ public:
         check_length(size, rows_, role, name);
     }
 
+    void operator()(const auto& reader, std::string_view role, std::string_view name = {}) {
+        add(reader.size(), role, name);
+    }
+
     template <class Spec>
     void add_keys(const Spec& spec) {
-        for_each_column(spec, [this](const auto& reader, std::string_view role) { add(reader.size(), role); });
+        detail::for_each_column(spec, *this);
     }
 
     [[nodiscard]] std::size_t rows() const { return rows_; }
