@@ -1,8 +1,7 @@
 #include <mullion/arrow.hpp>
-#include <mullion/column/transform.hpp>
+#include <mullion/mullion.hpp>
 
-#include "producer.hpp"
-#include "support/catch.hpp"
+#include "arrow/support.hpp"
 
 #include <chrono>
 #include <cstdint>
@@ -29,69 +28,10 @@ void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return st
 MULLION_NOINLINE void operator delete(void* memory) noexcept { std::free(memory); }
 MULLION_NOINLINE void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 
-namespace ml = mullion;
 using namespace arrow_test;
 using namespace std::chrono;
-using ml::detail::AnyColumn;
-using ml::detail::Owned;
-using std::int32_t;
-using std::int64_t;
-using std::nullopt;
 
 namespace {
-
-template <class T>
-using Values = std::vector<std::optional<T>>;
-
-template <class T>
-bool holds(const ml::Table& table, const Values<T>& expected, std::size_t index = 0) {
-    return std::ranges::equal(table.column<T>(index), expected);
-}
-
-const AnyColumn& column(const ml::Table& table, std::size_t index = 0) {
-    return ml::detail::Access::inside(table).columns[index].values;
-}
-
-ml::Table table_of(const AnyColumn& values) {
-    return ml::detail::Access::make<ml::Table>(ml::detail::TableData{values.size(), {{"a", values}}});
-}
-
-/// The first column at `rows`, where -1 takes a null.
-ml::Table take(const ml::Table& table, const std::vector<int64_t>& rows) {
-    const auto numbers =
-        ml::Table().add("row", ml::field(rows, [](int64_t row) { return row < 0 ? nullopt : std::optional(row); }));
-    auto* memory = std::pmr::get_default_resource();
-    return table_of(column(table).take({*column(numbers).source<int64_t>(), memory}, memory));
-}
-
-ml::Table keys(const ml::Table& table) {
-    return table_of(column(table).sort_keys(std::pmr::get_default_resource()).at(0));
-}
-
-ml::Table round_trip(const ml::Table& table) {
-    ArrowArrayStream stream;
-    ml::export_arrow(table, &stream);
-    return ml::import_arrow(&stream);
-}
-
-/// The schema and first batch of an export.
-struct Export {
-    explicit Export(const ml::Table& table) {
-        Owned<ArrowArrayStream> stream;
-        ml::export_arrow(table, &stream);
-        REQUIRE(stream.get_schema(&stream, &schema) == 0);
-        REQUIRE(stream.get_next(&stream, &rows) == 0);
-    }
-
-    Owned<ArrowSchema> schema;
-    Owned<ArrowArray> rows;
-};
-
-template <class T>
-std::vector<T> buffer(const ArrowArray& array, int index, std::size_t count) {
-    const T* first = static_cast<const T*>(array.buffers[index]) + array.offset;
-    return {first, first + count};
-}
 
 /// Checks an array alone, in a sliced batch, misaligned, in several batches, and taken from and exported.
 template <class T>
@@ -124,25 +64,6 @@ void check_reads(Array array, const Values<T>& expected) {
     Producer empty(whole, {});
     CHECK(holds<T>(round_trip(take(ml::import_arrow(empty.stream()), {-1})), {nullopt}));
 }
-
-Bytes view(std::string_view text, int32_t data_buffer = 0, int32_t offset = 0) {
-    Bytes row = bytes<int32_t>({static_cast<int32_t>(text.size()), 0, data_buffer, offset});
-    text.copy(row.data() + 4, text.size() <= 12 ? 12 : 4);
-    return row;
-}
-
-Bytes join(std::initializer_list<Bytes> parts) {
-    Bytes all;
-    for (const Bytes& part : parts) all.insert(all.end(), part.begin(), part.end());
-    return all;
-}
-
-Array coded(std::initializer_list<std::int8_t> indices, const Values<std::string>& entries, int64_t flags = 0) {
-    return {"c", std::ssize(indices), {{}, bytes(indices)}, 0, {}, {texts(entries)}, flags};
-}
-
-const Array numbers{"l", 3, {bits("101"), bytes<int64_t>({1, 99, 3})}};
-const Array lists{"+l", 3, {bits("101"), bytes<int32_t>({0, 2, 2, 3})}, 0, {numbers}};
 
 }  // namespace
 

@@ -1,7 +1,7 @@
 // An imported table joins its batches on first use, which several threads may reach at once.
 #include <mullion/arrow.hpp>
 
-#include "producer.hpp"
+#include "arrow/producer.hpp"
 #include "support/catch.hpp"
 
 #include <algorithm>

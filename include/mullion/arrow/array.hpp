@@ -5,6 +5,7 @@
 #include <mullion/arrow/format.hpp>
 #include <mullion/table/sources.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -46,6 +47,21 @@ struct ArrowField {
     }
 
     [[nodiscard]] bool is_ordered() const { return (flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0; }
+    [[nodiscard]] bool is_nullable() const { return (flags & ARROW_FLAG_NULLABLE) != 0; }
+
+    /// Lets a row be null. A union or a run has no nulls of its own, so a child must hold them.
+    void allow_nulls() {
+        flags |= ARROW_FLAG_NULLABLE;
+        if (!format.has_validity() && !children.empty())
+            children[format.shape == ArrowShape::run_ends ? 1 : 0].allow_nulls();
+    }
+
+    /// Whether the formats are the same throughout, and the same dictionaries are ordered.
+    static bool same_type(const ArrowField& a, const ArrowField& b) {
+        return a.text == b.text && a.is_ordered() == b.is_ordered() &&
+               std::ranges::equal(a.children, b.children, same_type) &&
+               std::ranges::equal(a.dictionary, b.dictionary, same_type);
+    }
 };
 
 /// One row of a `vu` or `vz` array. A short value lies in the view itself, from `prefix` on.
@@ -93,10 +109,11 @@ struct ArrayData {
         return {bytes, static_cast<std::size_t>(view.size)};
     }
 
-    /// Sets `null_count` from the rows as they stand.
+    /// Sets `null_count` from the rows as they stand. In an unknown format it is -1, for the consumer to find, unless
+    /// there is plainly no bitmap.
     void count_nulls(const ArrowFormat& format) {
         if (!format.has_validity()) {
-            const bool unknown = format.shape == ArrowShape::unknown;
+            const bool unknown = format.shape == ArrowShape::unknown && !buffers.empty() && buffers[0] != nullptr;
             null_count = format.shape == ArrowShape::null ? static_cast<std::int64_t>(length) : unknown ? -1 : 0;
             return;
         }
@@ -118,7 +135,7 @@ struct ArrayData {
     }
 };
 
-/// A column as its batches hold it. None of them is empty.
+/// A column as its batches hold it, none of them empty. Record batches are the chunks of a column of structs.
 struct ArrowColumn {
     ArrowField field;
     std::vector<ArrayData> chunks;

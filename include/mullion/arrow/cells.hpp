@@ -178,6 +178,18 @@ inline std::shared_ptr<const Presence> open_cells(const LogicalType& type, const
     return integer_cells(type, array);
 }
 
+/// How many values each row of a list or a map holds.
+inline SharedSource<std::int64_t> list_size_cells(const ArrowFormat& format, const ArrayData& array) {
+    const auto size_of = [format, array](std::size_t row) {
+        if (format.shape == ArrowShape::fixed_list) return format.width;
+        if (format.shape == ArrowShape::list_view) return array.integer(format, row, 2);
+        return array.integer(format, row + 1) - array.integer(format, row);
+    };
+    const auto nowhere = [](std::size_t) -> const char* { return nullptr; };
+    const auto decode = [size_of](std::size_t row) { return static_cast<std::int64_t>(size_of(row)); };
+    return std::make_shared<DecodedSource<std::int64_t, decltype(nowhere), decltype(decode)>>(array, nowhere, decode);
+}
+
 /// The `entries` that `indices` name. Every valid index must be within them, and there must be one at least.
 template <class Cell>
 class DictionarySource final : public Source<Cell> {

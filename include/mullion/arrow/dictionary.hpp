@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <queue>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace mullion::detail {
@@ -32,69 +34,97 @@ inline std::optional<std::string_view> identity_of(const ArrowFormat& format, co
     }
 }
 
-/// Whether two arrays are the same rows of the same buffers, as the dictionaries of a table's slices are.
-inline bool same_rows(const ArrayData& a, const ArrayData& b) {
-    return a.length == b.length && a.offset == b.offset && a.buffers == b.buffers &&
-           std::ranges::equal(a.children, b.children, same_rows) &&
-           std::ranges::equal(a.dictionary, b.dictionary, same_rows);
+/// Numbers that two arrays share when they begin at the same row of the same buffers, so that the shorter is the start
+/// of the longer. The dictionaries of a table's slices do, and those that grow in place.
+using ArrayPlace = std::vector<std::uintptr_t>;
+
+inline ArrayPlace place_of(const ArrowField& field, const ArrayData& array) {
+    ArrayPlace place{array.offset, array.buffers.size()};
+    for (const void* buffer : array.buffers) place.push_back(reinterpret_cast<std::uintptr_t>(buffer));
+    if (field.format.shape == ArrowShape::views) place.pop_back();  // Each export lists the buffers' sizes anew.
+    const auto add = [&](const std::vector<ArrowField>& fields, const std::vector<ArrayData>& arrays) {
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            for (const std::uintptr_t number : place_of(fields[i], arrays[i])) place.push_back(number);
+        }
+    };
+    add(field.children, array.children);
+    add(field.dictionary, array.dictionary);
+    return place;
 }
 
 class MergedDictionary {
 public:
-    static constexpr std::size_t null_entry = ~std::size_t{0};
-
-    /// Each distinct value once, in the order of first appearance.
+    /// Each distinct value once, in the order of first appearance. Null is one of them.
     ArrowRuns entries;
 
     /// For each dictionary added, where each of its entries is in `entries`.
     std::vector<std::vector<std::size_t>> positions;
 
     void add(const ArrowField& values, const ArrayData& dictionary) {
-        std::vector<std::size_t>& places = positions.emplace_back(dictionary.length, null_entry);
+        std::vector<std::size_t>& places = positions.emplace_back(dictionary.length);
         for (std::size_t i = 0; i < dictionary.length; ++i) {
-            if (values.format.has_validity() && !dictionary.validity()[i]) continue;
-            const auto identity = values.dictionary.empty() ? identity_of(values.format, dictionary, i) : std::nullopt;
-            places[i] = identity ? seen_.try_emplace(*identity, entries.size()).first->second : entries.size();
+            places[i] = entries.size();
+            if (values.format.has_validity() && !dictionary.validity()[i]) {
+                places[i] = *(null_ = null_.value_or(entries.size()));
+            } else if (const auto identity = identity_of(values.format, dictionary, i);
+                       identity && values.dictionary.empty()) {
+                places[i] = seen_.try_emplace(*identity, entries.size()).first->second;
+            }
             if (places[i] == entries.size()) entries.push_back({&dictionary, i, 1});
         }
     }
 
-    /// Sorts the entries so that every dictionary's order holds. Returns false, with nothing changed, if they disagree.
+    /// Sorts the entries so that every dictionary's order holds, where a value stands as it first appears, and null
+    /// last. Returns false, with nothing changed, if the dictionaries disagree.
     bool keep_orders() {
         std::vector<std::vector<std::size_t>> followers(entries.size());
         std::vector<std::size_t> waiting(entries.size());
-        for (std::vector<std::size_t> places : positions) {
-            std::erase(places, null_entry);
-            for (std::size_t i = 1; i < places.size(); ++i) {
-                followers[places[i - 1]].push_back(places[i]);
-                ++waiting[places[i]];
+        std::vector<const void*> last_seen_in(entries.size());
+        for (const std::vector<std::size_t>& places : positions) {
+            std::optional<std::size_t> previous;
+            for (const std::size_t place : places) {
+                if (place == null_ || std::exchange(last_seen_in[place], &places) == &places) continue;
+                if (previous) {
+                    followers[*previous].push_back(place);
+                    ++waiting[place];
+                }
+                previous = place;
             }
         }
         std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> ready;
         for (std::size_t entry = 0; entry < entries.size(); ++entry) {
-            if (waiting[entry] == 0) ready.push(entry);
+            if (waiting[entry] == 0 && entry != null_) ready.push(entry);
         }
-        ArrowRuns sorted;
-        std::vector<std::size_t> moved_to(entries.size());
+        std::vector<std::size_t> sorted;
         while (!ready.empty()) {
-            const std::size_t entry = ready.top();
+            sorted.push_back(ready.top());
             ready.pop();
-            moved_to[entry] = sorted.size();
-            sorted.push_back(entries[entry]);
-            for (const std::size_t follower : followers[entry]) {
+            for (const std::size_t follower : followers[sorted.back()]) {
                 if (--waiting[follower] == 0) ready.push(follower);
             }
         }
+        if (null_) sorted.push_back(*null_);
         if (sorted.size() < entries.size()) return false;
-        entries = std::move(sorted);
-        for (std::vector<std::size_t>& places : positions) {
-            for (std::size_t& place : places) place = place == null_entry ? place : moved_to[place];
-        }
+        keep(sorted);
         return true;
+    }
+
+    /// Leaves only the entries `kept`, in that order. The position of any other becomes 0, and no more may be added.
+    void keep(const std::vector<std::size_t>& kept) {
+        const ArrowRuns all = std::exchange(entries, {});
+        std::vector<std::size_t> moved_to(all.size());
+        for (const std::size_t entry : kept) {
+            moved_to[entry] = entries.size();
+            entries.push_back(all[entry]);
+        }
+        for (std::vector<std::size_t>& places : positions) {
+            for (std::size_t& place : places) place = moved_to[place];
+        }
     }
 
 private:
     std::unordered_map<std::string_view, std::size_t> seen_;
+    std::optional<std::size_t> null_;
 };
 
 [[noreturn]] inline void fail_index(std::string_view column, std::size_t entries) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/arrow/cells.hpp>
+#include <mullion/arrow/runs.hpp>
 #include <mullion/table/any_column.hpp>
 
 #include <algorithm>
@@ -23,6 +24,7 @@ public:
             visit_cell(column.type(), [&]<class Cell>(Cell) { encoder.encode(column.source<Cell>()); });
         }
         encoder.out_.array.count_nulls(encoder.field_.format);
+        if (encoder.must_cut_) return {ArrowField("u"), cut_text(encoder.field_.format, encoder.out_.array)};
         return {std::move(encoder.field_), {std::move(encoder.out_.array)}};
     }
 
@@ -98,6 +100,7 @@ private:
             longest = std::max(longest, text.size());
         });
         if (as_views && longest <= narrow_offset_limit) return views(source, total);
+        must_cut_ = field_.text == "u" && total > narrow_offset_limit && longest <= narrow_offset_limit;
         if (total > narrow_offset_limit) field_.set_format("U");
 
         const std::size_t width = field_.format.width;
@@ -109,6 +112,26 @@ private:
             end = std::copy(text.begin(), text.end(), end);
             store_integer(offsets, width, i + 1, static_cast<std::size_t>(end - bytes));
         });
+    }
+
+    /// Text with 64-bit offsets as chunks that 32-bit ones can reach, so that its type does not depend on its length.
+    static std::vector<ArrayData> cut_text(const ArrowFormat& format, const ArrayData& wide) {
+        std::vector<ArrayData> chunks;
+        for (std::size_t first = 0, last = 0; first < wide.length; first = last) {
+            const std::size_t start = wide.integer(format, first);
+            while (last < wide.length && wide.integer(format, last + 1) - start <= narrow_offset_limit) ++last;
+            ArrayBuilder chunk(last - first, std::pmr::get_default_resource());
+            std::uint8_t* valid = chunk.add_bits(true);
+            if (wide.null_count != 0) copy_bits(wide.validity().bits, first, last - first, valid, 0);
+            auto* offsets = chunk.add<std::int32_t>(last - first + 1);
+            for (std::size_t row = first; row <= last; ++row) {
+                offsets[row - first] = static_cast<std::int32_t>(wide.integer(format, row) - start);
+            }
+            chunk.share(wide.buffer<char>(2) + start, wide.owner);
+            chunk.array.count_nulls(format);
+            chunks.push_back(std::move(chunk.array));
+        }
+        return chunks;
     }
 
     /// The long values lie in one block of `total` bytes, presented as buffers that 32-bit offsets can reach.
@@ -138,6 +161,7 @@ private:
     std::optional<Validity> owned_;
     ArrowField field_;
     ArrayBuilder out_;
+    bool must_cut_ = false;
 };
 
 }  // namespace mullion::detail

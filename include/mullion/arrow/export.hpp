@@ -1,17 +1,19 @@
 // Hands a table out as an Arrow stream.
 #pragma once
 
-#include <mullion/arrow/abi.hpp>
 #include <mullion/arrow/api.hpp>
+#include <mullion/arrow/batches.hpp>
 #include <mullion/arrow/encode.hpp>
+#include <mullion/arrow/write.hpp>
 #include <mullion/core/thread_team.hpp>
-#include <mullion/table/table.hpp>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstddef>
-#include <cstdint>
+#include <exception>
 #include <memory>
+#include <new>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,131 +22,121 @@ namespace mullion {
 
 namespace detail {
 
-/// What an exported struct points to. Each child has its own, so a consumer may move one out and release the rest.
-template <class Struct, class Content>
-struct Exported {
-    Content content;
-    std::vector<Owned<Struct>> children;
-    std::vector<Struct*> pointers = {};
-    Owned<Struct> dictionary = {};
-
-    /// Completes `out` with the children and dictionary of `from`, each written by `write`. It comes to own `content`.
-    template <class Tree, class Write>
-    static Content& attach(Content content, const Tree& from, Write write, Struct& out) {
-        std::unique_ptr<Exported> node(
-            new Exported{std::move(content), std::vector<Owned<Struct>>(from.children.size())});
-        for (std::size_t i = 0; i < from.children.size(); ++i) {
-            write(from.children[i], node->children[i]);
-            node->pointers.push_back(&node->children[i]);
-        }
-        if (!from.dictionary.empty()) write(from.dictionary[0], node->dictionary);
-        out.n_children = std::ssize(node->pointers);
-        out.children = node->pointers.data();
-        out.dictionary = from.dictionary.empty() ? nullptr : &node->dictionary;
-        out.private_data = node.get();
-        out.release = [](Struct* self) {
-            delete static_cast<Exported*>(self->private_data);
-            self->release = nullptr;
-        };
-        return node.release()->content;
+inline ArrowColumn to_arrow(const TableColumn& from) {
+    const ArrowColumn* held = from.values.store().arrow();
+    ArrowColumn column = held != nullptr ? *held : ArrowEncoder::of(from.values);
+    column.field.name = from.name;
+    if (const ArrowField* imported = from.values.field()) {
+        column.field.metadata = imported->metadata;
+        column.field.flags = imported->flags;
     }
-};
-
-inline void write_schema(const ArrowField& field, ArrowSchema& out) {
-    struct Texts {
-        std::string format, name, metadata;
-    };
-    const Texts& texts =
-        Exported<ArrowSchema, Texts>::attach({field.text, field.name, field.metadata}, field, write_schema, out);
-    out.format = texts.format.c_str();
-    out.name = texts.name.c_str();
-    out.metadata = texts.metadata.empty() ? nullptr : texts.metadata.data();
-    out.flags = field.flags;
+    return column;
 }
 
-inline void write_array(const ArrayData& array, ArrowArray& out) {
-    struct Buffers {
-        std::vector<const void*> pointers;
-        std::shared_ptr<const void> owner;
-    };
-    Buffers buffers{array.buffers, array.owner};
-    buffers.pointers.push_back(nullptr);  // The list must have an address even when it is empty.
-    out.buffers = Exported<ArrowArray, Buffers>::attach(std::move(buffers), array, write_array, out).pointers.data();
-    out.n_buffers = std::ssize(array.buffers);
-    out.length = static_cast<std::int64_t>(array.length);
-    out.offset = static_cast<std::int64_t>(array.offset);
-    out.null_count = array.null_count;
-}
-
-/// A table as record batches. They end wherever a column's own chunks do, so that none is copied.
-class ExportedStream {
-public:
-    explicit ExportedStream(const TableData& table) {
-        std::vector<std::vector<ArrayData>> chunks;
-        std::vector<std::size_t> ends(table.rows == 0 ? 0 : 1, table.rows);
-        for (const auto& [name, values] : table.columns) {
-            const ArrowColumn* held = values.store().arrow();
-            ArrowColumn column = held != nullptr ? *held : ArrowEncoder::of(values);
-            std::size_t end = 0;
-            for (const ArrayData& chunk : column.chunks) ends.push_back(end += chunk.length);
-            column.field.name = name;
-            record_.children.push_back(std::move(column.field));
-            chunks.push_back(std::move(column.chunks));
-        }
-        std::ranges::sort(ends);
-        ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
-        for (std::size_t i = 0; i < ends.size(); ++i) {
-            batches_.push_back({ends[i] - (i == 0 ? 0 : ends[i - 1]), 0, 0, {nullptr}, {}, {}, nullptr});
-        }
-        for (std::size_t i = 0; i < chunks.size(); ++i) deal_out(record_.children[i].format, chunks[i]);
-        record_.flags = 0;
+MULLION_ENTRY ArrowColumn to_batches(const Table& table) {
+    const TableData& data = Access::inside(table);
+    std::vector<ArrowColumn> columns;
+    std::vector<std::size_t> ends(data.rows == 0 ? 0 : 1, data.rows);
+    for (const TableColumn& column : data.columns) {
+        std::size_t end = 0;
+        for (const ArrayData& chunk : columns.emplace_back(to_arrow(column)).chunks)
+            ends.push_back(end += chunk.length);
     }
+    std::ranges::sort(ends);
+    ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
 
-    static void hand_over(std::unique_ptr<ExportedStream> state, ArrowArrayStream& out) {
-        out.private_data = state.release();
-        out.get_schema = [](ArrowArrayStream* self, ArrowSchema* schema) {
-            return attempt([&] { write_schema(of(self).record_, *schema); }) ? ENOMEM : 0;
-        };
-        out.get_next = [](ArrowArrayStream* self, ArrowArray* array) {
-            return attempt([&] { of(self).next(*array); }) ? ENOMEM : 0;
-        };
-        out.get_last_error = [](ArrowArrayStream*) { return "mullion: out of memory"; };  // Nothing else can fail.
-        out.release = [](ArrowArrayStream* self) {
-            delete &of(self);
-            self->release = nullptr;
-        };
+    ArrowColumn batches{ArrowField("+s"), {}};
+    batches.field.flags = 0;
+    batches.field.metadata = data.metadata;
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+        batches.chunks.push_back({ends[i] - (i == 0 ? 0 : ends[i - 1]), 0, 0, {nullptr}, {}, {}, nullptr});
     }
-
-private:
-    static ExportedStream& of(ArrowArrayStream* stream) { return *static_cast<ExportedStream*>(stream->private_data); }
-
-    /// Gives each batch its rows of one column.
-    void deal_out(const ArrowFormat& format, const std::vector<ArrayData>& chunks) {
-        auto batch = batches_.begin();
-        for (const ArrayData& chunk : chunks) {
+    for (ArrowColumn& column : columns) {
+        auto batch = batches.chunks.begin();
+        for (const ArrayData& chunk : column.chunks) {
             for (std::size_t done = 0; done < chunk.length; done += batch++->length) {
-                batch->children.push_back(chunk.slice(format, done, batch->length));
+                batch->children.push_back(chunk.slice(column.field.format, done, batch->length));
             }
         }
+        batches.field.children.push_back(std::move(column.field));
     }
+    return batches;
+}
 
-    void next(ArrowArray& out) {
+/// What an exported stream points to. Once a call has failed, every later one fails alike.
+struct ExportedStream {
+    ArrowField record;
+    std::unique_ptr<BatchSource> source;
+    int code = 0;
+    std::string message = {};  ///< Empty for a lack of memory.
+
+    static ExportedStream& of(ArrowArrayStream* stream) { return *static_cast<ExportedStream*>(stream->private_data); }
+
+    void write_next(ArrowArray& out) {
         out = {};
-        if (sent_ == batches_.size()) return;
-        write_array(batches_[sent_], out);
-        batches_[sent_++] = {};
+        const std::optional<ArrayData> batch = source ? source->next() : std::nullopt;
+        if (batch) return write_array(*batch, out);
+        source.reset();
     }
 
-    ArrowField record_{"+s"};
-    std::vector<ArrayData> batches_;
-    std::size_t sent_ = 0;
+    int guarded(FunctionRef<void()> job) noexcept {
+        if (code != 0) return code;
+        if (const std::exception_ptr error = attempt(job)) {
+            source.reset();
+            code = ENOMEM;
+            attempt([&] { explain(error); });
+        }
+        return code;
+    }
+
+    /// Lets `std::bad_alloc` pass.
+    void explain([[maybe_unused]] const std::exception_ptr& error) {
+#ifdef MULLION_EXCEPTIONS
+        try {
+            std::rethrow_exception(error);
+        } catch (const std::bad_alloc&) {
+            throw;
+        } catch (const Error& known) {
+            message = known.what();
+            code = known.code() == ErrorCode::arrow ? EIO : EINVAL;
+        } catch (const std::exception& other) {
+            message = other.what();
+            code = EIO;
+        } catch (...) {
+            message = "mullion: an exception that is no std::exception was thrown";
+            code = EIO;
+        }
+#endif
+    }
 };
+
+MULLION_ENTRY void hand_over(ArrowField record, std::unique_ptr<BatchSource> source, ArrowArrayStream& out) {
+    out.private_data = new ExportedStream{std::move(record), std::move(source)};
+    out.get_schema = [](ArrowArrayStream* self, ArrowSchema* schema) {
+        ExportedStream& stream = ExportedStream::of(self);
+        return stream.guarded([&] { write_schema(stream.record, *schema); });
+    };
+    out.get_next = [](ArrowArrayStream* self, ArrowArray* array) {
+        ExportedStream& stream = ExportedStream::of(self);
+        return stream.guarded([&] { stream.write_next(*array); });
+    };
+    out.get_last_error = [](ArrowArrayStream* self) {
+        const ExportedStream& stream = ExportedStream::of(self);
+        return stream.code == ENOMEM ? "mullion: out of memory" : stream.message.c_str();
+    };
+    out.release = [](ArrowArrayStream* self) {
+        delete &ExportedStream::of(self);
+        self->release = nullptr;
+    };
+}
 
 }  // namespace detail
 
 MULLION_ENTRY void export_arrow(const Table& table, ArrowArrayStream* out) {
     if (out == nullptr) detail::fail(ErrorCode::invalid_argument, "export_arrow needs a stream to fill, not null");
-    detail::ExportedStream::hand_over(std::make_unique<detail::ExportedStream>(detail::Access::inside(table)), *out);
+    detail::ArrowColumn batches = detail::to_batches(table);
+    detail::hand_over(std::move(batches.field), std::make_unique<detail::ReadyBatches>(std::move(batches.chunks)),
+                      *out);
 }
 
 }  // namespace mullion

@@ -77,14 +77,16 @@ inline const std::vector<NamedFormat>& plain_formats() {
             {"tin", fixed_format(interval)},
             {"tiM", {fixed, 4, opaque("interval of months")}},
             {"tiD", {fixed, 8, opaque("interval of days and milliseconds")}},
+            {"_pli128", {fixed, 16, opaque("Polars' Int128")}},
+            {"_plu128", {fixed, 16, opaque("Polars' UInt128")}},
             {"z", {bytes, 4, opaque("binary")}},
             {"Z", {bytes, 8, opaque("binary")}},
             {"vz", {views, 16, opaque("binary")}},
-            {"+l", {list, 4, opaque("list")}},
-            {"+L", {list, 8, opaque("list")}},
-            {"+m", {list, 4, opaque("map")}},
-            {"+vl", {list_view, 4, opaque("list")}},
-            {"+vL", {list_view, 8, opaque("list")}},
+            {"+l", {list, 4, LogicalType::list()}},
+            {"+L", {list, 8, LogicalType::list()}},
+            {"+m", {list, 4, LogicalType::list("map")}},
+            {"+vl", {list_view, 4, LogicalType::list()}},
+            {"+vL", {list_view, 8, LogicalType::list()}},
             {"+s", {record, 0, opaque("struct")}},
             {"+r", {run_ends, 0, opaque("run-end encoded")}},
         };
@@ -122,7 +124,7 @@ inline ArrowFormat parse_format(std::string_view text) {
     } else if (!numbers.empty() && numbers[0] >= 0) {
         const auto count = static_cast<std::size_t>(numbers[0]);
         if (head == "w:") return {ArrowShape::fixed, count, LogicalType::opaque("binary")};
-        if (head == "+w:") return {ArrowShape::fixed_list, count, LogicalType::opaque("list")};
+        if (head == "+w:") return {ArrowShape::fixed_list, count, LogicalType::list()};
         if (head == "+us:") return {ArrowShape::sparse_union, 1, LogicalType::opaque("union")};
         if (head == "+ud:") return {ArrowShape::dense_union, 1, LogicalType::opaque("union")};
     }

@@ -3,11 +3,15 @@
 
 #include <mullion/arrow/dictionary.hpp>
 #include <mullion/arrow/splice_flat.hpp>
+#include <mullion/core/function_ref.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <map>
 #include <ranges>
+#include <set>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -21,11 +25,10 @@ inline void splice_child(Splice& s, const ArrowRuns& parts) {
     children.push_back(splice(s.field.children[children.size()], parts, s.column, s.memory));
 }
 
-/// Widens a field of integers to 32 bits if it cannot hold `largest`.
-inline void make_room(ArrowField& integers, std::size_t largest) {
+/// Whether a field of integers can number `count` things from 0.
+inline bool can_number(const ArrowField& integers, std::size_t count) {
     const LogicalType& type = integers.format.type;
-    const int bits = type.bits - (type.kind == TypeKind::signed_integer ? 1 : 0);
-    if (type.bits < 32 && largest >> bits != 0) integers.set_format("i");
+    return type.bits >= 32 || count <= std::size_t{1} << (type.bits - (type.kind == TypeKind::signed_integer ? 1 : 0));
 }
 
 inline void splice_list_views(Splice& s) {
@@ -94,7 +97,7 @@ inline void splice_run_ends(Splice& s) {
         }
         ends.back() = at + 1;
     });
-    make_room(ends_field, s.out.array.length);
+    if (!can_number(ends_field, s.out.array.length + 1)) ends_field.set_format("i");
     ArrayBuilder child(ends.size(), s.memory);
     child.share(nullptr, nullptr);
     char* to = child.add<char>(ends.size() * ends_field.format.width);
@@ -103,44 +106,66 @@ inline void splice_run_ends(Splice& s) {
     splice_child(s, values);
 }
 
+/// The dictionaries of a splice's arrays. Those that lie in one place count as one, the longest.
+struct DistinctDictionaries {
+    std::vector<const ArrayData*> all;
+    std::unordered_map<const ArrayData*, std::size_t> number_of;  ///< By the array of indices.
+
+    explicit DistinctDictionaries(const Splice& s) {
+        std::map<ArrayPlace, std::size_t> by_place;
+        s.for_each_run([&](const ArrowRun& run, std::size_t) {
+            if (run.array == nullptr || number_of.contains(run.array)) return;
+            const ArrayData& entries = run.array->dictionary[0];
+            const std::size_t number =
+                by_place.try_emplace(place_of(s.field.dictionary[0], entries), all.size()).first->second;
+            if (number == all.size()) all.push_back(&entries);
+            if (entries.length > all[number]->length) all[number] = &entries;
+            number_of[run.array] = number;
+        });
+    }
+};
+
 inline void splice_dictionary(Splice& s) {
-    std::vector<const ArrayData*> distinct;
-    std::unordered_map<const ArrayData*, std::size_t> number_of;
-    s.for_each_run([&](const ArrowRun& run, std::size_t) {
-        if (run.array == nullptr || number_of.contains(run.array)) return;
-        const ArrayData& entries = run.array->dictionary[0];
-        if (distinct.empty() || !same_rows(*distinct.back(), entries)) distinct.push_back(&entries);
-        number_of[run.array] = distinct.size() - 1;
-    });
-    if (distinct.size() == 1) {
-        s.out.array.dictionary.push_back(*distinct[0]);
+    const DistinctDictionaries distinct(s);
+    if (distinct.all.size() == 1 && distinct.all[0]->length > 0) {
+        s.out.array.dictionary.push_back(*distinct.all[0]);
         return splice_fixed(s, 1, 0);
     }
     MergedDictionary merged;
-    for (const ArrayData* entries : distinct) merged.add(s.field.dictionary[0], *entries);
+    for (const ArrayData* entries : distinct.all) merged.add(s.field.dictionary[0], *entries);
     if (s.field.is_ordered() && !merged.keep_orders()) s.field.flags &= ~ARROW_FLAG_DICTIONARY_ORDERED;
-    s.out.array.dictionary.push_back(splice(s.field.dictionary[0], merged.entries, s.column, s.memory));
 
     const ArrowFormat from = s.format;
-    if (!merged.entries.empty()) make_room(s.field, merged.entries.size() - 1);
-    char* to = s.out.add<char>(s.out.array.length * s.format.width);
-    s.for_each_run([&](const ArrowRun& run, std::size_t at) {
-        const std::vector<std::size_t>* places = run.array ? &merged.positions[number_of[run.array]] : nullptr;
-        for (std::size_t i = 0; i < run.count; ++i) {
-            std::size_t place = MergedDictionary::null_entry;
-            if (test_bit(s.valid, at + i)) {
+    const auto for_each_entry = [&](FunctionRef<void(std::size_t, std::size_t)> visit) {
+        s.for_each_run([&](const ArrowRun& run, std::size_t at) {
+            if (run.array == nullptr) return;
+            const std::vector<std::size_t>& places = merged.positions[distinct.number_of.at(run.array)];
+            const std::size_t count = run.array->dictionary[0].length;
+            for (std::size_t i = 0; i < run.count; ++i) {
+                if (!test_bit(s.valid, at + i)) continue;
                 const std::size_t index = run.array->integer(from, run.first + i);
-                if (index >= places->size()) fail_index(s.column, places->size());
-                place = (*places)[index];
+                if (index >= count) fail_index(s.column, count);
+                visit(at + i, places[index]);
             }
-            if (place == MergedDictionary::null_entry) set_bit(s.valid, at + i, false);
-            store_integer(to, s.format.width, at + i, place == MergedDictionary::null_entry ? 0 : place);
-        }
-    });
+        });
+    };
+    if (!can_number(s.field, merged.entries.size())) {
+        std::set<std::size_t> used;
+        for_each_entry([&](std::size_t, std::size_t entry) { used.insert(entry); });
+        merged.keep({used.begin(), used.end()});
+        if (!can_number(s.field, used.size())) s.field.set_format("i");
+    }
+    s.out.array.dictionary.push_back(splice(s.field.dictionary[0], merged.entries, s.column, s.memory));
+
+    const std::size_t bytes = s.out.array.length * s.format.width;
+    void* to = std::memset(s.out.add<char>(bytes), 0, bytes);
+    for_each_entry([&](std::size_t row, std::size_t entry) { store_integer(to, s.format.width, row, entry); });
+    if (merged.entries.empty())
+        std::memset(s.valid, 0, (s.out.array.length + 7) / 8);  // No filler has an entry to name.
 }
 
-/// `field` is changed where the result needs it: wider offsets or indices, nulls, or an order that was lost. `column`
-/// is for messages.
+/// `field` is changed where the result needs it: wider offsets or indices, or an order that was lost. `column` is for
+/// messages.
 inline ArrayData splice(ArrowField& field, const ArrowRuns& runs, std::string_view column, Memory* memory) {
     Splice s{field, runs, column, memory};
     if (s.format.has_validity()) splice_validity(s);
@@ -183,8 +208,30 @@ inline ArrayData splice(ArrowField& field, const ArrowRuns& runs, std::string_vi
             break;
     }
     s.out.array.count_nulls(s.format);
-    if (s.out.array.null_count != 0) field.flags |= ARROW_FLAG_NULLABLE;
     return std::move(s.out.array);
+}
+
+/// Appends `runs` to `to` in its own type, halving them until each chunk fits that. A single row always does.
+inline void splice_into(ArrowColumn& to, const ArrowRuns& runs, Memory* memory) {
+    const std::size_t rows = rows_in(runs);
+    if (rows == 0) return;
+    {
+        ArrowField needed = to.field;
+        ArrayData whole = splice(needed, runs, to.field.name, memory);
+        if (ArrowField::same_type(needed, to.field)) return to.chunks.push_back(std::move(whole));
+    }
+    if (rows == 1) fail(ErrorCode::arrow, "column ", to.field.name, " has a row that its own type cannot hold");
+    ArrowRuns front;
+    ArrowRuns back;
+    std::size_t wanted = rows / 2;
+    for (const ArrowRun& run : runs) {
+        const std::size_t count = std::min(run.count, wanted);
+        if (count > 0) front.push_back({run.array, run.first, count});
+        if (count < run.count) back.push_back({run.array, run.first + count, run.count - count});
+        wanted -= count;
+    }
+    splice_into(to, front, memory);
+    splice_into(to, back, memory);
 }
 
 }  // namespace mullion::detail

@@ -51,11 +51,12 @@ struct Splice {
     }
 };
 
+/// Where a field may not be null, as under a null struct, a missing row is filled with a zero or an empty value.
 inline void splice_validity(Splice& s) {
     s.valid = s.out.add_bits(true);
     s.for_each_run([&](const ArrowRun& run, std::size_t at) {
         if (run.array == nullptr) {
-            for (std::size_t i = 0; i < run.count; ++i) set_bit(s.valid, at + i, false);
+            for (std::size_t i = 0; i < run.count; ++i) set_bit(s.valid, at + i, !s.field.is_nullable());
         } else if (const Validity from = run.array->validity(); from.bits != nullptr) {
             copy_bits(from.bits, from.offset + run.first, run.count, s.valid, at);
         }

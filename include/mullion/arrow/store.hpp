@@ -3,6 +3,7 @@
 
 #include <mullion/arrow/cells.hpp>
 #include <mullion/arrow/encode.hpp>
+#include <mullion/arrow/entry_numbers.hpp>
 #include <mullion/arrow/metadata.hpp>
 #include <mullion/arrow/splice.hpp>
 #include <mullion/table/any_column.hpp>
@@ -55,14 +56,14 @@ public:
 
     [[nodiscard]] Shared take(const TakenRows& picks, Memory* memory) const override {
         if (type.is_plain()) return nullptr;
-        if (size > 0 && !column_.field.dictionary.empty()) return take_indices(picks, memory);
-        const ArrayData* from = size == 0 ? nullptr : joined().chunks.data();
-        ArrowRuns runs;
-        for (std::size_t i = 0; i < picks.size(); ++i) {
-            append_run(runs, {picks.validity()[i] ? from : nullptr, picks.rows()[i], 1});
+        ArrowColumn taken{column_.field, {}};
+        if (picks.may_take_nulls()) taken.field.allow_nulls();
+        const bool same_type = ArrowField::same_type(joined().field, column_.field);
+        if (same_type && size > 0 && !column_.field.dictionary.empty()) {
+            taken.chunks = take_indices(picks, memory);
+        } else {
+            splice_into(taken, runs_of(picks, same_type ? joined().chunks : column_.chunks), memory);
         }
-        ArrowColumn taken{joined().field, {}};
-        if (!runs.empty()) taken.chunks.push_back(splice(taken.field, runs, name(), memory));
         return std::make_shared<ArrowStore>(std::move(taken), picks.size());
     }
 
@@ -79,8 +80,19 @@ public:
         if (values.size() == 0) return nullptr;
         if (!ordered && (type.kind != TypeKind::text || values.size() * least_repeats > size)) return nullptr;
         auto ranks = std::make_shared<DictionarySource<std::int64_t>>(
-            indices(), ordered ? numbered(values) : text_ranks(*values.source<std::string_view>(), memory));
+            indices(), ordered ? first_positions(values) : text_ranks(*values.source<std::string_view>(), memory));
         return std::make_shared<OwnedStore>(LogicalType::integer(), std::move(ranks), std::nullopt);
+    }
+
+    [[nodiscard]] Shared list_sizes(Memory* memory) const override {
+        SharedSource<std::int64_t> sizes = std::make_shared<NullSource<std::int64_t>>(size);
+        if (size > 0 && column_.field.dictionary.empty()) {
+            sizes = list_size_cells(joined().field.format, joined().chunks[0]);
+        } else if (size > 0 && entries().size() > 0) {
+            const AnyColumn of_entries(entries().store().list_sizes(memory));
+            sizes = std::make_shared<DictionarySource<std::int64_t>>(indices(), of_entries.source<std::int64_t>());
+        }
+        return std::make_shared<OwnedStore>(LogicalType::integer(), std::move(sizes), std::nullopt);
     }
 
 private:
@@ -108,14 +120,23 @@ private:
     }
 
     /// Indices are numbers like any other, and the dictionary is shared.
-    [[nodiscard]] Shared take_indices(const TakenRows& picks, Memory* memory) const {
+    [[nodiscard]] std::vector<ArrayData> take_indices(const TakenRows& picks, Memory* memory) const {
         const AnyColumn numbers = column_of(integer_cells(index_type(), joined().chunks[0]), index_type());
-        ArrowColumn taken{joined().field, ArrowEncoder::of(numbers.take(picks, memory)).chunks};
-        for (ArrayData& chunk : taken.chunks) {
-            chunk.dictionary = joined().chunks[0].dictionary;
-            if (chunk.null_count != 0) taken.field.flags |= ARROW_FLAG_NULLABLE;
+        std::vector<ArrayData> chunks = ArrowEncoder::of(numbers.take(picks, memory)).chunks;
+        for (ArrayData& chunk : chunks) chunk.dictionary = joined().chunks[0].dictionary;
+        return chunks;
+    }
+
+    static ArrowRuns runs_of(const TakenRows& picks, const std::vector<ArrayData>& chunks) {
+        std::vector<std::size_t> starts{0};
+        for (const ArrayData& chunk : chunks) starts.push_back(starts.back() + chunk.length);
+        ArrowRuns runs;
+        for (std::size_t i = 0; i < picks.size(); ++i) {
+            const std::size_t row = picks.rows()[i];
+            const auto chunk = static_cast<std::size_t>(std::ranges::upper_bound(starts, row) - starts.begin()) - 1;
+            append_run(runs, {picks.validity()[i] ? &chunks[chunk] : nullptr, row - starts[chunk], 1});
         }
-        return std::make_shared<ArrowStore>(std::move(taken), picks.size());
+        return runs;
     }
 
     /// A 64-bit index is read as signed: no valid one is large enough for that to matter.
@@ -141,34 +162,6 @@ private:
         });
         if (outside) fail_index(name(), count);
         return source;
-    }
-
-    /// `numbers`, null where `entries` is.
-    static SharedSource<std::int64_t> with_nulls(Buffer<std::int64_t> numbers, const Presence& entries) {
-        if (!entries.nullable())
-            return column_of(make_column(std::move(numbers)), LogicalType::integer()).source<std::int64_t>();
-        auto validity = validity_of(entries, Rows::run(0, numbers.size()), numbers.memory());
-        auto column = make_nullable<std::int64_t>(std::move(numbers), std::move(validity));
-        return column_of(std::move(column), LogicalType::integer()).source<std::int64_t>();
-    }
-
-    /// Each entry's own position.
-    static SharedSource<std::int64_t> numbered(const AnyColumn& entries) {
-        Buffer<std::int64_t> numbers(entries.size(), std::pmr::get_default_resource());
-        for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<std::int64_t>(i);
-        return with_nulls(std::move(numbers), *entries.presence());
-    }
-
-    /// For each entry, how many sort before it.
-    static SharedSource<std::int64_t> text_ranks(const Source<std::string_view>& entries, Memory* memory) {
-        Buffer<std::string_view> sorted(entries.size(), memory);
-        entries.read(Rows::run(0, entries.size()), sorted.data());
-        std::sort(sorted.begin(), sorted.end());
-        Buffer<std::int64_t> ranks(entries.size(), memory);
-        for_each_cell(entries, [&](std::size_t i, std::string_view text, bool) {
-            ranks[i] = std::lower_bound(sorted.begin(), sorted.end(), text) - sorted.begin();
-        });
-        return with_nulls(std::move(ranks), entries);
     }
 
     ArrowColumn column_;

@@ -28,7 +28,9 @@ inline Plan make_plan(const Table& table, std::string_view text) {
 MULLION_ENTRY Table select(const Table& table, std::string_view text, const Options& options) {
     detail::Context context(options);
     const detail::sql::Plan plan = detail::sql::make_plan(table, text);
-    return detail::Access::make<Table>(detail::sql::execute(plan, table.row_count(), context));
+    detail::TableData result = detail::sql::execute(plan, table.row_count(), context);
+    result.metadata = detail::Access::inside(table).metadata;
+    return detail::Access::make<Table>(std::move(result));
 }
 
 MULLION_ENTRY std::string explain(const Table& table, std::string_view text) {

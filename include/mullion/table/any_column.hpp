@@ -50,6 +50,7 @@ auto visit_cell(const LogicalType& type, Visit visit) {
 }
 
 struct ArrowColumn;
+struct ArrowField;
 
 /// One way of holding a column. Every member is safe to call from several threads at once.
 class ColumnStore {
@@ -86,11 +87,15 @@ public:
 /// Cheap to copy. Make one with `column_of`, `null_column` or, from a caller's column, `typed_column`.
 class AnyColumn {
 public:
-    explicit AnyColumn(ColumnStore::Shared store) : store_(std::move(store)) {}
+    explicit AnyColumn(ColumnStore::Shared store, std::shared_ptr<const ArrowField> imported = nullptr)
+        : store_(std::move(store)), field_(std::move(imported)) {}
 
     [[nodiscard]] const LogicalType& type() const { return store_->type; }
     [[nodiscard]] std::size_t size() const { return store_->size; }
     [[nodiscard]] const ColumnStore& store() const { return *store_; }
+
+    /// The Arrow field that these rows were imported under, or null. Its metadata and "not null" hold for them.
+    [[nodiscard]] const ArrowField* field() const { return field_.get(); }
 
     /// Which rows are null, for a column of any type.
     [[nodiscard]] std::shared_ptr<const Presence> presence(Memory* memory = std::pmr::get_default_resource()) const {
@@ -110,12 +115,15 @@ public:
     [[nodiscard]] AnyColumn take(const TakenRows& picks, Memory* memory) const;
 
 private:
+    [[nodiscard]] AnyColumn take_values(const TakenRows& picks, Memory* memory) const;
+
     template <class Cell>
     [[nodiscard]] SharedSource<Cell> own_source(Memory* memory) const {
         return std::static_pointer_cast<const Source<Cell>>(store_->open(memory));
     }
 
     ColumnStore::Shared store_;
+    std::shared_ptr<const ArrowField> field_;
 };
 
 /// Cells in one array, which `source` keeps alive.
@@ -206,6 +214,10 @@ inline std::vector<AnyColumn> AnyColumn::sort_keys(Memory* memory) const {
 }
 
 inline AnyColumn AnyColumn::take(const TakenRows& picks, Memory* memory) const {
+    return AnyColumn(take_values(picks, memory).store_, picks.may_take_nulls() ? nullptr : field_);
+}
+
+inline AnyColumn AnyColumn::take_values(const TakenRows& picks, Memory* memory) const {
     picks.check_within(size());
     if (ColumnStore::Shared taken = store_->take(picks, memory)) return AnyColumn(std::move(taken));
     if (size() == 0 || type().kind == TypeKind::null) return null_column(picks.size(), type());

@@ -26,6 +26,7 @@ struct TableColumn {
 struct TableData {
     std::size_t rows = 0;  ///< Kept apart, since a table from Arrow may have rows but no column.
     std::vector<TableColumn> columns;
+    std::string metadata = {};  ///< That of an Arrow schema, in Arrow's own encoding.
 };
 
 }  // namespace detail

@@ -21,7 +21,8 @@ public:
     }
 
     /// From row numbers that may be null, such as the `lag` of each row's own number. A null takes a null.
-    TakenRows(const Source<std::int64_t>& numbers, Memory* memory) : rows_(numbers.size(), memory) {
+    TakenRows(const Source<std::int64_t>& numbers, Memory* memory)
+        : rows_(numbers.size(), memory), may_take_nulls_(true) {
         if (numbers.nullable()) validity_ = validity_of(numbers, Rows::run(0, size()), memory);
         for_each_cell(numbers, [this](std::size_t i, std::int64_t number, bool valid) {
             rows_[i] = 0;
@@ -34,6 +35,9 @@ public:
     /// The rows, with 0 for a null.
     [[nodiscard]] Rows rows() const { return Rows::listed(rows_.data(), size()); }
     [[nodiscard]] Validity validity() const { return {validity_.data(), 0}; }
+
+    /// Whether the numbers were of a kind that can be null. A schema may depend on this, but not on whether any is.
+    [[nodiscard]] bool may_take_nulls() const { return may_take_nulls_; }
 
     void check_within(std::size_t column_size) const {
         if (highest_ && *highest_ >= column_size) {
@@ -50,6 +54,7 @@ private:
     Buffer<Row> rows_;
     Buffer<std::uint8_t> validity_;
     std::optional<std::uint64_t> highest_;
+    bool may_take_nulls_ = false;
 };
 
 }  // namespace mullion::detail

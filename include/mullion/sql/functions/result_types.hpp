@@ -38,6 +38,10 @@ inline LogicalType total(Columns columns) {
     if (type.kind != TypeKind::decimal)
         return type.cell() == CellKind::uint64 ? LogicalType::unsigned_integer() : LogicalType::integer();
     LogicalType sum = LogicalType::decimal(max_decimal_digits, type.scale);
+    if (sum.scale > sum.precision) {  // Parquet refuses a scale above the precision.
+        sum.precision = std::max(type.precision, type.scale);
+        sum.bits = 256;
+    }
     sum.digits = std::min(max_decimal_digits, (type.digits != 0 ? type.digits : type.precision) + 10);
     return sum;
 }
