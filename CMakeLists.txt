@@ -15,9 +15,13 @@ target_include_directories(mullion INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_
 target_compile_features(mullion INTERFACE cxx_std_20)
 target_link_libraries(mullion INTERFACE Threads::Threads)
 
+# An installed package builds the library anew, so only this interface to it is exported.
 include(.cmake/compiled.cmake)
-mullion_add_compiled(mullion_compiled ${PROJECT_SOURCE_DIR}/include)
+mullion_add_library(${PROJECT_SOURCE_DIR}/include)
+add_library(mullion_compiled INTERFACE)
 add_library(mullion::compiled ALIAS mullion_compiled)
+target_compile_definitions(mullion_compiled INTERFACE MULLION_COMPILED)
+target_link_libraries(mullion_compiled INTERFACE mullion $<BUILD_INTERFACE:mullion_library>)
 
 # fmt is needed only by a program that links mullion::show. An enclosing project's own copy comes first.
 if(NOT TARGET fmt::fmt)
@@ -27,9 +31,9 @@ add_library(mullion_show INTERFACE)
 add_library(mullion::show ALIAS mullion_show)
 target_link_libraries(mullion_show INTERFACE mullion)
 if(MULLION_FMT_HEADER_ONLY)
-    target_link_libraries(mullion_show INTERFACE fmt::fmt-header-only)
+    target_link_libraries(mullion_show INTERFACE $<BUILD_INTERFACE:fmt::fmt-header-only>)
 else()
-    target_link_libraries(mullion_show INTERFACE fmt::fmt)
+    target_link_libraries(mullion_show INTERFACE $<BUILD_INTERFACE:fmt::fmt>)
 endif()
 
 if(MULLION_INSTALL)

@@ -11,25 +11,37 @@ if(MSVC)
 else()
     target_compile_options(mullion_warnings INTERFACE -Wall -Wextra -Wpedantic -Wconversion -Wshadow)
 endif()
+get_target_property(warnings mullion_warnings INTERFACE_COMPILE_OPTIONS)
+target_compile_options(mullion_library PRIVATE ${warnings})
+set_target_properties(mullion_library PROPERTIES CXX_STANDARD ${CMAKE_CXX_STANDARD} CXX_EXTENSIONS OFF)
+
+# Unoptimised templates make large objects, which lld links several times as fast as the default linker.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld MULLION_HAS_LLD)
+if(MULLION_HAS_LLD AND NOT CMAKE_CROSSCOMPILING)
+    add_link_options(-fuse-ld=lld)
+endif()
 
 # The Debian packages of whatever is missing, one a line. setup.sh installs them.
 set(MULLION_MISSING_PACKAGES ${PROJECT_BINARY_DIR}/missing-packages.txt)
 file(WRITE ${MULLION_MISSING_PACKAGES} "")
 
 # Each library's target, Debian package and pinned source.
-set(mullion_library_Catch2 Catch2::Catch2 catch2
+set(mullion_dependency_Catch2 Catch2::Catch2 catch2
     URL https://github.com/catchorg/Catch2/archive/refs/tags/v3.7.1.tar.gz
     URL_HASH SHA256=c991b247a1a0d7bb9c39aa35faf0fe9e19764213f28ffba3109388e62ee0269c)
-set(mullion_library_fmt fmt::fmt libfmt-dev
+set(mullion_dependency_fmt fmt::fmt libfmt-dev
     URL https://github.com/fmtlib/fmt/archive/refs/tags/11.0.2.tar.gz
     URL_HASH SHA256=6cb1e6d37bdcb756dbbe59be438790db409cdb4868c66e888d5df9f13f7c027f)
-set(mullion_library_nlohmann_json nlohmann_json::nlohmann_json nlohmann-json3-dev
+set(mullion_dependency_nlohmann_json nlohmann_json::nlohmann_json nlohmann-json3-dev
     URL https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
     URL_HASH SHA256=d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
-set(mullion_library_benchmark benchmark::benchmark libbenchmark-dev
+set(mullion_dependency_benchmark benchmark::benchmark libbenchmark-dev
     URL https://github.com/google/benchmark/archive/refs/tags/v1.8.3.tar.gz
     URL_HASH SHA256=6bc180a57d23d4d9515519f92b0c83d61b05b5bab188961f36ac7b06b0d9e9ce)
-set(mullion_library_fccp fccp::fccp libfccp-dev
+set(mullion_dependency_date date::date-tz libhowardhinnant-date-dev
+    URL https://github.com/HowardHinnant/date/archive/refs/tags/v3.0.3.tar.gz)
+set(mullion_dependency_fccp fccp::fccp libfccp-dev
     URL https://github.com/ben-strasser/fast-cpp-csv-parser/archive/758f5665705a38da55322511d5b22fe2679918fe.zip)
 
 # The CSV reader is a single header, with no CMake package of its own.
@@ -58,6 +70,8 @@ function(mullion_fetch name)
     set(BENCHMARK_ENABLE_TESTING OFF CACHE BOOL "")
     set(BENCHMARK_ENABLE_INSTALL OFF CACHE BOOL "")
     set(FMT_INSTALL OFF CACHE BOOL "")
+    set(BUILD_TZ_LIB ON CACHE BOOL "")
+    set(USE_SYSTEM_TZ_DB ON CACHE BOOL "")
     include(FetchContent)
     FetchContent_Declare(${name} ${ARGN})
     FetchContent_MakeAvailable(${name})
@@ -71,7 +85,7 @@ endfunction()
 function(mullion_need result)
     set(missing)
     foreach(name IN LISTS ARGN)
-        set(source ${mullion_library_${name}})
+        set(source ${mullion_dependency_${name}})
         list(POP_FRONT source target package)
         if(NOT TARGET ${target})
             mullion_find(${name})

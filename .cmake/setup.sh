@@ -5,6 +5,7 @@
 #   build DIR [TARGET...]               builds on every core
 #   need_programs PROGRAM:PACKAGE...    installs the Debian package of each program that is missing
 #   need_packages PACKAGE...            installs each Debian package that is missing, for scripts that need Debian
+#   need_conda_packages DIR PACKAGE...  installs each conda-forge package that the environment DIR lacks
 #
 # What is installed already comes first, then Debian's packages where apt exists, then a pinned download by CMake.
 # Progress goes to standard error, so that a script's standard output is its result alone.
@@ -44,6 +45,19 @@ need_packages() {
             packages+=("$package")
     done
     [ ${#packages[@]} = 0 ] || apt_install "${packages[@]}" || die "this needs the Debian packages ${packages[*]}"
+}
+
+need_conda_packages() {
+    local prefix=$1 package missing=() verb=install tool
+    for package in "${@:2}"; do
+        compgen -G "$prefix/conda-meta/${package%%[=<>]*}-[0-9]*.json" >/dev/null || missing+=("$package")
+    done
+    [ ${#missing[@]} != 0 ] || return 0
+    tool=$(type -P micromamba || type -P mamba || type -P conda) ||
+        die "this needs micromamba, mamba or conda, to install: ${missing[*]}"
+    [ -d "$prefix/conda-meta" ] || verb=create
+    say "installing from conda-forge into $prefix: ${missing[*]}"
+    "$tool" $verb --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${missing[@]}" >&2
 }
 
 configure() {

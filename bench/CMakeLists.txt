@@ -8,6 +8,12 @@ endif()
 # Plain -O2 and no -march, since users choose their own flags.
 if(NOT MSVC)
     add_compile_options(-O2)
+    target_compile_options(mullion_library PRIVATE -O2)
+endif()
+
+option(MULLION_BENCHMARK_COMPILED "Measure mullion::compiled, not the headers alone" OFF)
+if(MULLION_BENCHMARK_COMPILED)
+    link_libraries(mullion::compiled)
 endif()
 
 add_library(bench_support STATIC support/data.cpp support/report.cpp support/suite.cpp)

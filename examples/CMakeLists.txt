@@ -19,21 +19,30 @@ foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)
     add_example(${name} ${source})
     list(APPEND recipes ${name})
+    file(STRINGS ${source} uses_zones REGEX "^#include <date/tz.h>")
+    if(uses_zones)
+        mullion_need(found date)
+        target_link_libraries(example_${name} PRIVATE $<TARGET_NAME_IF_EXISTS:date::date-tz>)
+        list(APPEND not_precompiled ${name})
+    endif()
 endforeach()
 
 if(NOT MULLION_BUILD_TESTS)
     return()
 endif()
 
-# The tests build every recipe, so a precompiled header pays.
+# The tests build every recipe, so the compiled library and a precompiled header pay. One alone is quicker without.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_library(mullion_recipe_pch OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
-target_link_libraries(mullion_recipe_pch PRIVATE mullion::show mullion_warnings)
+target_link_libraries(mullion_recipe_pch PRIVATE mullion::compiled mullion::show mullion_warnings)
 target_precompile_headers(mullion_recipe_pch PRIVATE <iostream> <mullion/mullion.hpp> <mullion/show.hpp>)
 
 # Each recipe must print exactly the .txt file beside it.
 foreach(name IN LISTS recipes)
-    target_precompile_headers(example_${name} REUSE_FROM mullion_recipe_pch)
+    target_link_libraries(example_${name} PRIVATE mullion::compiled)
+    if(NOT name IN_LIST not_precompiled)
+        target_precompile_headers(example_${name} REUSE_FROM mullion_recipe_pch)
+    endif()
     add_test(NAME recipes/${name} COMMAND ${CMAKE_COMMAND}
         "-DPROGRAM=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:example_${name}>"
         -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/recipes/${name}.txt

@@ -5,26 +5,15 @@
 #   build_library                   builds the shared library if it is stale, and lets Python import mullion
 #
 # The environment is made in build/python/env, and grows as it is asked for more. Set MULLION_PYTHON_ENV to the prefix
-# of one of your own to have that used as it is.
+# of one of your own to have that used as it is. MULLION_ARCHIVE may name a built libmullion.a, to link and not compile.
 
 # shellcheck source=.cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../.cmake/setup.sh"
 python_dir=$root/build/python
 
 python_environment() {
-    local prefix=${MULLION_PYTHON_ENV:-$python_dir/env} package missing=() verb=install tool
-    if [ -z "${MULLION_PYTHON_ENV:-}" ]; then
-        for package in python=3.12 "$@"; do
-            compgen -G "$prefix/conda-meta/${package%%[=<>]*}-[0-9]*.json" >/dev/null || missing+=("$package")
-        done
-    fi
-    if [ ${#missing[@]} != 0 ]; then
-        tool=$(type -P micromamba || type -P mamba || type -P conda) ||
-            die "this needs micromamba, mamba or conda; or set MULLION_PYTHON_ENV to an environment with: $*"
-        [ -d "$prefix/conda-meta" ] || verb=create
-        say "installing from conda-forge into $prefix: ${missing[*]}"
-        "$tool" $verb --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${missing[@]}" >&2
-    fi
+    local prefix=${MULLION_PYTHON_ENV:-$python_dir/env}
+    [ -n "${MULLION_PYTHON_ENV:-}" ] || need_conda_packages "$prefix" python=3.12 "$@"
     [ -x "$prefix/bin/python" ] || die "there is no bin/python in $prefix"
     export PATH=$prefix/bin:$PATH
     [ ! -d "$prefix/lib/jvm" ] || export JAVA_HOME=$prefix/lib/jvm
@@ -36,14 +25,15 @@ java_package() {
 }
 
 build_library() {
-    local source=$root/examples/python/library.cpp
+    local source=$root/examples/python/library.cpp compiled=()
     export MULLION_LIBRARY=$python_dir/libmullion.so PYTHONPATH=$root/examples/python${PYTHONPATH:+:$PYTHONPATH}
     if [ -f "$MULLION_LIBRARY" ] && [ -z "$(find "$root/include" "$source" -newer "$MULLION_LIBRARY")" ]; then return; fi
     [ -n "${CXX:-}" ] || need_programs c++:g++
     say "building $MULLION_LIBRARY"
     mkdir -p "$python_dir"
+    [ -z "${MULLION_ARCHIVE:-}" ] || compiled=(-DMULLION_COMPILED "$MULLION_ARCHIVE")
     # Under another name first: a running program may have the old library loaded.
     "${CXX:-c++}" -std=c++20 -O2 -shared -fPIC -fvisibility=hidden -pthread -I"$root/include" "$source" \
-        -o "$MULLION_LIBRARY.$$"
+        ${compiled[@]+"${compiled[@]}"} -o "$MULLION_LIBRARY.$$"
     mv "$MULLION_LIBRARY.$$" "$MULLION_LIBRARY"
 }

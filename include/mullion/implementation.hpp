@@ -2,7 +2,11 @@
 #pragma once
 
 #ifndef MULLION_COMPILED
-#error "<mullion/implementation.hpp> is for programs compiled with -DMULLION_COMPILED: define it in every file"
+#ifdef MULLION_ENTRY
+#error \
+    "include <mullion/implementation.hpp> before mullion's other headers, or define MULLION_COMPILED in this file too"
+#endif
+#define MULLION_COMPILED
 #endif
 
 #include <mullion/compiled/arrow.hpp>

@@ -2,6 +2,7 @@
 
 # Each header compiles alone. One that another includes before all else does so there, and needs no file of its own.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
+list(REMOVE_ITEM headers mullion/implementation.hpp)  # Only one file may include it: see tests/consumers.
 set(every_header "")
 set(alone ${headers})
 foreach(header IN LISTS headers)
@@ -10,6 +11,9 @@ foreach(header IN LISTS headers)
     file(STRINGS ${PROJECT_SOURCE_DIR}/include/${header} first_include REGEX "^#include" LIMIT_COUNT 1)
     string(REGEX REPLACE "^#include <(.*)>.*" "\\1" first_include "${first_include}")
     list(REMOVE_ITEM alone "${first_include}")
+    if(NOT first_include MATCHES "^mullion/" AND NOT header STREQUAL "mullion/core/config.hpp")
+        message(SEND_ERROR "${header} must first include another of mullion's headers, or else core/config.hpp")
+    endif()
 endforeach()
 add_library(headers_alone OBJECT)
 target_link_libraries(headers_alone PRIVATE mullion::show mullion_warnings)
@@ -36,12 +40,14 @@ set_tests_properties(no_exceptions/default_handler PROPERTIES
     PASS_REGULAR_EXPRESSION "mullion: [^\n]*ntile.*aborted")
 set_tests_properties(no_exceptions/returning_handler PROPERTIES PASS_REGULAR_EXPRESSION "handled.*aborted")
 
+add_subdirectory(modes)
+
 # The remaining tests call the compiler themselves, and stop short of generating code.
 separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_COMPILER_ARG1} ${CMAKE_CXX_FLAGS}")
 list(FILTER flags EXCLUDE REGEX "^-Werror")
 set(fmt_include "$<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>")
 set(compiler ${CMAKE_CXX_COMPILER} ${flags} ${CMAKE_CXX${CMAKE_CXX_STANDARD}_STANDARD_COMPILE_OPTION}
-    -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests "-I$<JOIN:${fmt_include},$<SEMICOLON>-I>")
+    -DMULLION_COMPILED -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests "-I$<JOIN:${fmt_include},$<SEMICOLON>-I>")
 
 # They share one precompiled header, which both compilers pick up beside the file named by -include.
 set(prelude ${CMAKE_CURRENT_BINARY_DIR}/prelude.hpp)

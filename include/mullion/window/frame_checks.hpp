@@ -69,8 +69,8 @@ concept ZonedKey = TimePoint<Key> && std::same_as<typename Key::clock, std::chro
 
 template <class B, class OrderKeys>
 constexpr void check_range_bound() {
-    using Key = typename SoleKey<OrderKeys>::Type;
-    if constexpr (B::zoned && Time<Key> && !ZonedKey<Key>) {
+    using Sole = typename SoleKey<OrderKeys>::Type;
+    if constexpr (B::zoned && Time<Sole> && !ZonedKey<Sole>) {
         static_assert(never<B>,
                       ".in(zone) needs an order key of instants, such as sys_seconds: a date or a local time is "
                       "already on the zone's clocks, so remove .in(zone)");

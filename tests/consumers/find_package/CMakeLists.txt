@@ -21,3 +21,22 @@ if(NOT CMAKE_DISABLE_FIND_PACKAGE_fmt)
 elseif(mullion_show_FOUND)
     message(SEND_ERROR "The component show was found without fmt")
 endif()
+
+# The static library is built only for a program that links it.
+if(COMPILED)
+    foreach(program IN ITEMS main sql)
+        add_executable(compiled_${program} ../${program}.cpp)
+        target_link_libraries(compiled_${program} PRIVATE mullion::compiled)
+        add_test(NAME compiled_${program} COMMAND compiled_${program})
+    endforeach()
+endif()
+
+# The package that ../exporting installs.
+if(REPORTS)
+    include(${REPORTS})
+    get_target_property(links mullion::show INTERFACE_LINK_LIBRARIES)
+    if(NOT "fmt::fmt-header-only" IN_LIST links OR "fmt::fmt" IN_LIST links)
+        message(SEND_ERROR "MULLION_FMT_HEADER_ONLY was set at installation, but mullion::show links ${links}")
+    endif()
+    target_link_libraries(compiled_main PRIVATE reports)
+endif()
