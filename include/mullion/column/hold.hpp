@@ -46,6 +46,9 @@ auto refuse_as_column() {
     } else if constexpr (std::is_pointer_v<T>) {
         static_assert(never<T>, "a pointer has no length: pass std::span{pointer, size} as the column");
         return no_rows<std::conditional_t<std::is_object_v<std::remove_pointer_t<T>>, std::remove_pointer_t<T>, int>>();
+    } else if constexpr (requires { requires T::has_target; }) {
+        static_assert(never<T>, "a call with .into() cannot be an argument: put .into() on the outermost call");
+        return no_rows<double>();
     } else if constexpr (SelfContained<T>) {
         static_assert(never<T>, "a single value stands where a column is needed: pass a vector, a span or a field");
         return no_rows<T>();

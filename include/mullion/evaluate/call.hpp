@@ -219,4 +219,11 @@ auto make_call(K kind, Columns&&... columns) {
         std::move(kind), Modifiers<>(), std::make_tuple(make_reader(std::forward<Columns>(columns))...));
 }
 
+/// The kind of call that a function gives once its `static_assert` has failed. Nothing runs it, so no errors follow.
+struct RefusedKind : Kind {
+    using Result = double;
+    static constexpr Family family = Family::aggregate;
+    static constexpr std::string_view name = "refused";
+};
+
 }  // namespace mullion::detail

@@ -25,6 +25,7 @@ struct CallTraits {
     static constexpr bool names_column =
         !std::same_as<R, InputOrder> && !std::same_as<R, NoFilter> && !is_instance<R, ConstantReader>;
     static constexpr bool inherits_frame = false;
+    static constexpr bool refused = false;
 
     template <class OrderKeys>
     static constexpr void check() {}
@@ -43,6 +44,7 @@ struct CallTraits<Call<K, M, Readers...>> {
         (CallTraits<Readers>::names_column || ...) || Filter::names_column || has_offset_column<decltype(M::frame)>;
     static constexpr bool inherits_frame = (reads_frame<K> && !is_frame<decltype(M::frame)>) ||
                                            (CallTraits<Readers>::inherits_frame || ...) || Filter::inherits_frame;
+    static constexpr bool refused = std::same_as<K, RefusedKind> || (CallTraits<Readers>::refused || ...);
 
     template <class OrderKeys>
     static constexpr void check() {
@@ -77,13 +79,14 @@ struct CallTraits<Call<K, M, Readers...>> {
 template <class C, class Target, class Fill>
 struct CallTraits<Into<C, Target, Fill>> : CallTraits<C> {
     static constexpr bool names_column = true;
+    static constexpr bool refused = CallTraits<C>::refused || is_instance<Target, ConstantReader>;
 
     static void for_each_column(const Into<C, Target, Fill>& into, auto& visit) {
         CallTraits<C>::for_each_column(Access::inside(into).call, visit);
     }
 };
 
-/// Holds the `static_assert`s for running `Calls` on the window `Spec`. False if they are not calls at all.
+/// Holds the `static_assert`s for running `Calls` on the window `Spec`. False if they are not fit to be run.
 template <class Spec, class... Calls>
 constexpr bool check_calls() {
     constexpr bool all_calls = sizeof...(Calls) > 0 && (CallLike<Calls> && ...);
@@ -92,7 +95,7 @@ constexpr bool check_calls() {
     using OrderKeys = typename SpecTraits<Spec>::OrderKeys;
     detail::check_frame<OrderKeys, typename SpecTraits<Spec>::FrameType>();
     if constexpr (all_calls) (CallTraits<Calls>::template check<OrderKeys>(), ...);
-    return all_calls;
+    return all_calls && !(CallTraits<Calls>::refused || ...);
 }
 
 }  // namespace mullion::detail

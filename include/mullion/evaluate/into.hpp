@@ -19,6 +19,8 @@ class Into {
     using T = typename Target::Value;
 
 public:
+    static constexpr bool has_target = true;
+
     /// Writes a result to `slot`, an element of the target. An integer that does not fit is an error.
     template <class Slot, class V>
     static void set(Slot&& slot, V&& value) {

@@ -141,30 +141,39 @@ inline constexpr bool is_frame = false;
 template <Unit U, class Start, class End>
 inline constexpr bool is_frame<Frame<U, Start, End>> = true;
 
-template <Unit U, class B>
-constexpr void check_bound() {
-    static_assert(
-        Bound<B>,
-        "a frame's bound is unbounded_preceding, preceding(x), current_row, following(x) or unbounded_following");
-    if constexpr (B::has_offset && U != Unit::range) {
-        static_assert(Integer<typename B::Offset>,
-                      "a ROWS or GROUPS offset must be an integer: use range_between for a distance");
-        static_assert(!is_instance<B, ExclusiveBound>,
-                      "only a RANGE offset can be .exclusive(): count one row or group less");
-    } else if constexpr (B::has_offset) {
-        static_assert(Number<typename B::Offset> || Duration<typename B::Offset>,
-                      "a RANGE offset must be a number or a duration");
-    }
-}
+template <class T>
+concept CountOrDistance = Number<T> || Duration<T>;
 
+/// Whether `B` is a bound with no offset, or with one that a frame of this unit can count or measure.
+template <Unit U, class B>
+concept OffsetSuits =
+    !B::has_offset || (U == Unit::range ? CountOrDistance<typename B::Offset> : Integer<typename B::Offset>);
+
+/// A frame that is refused comes back as the whole partition, so that one error is all that is seen.
 template <Unit U, class Start, class End>
-constexpr auto make_frame(Start start, End end) {
-    check_bound<U, Start>();
-    check_bound<U, End>();
-    static_assert(Start::kind != BoundKind::unbounded_following, "a frame cannot start at unbounded_following");
-    static_assert(End::kind != BoundKind::unbounded_preceding, "a frame cannot end at unbounded_preceding");
-    using Result = Frame<U, typename PlainBound<Start>::Type, typename PlainBound<End>::Type>;
-    return Access::make<Result>(std::move(start), std::move(end), Exclude::no_others);
+constexpr auto make_frame([[maybe_unused]] Start start, [[maybe_unused]] End end) {
+    constexpr auto refused = [] {
+        using First = FixedBound<BoundKind::unbounded_preceding>;
+        using Last = FixedBound<BoundKind::unbounded_following>;
+        return Access::make<Frame<Unit::rows, First, Last>>(First(), Last(), Exclude::no_others);
+    };
+    if constexpr (!Bound<Start> || !Bound<End>) {
+        static_assert(never<Start>,
+                      "a frame's bound is not a number: write preceding(19) for -19, current_row for 0, following(x), "
+                      "unbounded_preceding or unbounded_following; or for the last 20 rows, trailing_rows(20)");
+        return refused();
+    } else if constexpr (!OffsetSuits<U, Start> || !OffsetSuits<U, End>) {
+        static_assert(U == Unit::range, "a ROWS or GROUPS offset must be an integer: use range_between for a distance");
+        static_assert(U != Unit::range, "a RANGE offset must be a number or a duration");
+        return refused();
+    } else {
+        static_assert(U == Unit::range || !(is_instance<Start, ExclusiveBound> || is_instance<End, ExclusiveBound>),
+                      "only a RANGE offset can be .exclusive(): count one row or group less");
+        static_assert(Start::kind != BoundKind::unbounded_following, "a frame cannot start at unbounded_following");
+        static_assert(End::kind != BoundKind::unbounded_preceding, "a frame cannot end at unbounded_preceding");
+        using Result = Frame<U, typename PlainBound<Start>::Type, typename PlainBound<End>::Type>;
+        return Access::make<Result>(std::move(start), std::move(end), Exclude::no_others);
+    }
 }
 
 /// Stands where no frame was given.

@@ -67,13 +67,18 @@ concept ZonedKey = TimePoint<Key> && std::same_as<typename Key::clock, std::chro
                    std::ratio_less_v<typename Key::period, std::chrono::days::period> &&
                    std::ratio_divide<std::chrono::days::period, typename Key::period>::den == 1;
 
+template <class Key>
+constexpr void refuse_zone() {
+    static_assert(never<Key>,
+                  ".in(zone) needs an order key of instants, such as sys_seconds: a date or a local time is already on "
+                  "the zone's clocks, so remove .in(zone)");
+}
+
 template <class B, class OrderKeys>
 constexpr void check_range_bound() {
     using Sole = typename SoleKey<OrderKeys>::Type;
     if constexpr (B::zoned && Time<Sole> && !ZonedKey<Sole>) {
-        static_assert(never<B>,
-                      ".in(zone) needs an order key of instants, such as sys_seconds: a date or a local time is "
-                      "already on the zone's clocks, so remove .in(zone)");
+        refuse_zone<Sole>();
     } else if constexpr (B::has_offset) {
         check_range_offset<typename B::Offset, OrderKeys>();
     }

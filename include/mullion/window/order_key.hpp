@@ -34,8 +34,6 @@ inline constexpr detail::InputOrder input_order{};
 /// Made by `asc` and `desc`.
 template <class Reader>
 class OrderKey {
-    static_assert(detail::Ordered<typename Reader::Value>, "a key's type must be ordered: give it an operator<=>");
-
 public:
     [[nodiscard]] OrderKey nulls_first() const { return {inside_.reader, {inside_.direction.descending, true}}; }
     [[nodiscard]] OrderKey nulls_last() const { return {inside_.reader, {inside_.direction.descending, false}}; }
@@ -51,18 +49,30 @@ private:
     } inside_;
 };
 
+namespace detail {
+
+template <class R>
+auto directed_key([[maybe_unused]] R reader, Direction direction) {
+    if constexpr (Ordered<typename R::Value>) {
+        return Access::make<OrderKey<R>>(std::move(reader), direction);
+    } else {
+        static_assert(never<R>, "a key's type must be ordered: give it an operator<=>");
+        return Access::make<OrderKey<ConstantReader<int>>>(ConstantReader(0), direction);
+    }
+}
+
+}  // namespace detail
+
 /// Ascending order: nulls first, NaN above every number, text by its bytes. A bare column means the same.
 template <class C>
 [[nodiscard]] auto asc(C&& column) {
-    return detail::Access::make<OrderKey<detail::ReaderOf<C>>>(detail::make_reader(std::forward<C>(column)),
-                                                               detail::Direction{false, true});
+    return detail::directed_key(detail::make_reader(std::forward<C>(column)), {false, true});
 }
 
 /// Descending order, nulls last. Tied rows still keep their input order.
 template <class C>
 [[nodiscard]] auto desc(C&& column) {
-    return detail::Access::make<OrderKey<detail::ReaderOf<C>>>(detail::make_reader(std::forward<C>(column)),
-                                                               detail::Direction{true, false});
+    return detail::directed_key(detail::make_reader(std::forward<C>(column)), {true, false});
 }
 
 namespace detail {
