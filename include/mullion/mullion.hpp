@@ -10,10 +10,13 @@
 #include <mullion/evaluate/evaluate.hpp>
 #include <mullion/evaluate/query.hpp>
 #include <mullion/functions/aggregate.hpp>
+#include <mullion/functions/bits.hpp>
+#include <mullion/functions/collect.hpp>
 #include <mullion/functions/count.hpp>
 #include <mullion/functions/ewma.hpp>
 #include <mullion/functions/extreme.hpp>
 #include <mullion/functions/interpolate.hpp>
+#include <mullion/functions/mad.hpp>
 #include <mullion/functions/map.hpp>
 #include <mullion/functions/mode.hpp>
 #include <mullion/functions/moments.hpp>
@@ -21,6 +24,7 @@
 #include <mullion/functions/quantile.hpp>
 #include <mullion/functions/ranking.hpp>
 #include <mullion/functions/regression.hpp>
+#include <mullion/functions/scan.hpp>
 #include <mullion/functions/session.hpp>
 #include <mullion/functions/sum.hpp>
 #include <mullion/functions/value.hpp>

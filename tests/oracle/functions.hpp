@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include "oracle/value.hpp"
@@ -267,6 +268,22 @@ inline Values regression(const Frames& frames, const Values& y, const Values& x,
     });
 }
 
+inline Values regr_r2(const Frames& pairs, const Values& y, const Values& x) {
+    return fold(pairs, x, [&](const Rows& rows) {
+        const double xx = moment(rows, x, 1, x), yy = moment(rows, y, 1, y), xy = moment(rows, x, 1, y);
+        return xx == 0 ? Value{} : Value(yy == 0 ? 1.0 : xy * xy / (xx * yy));
+    });
+}
+
+template <class Operation>
+Values bitwise(const Frames& frames, const Values& x, Operation operation) {
+    return fold(frames, x, [&](const Rows& rows) {
+        std::int64_t bits = x[rows[0]].integer;
+        for (std::size_t k = 1; k < rows.size(); ++k) bits = operation(bits, x[rows[k]].integer);
+        return bits;
+    });
+}
+
 // Order statistics, on frames that `by_value` has sorted
 
 inline Values quantile_cont(const Frames& sorted, const Values& x, double q) {
@@ -316,6 +333,53 @@ inline Values ewma(const Window& w, const Values& x, const Values& clock, double
         }
         return newest == nullptr ? Value{} : Value(weighted / weights);
     });
+}
+
+/// A weight is multiplied by `decay` for each tick of `clock`.
+struct Weighting {
+    Values clock;
+    double decay;
+    bool by_half_life;
+    bool recursive = false;
+};
+
+struct Weighted {
+    Values mean, variance, stddev;
+    Frames counted;
+};
+
+/// Keeps the weight of every finite value so far, and takes the weighted mean and unbiased variance of them all.
+inline Weighted ewm(const Window& w, const Values& x, const Weighting& how) {
+    Weighted all{Values(w.size), Values(w.size), Values(w.size), Frames(w.size)};
+    for (const Rows& rows : w.partitions) {
+        Rows seen;
+        std::vector<double> weights;
+        for (const std::size_t row : rows) {
+            if (how.clock[row].null()) continue;
+            if (!x[row].null() && std::isfinite(x[row].number())) {
+                const auto age = seen.empty() ? 0 : std::abs(how.clock[row].integer - how.clock[seen.back()].integer);
+                const double left = std::pow(how.decay, static_cast<double>(age));
+                const double before = how.recursive ? std::accumulate(weights.begin(), weights.end(), 0.0) : 1;
+                for (double& weight : weights) weight *= left / before;
+                weights.push_back(!how.recursive || seen.empty() ? 1 : 1 - (how.by_half_life ? left : how.decay));
+                seen.push_back(row);
+            }
+            double whole = 0, mean = 0, squares = 0, cross = 0;
+            for (std::size_t k = 0; k < seen.size(); ++k) {
+                cross += 2 * whole * weights[k];
+                whole += weights[k];
+                mean += weights[k] * x[seen[k]].number();
+            }
+            for (std::size_t k = 0; k < seen.size(); ++k)
+                squares += weights[k] * std::pow(x[seen[k]].number() - mean / whole, 2);
+            all.counted[row] = seen;
+            if (!seen.empty()) all.mean[row] = mean / whole;
+            if (cross == 0) continue;
+            all.variance[row] = squares * whole / cross;
+            all.stddev[row] = std::sqrt(squares * whole / cross);
+        }
+    }
+    return all;
 }
 
 inline Values interpolate(const Window& w, const Values& x, const Values& key) {

@@ -6,31 +6,33 @@
 #include <compare>
 #include <cstddef>
 #include <iterator>
+#include <memory>
+#include <type_traits>
 #include <utility>
 
 namespace mullion::detail {
 
-/// Yields `element(i)` by value, where `Element` is a small callable.
+/// Yields `element(i)`, where `Element` is a small callable.
 template <class Element>
 class IndexIterator {
 public:
-    using value_type = decltype(std::declval<const Element&>()(std::size_t{}));
-    using reference = value_type;
+    using reference = decltype(std::declval<const Element&>()(std::size_t{}));
+    using value_type = std::remove_cvref_t<reference>;
     using difference_type = std::ptrdiff_t;
     using iterator_category = std::random_access_iterator_tag;
 
     struct pointer {
-        value_type value;
-        const value_type* operator->() const { return &value; }
+        reference value;
+        const value_type* operator->() const { return std::addressof(value); }
     };
 
     IndexIterator() = default;
     IndexIterator(Element element, std::size_t index)
         : element_(element), index_(static_cast<difference_type>(index)) {}
 
-    value_type operator*() const { return element_(static_cast<std::size_t>(index_)); }
+    reference operator*() const { return element_(static_cast<std::size_t>(index_)); }
     pointer operator->() const { return {**this}; }
-    value_type operator[](difference_type n) const { return *(*this + n); }
+    reference operator[](difference_type n) const { return *(*this + n); }
 
     IndexIterator& operator+=(difference_type n) {
         index_ += n;

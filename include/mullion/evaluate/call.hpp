@@ -27,7 +27,7 @@ enum class Family { ranking, offset, value, aggregate, series, scalar };
 ///     distinct(), recursive(), ignore_nulls()
 ///     order_by<KeyValues...>(directions)   with `takes_second_order`; the keys follow the call's own arguments
 ///
-/// If its output is not simply a column of `Result`, `take_result(function)` makes what `evaluate` returns.
+/// If its output is not simply a column of `Result`, `take_result<Limited>(function)` makes what `evaluate` returns.
 struct Kind {
     static constexpr bool never_null = false;
     static constexpr bool takes_min_periods = false;  ///< An aggregate does in any case.

@@ -116,8 +116,8 @@ public:
     [[nodiscard]] auto& output() { return function_.output; }
 
     [[nodiscard]] auto result([[maybe_unused]] Memory* memory) {
-        if constexpr (requires { K::take_result(function_); }) {
-            return K::take_result(function_);
+        if constexpr (requires { K::template take_result<M::limited>(function_); }) {
+            return K::template take_result<M::limited>(function_);
         } else if constexpr (K::never_null && !M::limited) {
             return detail::column_of<typename K::Result>(function_.output.take_column(), memory);
         } else {

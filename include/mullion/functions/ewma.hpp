@@ -1,11 +1,13 @@
-// The exponentially weighted moving average.
+// The exponentially weighted mean, variance and standard deviation, as pandas' `ewm`. Each needs an order, and costs
+// O(1) a row. A null, NaN or infinite value is missing: its row repeats the last result, and still ages the earlier
+// values. The result is null before the first value, and with a half-life, where the time is.
 #pragma once
 
-#include <mullion/algorithms/frame_aggregate.hpp>
+#include <mullion/algorithms/recurrence.hpp>
 #include <mullion/evaluate/call.hpp>
+#include <mullion/functions/exact.hpp>
 #include <mullion/sweep/key_distance.hpp>
 
-#include <array>
 #include <cmath>
 #include <optional>
 
@@ -13,144 +15,235 @@ namespace mullion {
 
 namespace detail {
 
-/// A running aggregate in which each row carries the decay since the value before it.
-struct Decayed {
-    struct State {
-        double decay, sum, weight;
-    };
-
-    static State lift(double x, double decay) { return {decay, x, 1}; }
-    static State combine(State a, State b) {
-        return {a.decay * b.decay, a.sum * b.decay + b.sum, a.weight * b.decay + b.weight};
-    }
-    static double finish(State s) { return s.sum / s.weight; }
+/// How a new value and all those before it divide their weight. The two add up to 1.
+struct Shares {
+    double old, fresh;
 };
 
-/// A column of doubles, as present where it is finite.
-class IsFinite final : public Presence {
-public:
-    explicit IsFinite(const Source<double>& source) : source_(source) {}
+/// How fast values lose their weight.
+struct Ageing {
+    double factor;  ///< What is left of a weight after one period.
+    double period;  ///< In rows, or in ticks of the order key.
+    std::optional<Arithmetic> by_key;
+    bool recursive;
+    double alpha;  ///< The weight of a new value, if it is recursive and not by key.
 
-    [[nodiscard]] std::size_t size() const override { return source_.size(); }
-    [[nodiscard]] bool nullable() const override { return true; }
-
-    void clear_nulls(Rows rows, std::uint8_t* mask) const override {
-        clear_unless(source_, rows, mask, [](double x) { return std::isfinite(x); });
-    }
-
-private:
-    const Source<double>& source_;
-};
-
-class EwmaFunction final : public FunctionOf<double> {
-public:
     /// Each row weighs `1 - alpha` times the next.
-    EwmaFunction(double alpha, const Source<double>& source) : EwmaFunction(source, 1 - alpha, 1, std::nullopt) {
-        if (!(alpha > 0 && alpha <= 1))
-            fail(ErrorCode::invalid_argument, "alpha of ewma must be above 0 and at most 1");
+    static Ageing by_alpha(std::string_view name, double alpha, bool recursive) {
+        if (!(alpha > 0 && alpha <= 1)) fail(ErrorCode::invalid_argument, "alpha of ", name, " must be above 0 and at most 1");
+        return {1 - alpha, 1, std::nullopt, recursive, alpha};
     }
 
     /// Weights halve every `half_life` ticks of the one order key.
-    EwmaFunction(double half_life, Arithmetic arithmetic, const Source<double>& source)
-        : EwmaFunction(source, 0.5, half_life, arithmetic) {
-        if (!(half_life > 0)) fail(ErrorCode::invalid_argument, "half_life of ewma must be above 0");
+    static Ageing by_half_life(std::string_view name, double half_life, Arithmetic arithmetic, bool recursive) {
+        if (!(half_life > 0)) fail(ErrorCode::invalid_argument, "half_life of ", name, " must be above 0");
+        return {0.5, half_life, arithmetic, recursive, 0};
+    }
+
+    /// For a value that comes `distance` after the last. `weight` is that of the values so far, and is brought up to date.
+    MULLION_INLINE Shares admit(double& weight, double distance) const {
+        const double decay = distance == period ? factor : std::pow(factor, distance / period);
+        const double old = weight * decay;
+        const double fresh = !recursive ? 1 : by_key ? 1 - decay : alpha;
+        const double scale = 1 / (old + fresh);
+        weight = recursive ? 1 : old + fresh;
+        return {old * scale, fresh * scale};
+    }
+};
+
+struct WeightedMean {
+    using Cell = double;
+
+    double mean = 0;
+
+    void start(double x) { mean = x; }
+
+    /// It steps from the nearer end, so the mean never leaves the range of its values.
+    MULLION_INLINE void add(double x, Shares shares) {
+        const double step = x - mean;
+        if (!std::isfinite(step)) [[unlikely]] {
+            mean = shares.old * mean + shares.fresh * x;
+        } else {
+            mean = shares.fresh <= 0.5 ? mean + shares.fresh * step : x - shares.old * step;
+        }
+    }
+
+    [[nodiscard]] std::optional<double> finish() const { return mean; }
+};
+
+/// The unbiased variance, or its root. The mean is measured from the last value, so large values keep their digits.
+template <class C>
+struct WeightedVariance {
+    using Cell = C;
+
+    bool root;
+    Cell last = {};
+    double mean = 0;
+    double biased = 0;
+    double freedom = 0;  ///< 1 less the sum of the squares of the values' shares.
+
+    void start(Cell x) { *this = {root, x}; }
+
+    MULLION_INLINE void add(Cell x, Shares shares) {
+        const double step = difference(x, last) - mean;
+        last = x;
+        mean = -shares.old * step;
+        biased = shares.old * (biased + shares.fresh * step * step);
+        freedom = shares.old * (shares.old * freedom + 2 * shares.fresh);
+    }
+
+    [[nodiscard]] std::optional<double> finish() const {
+        if (freedom == 0) return std::nullopt;
+        return root ? std::sqrt(biased / freedom) : biased / freedom;
+    }
+};
+
+/// One partition's `WeightedMean` or `WeightedVariance`, a value at a time.
+template <class Statistic>
+struct Ewm {
+    Statistic statistic;
+    double weight = 0;
+    std::size_t count = 0;
+
+    static bool counts(const typename Statistic::Cell& x) { return std::isfinite(static_cast<double>(x)); }
+
+    /// For an `x` that `counts`. `distance` is from the last such value, if there was one.
+    MULLION_INLINE void add(const Ageing& ageing, const typename Statistic::Cell& x, double distance) {
+        const Shares shares = count++ > 0 ? ageing.admit(weight, distance) : Shares{0, weight = 1};
+        shares.old == 0 ? statistic.start(x) : statistic.add(x, shares);
+    }
+
+    [[nodiscard]] std::optional<double> finish(std::size_t min_periods) const {
+        return count > 0 && count >= min_periods ? statistic.finish() : std::nullopt;
+    }
+};
+
+template <class Statistic>
+class EwmFunction final : public FunctionOf<double> {
+    using Cell = typename Statistic::Cell;
+
+public:
+    EwmFunction(const CallSettings& settings, const Ageing& ageing, const Statistic& empty, const Source<Cell>& source)
+        : FunctionOf(FrameRule::whole_partition()), min_periods_(settings.min_periods), ageing_(ageing), empty_{empty}, source_(source) {
+        carry(source);
     }
 
     void evaluate(Slab& slab) override {
-        const IsFinite finite(source_);
-        const Selection selection = slab.select({&finite, by_key_ ? &slab.order_key().presence : nullptr});
-        const Loaded<double> values = slab.load(source_, selection);
-        const KeyDistance distance(slab, by_key_);
-        const Buffer<double> decays = find_decays(slab.context, selection, distance);
-        const FrameFinder finder(slab, reach);
-        const Decayed aggregate;
-        // Emptying the frame of a row with no time makes its end step back.
-        const Motion motion = by_key_ ? std::max(finder.motion(), Motion::wavering) : finder.motion();
-        RangeFold<Decayed, double, double> fold(slab.context, aggregate, motion, selection.count(), values.cells,
-                                                decays.data());
-        output.fill(slab, [&](Context& worker, Interval block, double* out, std::uint8_t* valid) {
-            Frames frames = finder.find(block, selection, worker.scratch());
-            for (std::size_t i = 0; i < block.size(); ++i) {
-                if (!distance.has_key(block.first + i)) frames.ends(0)[i] = frames.begins(0)[i];
+        const Selection valued = slab.select({&source_});
+        const Loaded<Cell> values = slab.load(source_, valued);
+        const KeyDistance distance(slab, ageing_.by_key);
+        Ewm<Statistic> carried = empty_;
+        std::size_t last = 0;
+        detail::fill_in_order<double>(output, slab, [&](bool starts, Interval part, double* out, std::uint8_t* valid) {
+            Ewm<Statistic> ewm = starts ? empty_ : carried;  // A local stays in registers.
+            const Cell* next = values.cells + valued.rank(part.first);
+            for (std::size_t row = part.first; row < part.last; ++row) {
+                const Cell* x = valued.has(row) ? next++ : nullptr;
+                const bool timed = distance.has_key(row);
+                if (x != nullptr && timed && ewm.counts(*x)) {
+                    ewm.add(ageing_, *x, ewm.count > 0 ? distance.between(last, row) : 0);
+                    last = row;
+                }
+                const std::optional<double> result = timed ? ewm.finish(min_periods_) : std::nullopt;
+                *out++ = result.value_or(0);
+                *valid++ = result ? 1 : 0;
             }
-            aggregate_frames(aggregate, fold, frames, 0, out, valid, worker.scratch());
+            carried = ewm;
         });
     }
 
-    [[nodiscard]] std::string_view algorithm() const override { return folding_algorithm(reach); }
+    [[nodiscard]] std::string_view algorithm() const override { return "recurrence"; }
 
 private:
-    EwmaFunction(const Source<double>& source, double factor, double period, std::optional<Arithmetic> by_key)
-        : FunctionOf(FrameRule::rows({BoundKind::unbounded_preceding}, {BoundKind::current_row})),
-          source_(source),
-          factor_(factor),
-          period_(period),
-          by_key_(by_key) {}
-
-    /// The decay of a partition's first value is never used.
-    [[nodiscard]] Buffer<double> find_decays(Context& context, const Selection& selection,
-                                             const KeyDistance& distance) const {
-        const Buffer<Row> positions = selection.positions(context);
-        Buffer<double> decays(selection.count(), context.scratch());
-        context.for_each_part({0, decays.size()}, context.tuning.piece_rows, [&](Context&, Interval part) {
-            for (std::size_t i = part.first; i < part.last; ++i) {
-                const double periods = i > 0 ? distance.between(positions[i - 1], positions[i]) / period_ : 1;
-                decays[i] = periods == 1 ? factor_ : std::pow(factor_, periods);
-            }
-        });
-        return decays;
-    }
-
-    const Source<double>& source_;
-    double factor_;
-    double period_;
-    std::optional<Arithmetic> by_key_;
+    std::size_t min_periods_;
+    Ageing ageing_;
+    Ewm<Statistic> empty_;
+    const Source<Cell>& source_;
 };
 
 /// `Rate` is `double` for alpha, or the half-life's duration type.
-template <class Rate>
-struct EwmaKind : Kind {
+template <class Statistic, class Rate>
+struct EwmKind : Kind {
     using Result = double;
     static constexpr Family family = Family::series;
-    static constexpr std::string_view name = "ewma";
+    static constexpr bool takes_min_periods = true;
 
     template <class Value>
-    using Cell = double;
+    using Cell = typename Statistic::Cell;
 
+    std::string_view name;
+    Statistic empty;
     Rate rate;
+    bool is_recursive = false;
+
+    [[nodiscard]] EwmKind recursive() const { return {{}, name, empty, rate, true}; }
 
     template <class Key>
-    [[nodiscard]] EwmaFunction make(const CallSettings& /*settings*/, const Source<double>& source) const {
+    [[nodiscard]] Ageing ageing() const {
         if constexpr (!Duration<Rate>) {
-            return {rate, source};
+            return Ageing::by_alpha(name, rate, is_recursive);
         } else if constexpr (Time<Key>) {
-            return {std::chrono::duration<double, typename Tick<Key>::Period>(rate).count(), arithmetic_of<Key>,
-                    source};
+            const std::chrono::duration<double, typename Tick<Key>::Period> ticks(rate);
+            return Ageing::by_half_life(name, ticks.count(), arithmetic_of<Key>, is_recursive);
         } else {
-            static_assert(never<Key>, "ewma() by a half-life needs exactly one order key, and a time one");
+            static_assert(never<Key>, "ewma(), ewm_var() or ewm_stddev() by a half-life needs exactly one order key, and a time one");
+            return {};
         }
+    }
+
+    template <class Key>
+    [[nodiscard]] auto make(const CallSettings& settings, const Source<typename Statistic::Cell>& source) const {
+        return EwmFunction<Statistic>(settings, ageing<Key>(), empty, source);
     }
 };
 
-template <class Rate, class C>
-auto ewma_call(C&& column, Rate rate) {
-    static_assert(std::is_arithmetic_v<ValueOf<C>>, "ewma() needs a numeric column");
-    return make_call(EwmaKind<Rate>{{}, rate}, std::forward<C>(column));
+template <class Statistic, class Rate, class C>
+auto ewm_call(std::string_view name, Statistic empty, C&& column, Rate rate) {
+    if constexpr (std::is_arithmetic_v<ValueOf<C>>) {
+        return detail::make_call(EwmKind<Statistic, Rate>{{}, name, empty, rate}, std::forward<C>(column));
+    } else {
+        static_assert(never<C>, "ewma(), ewm_var() or ewm_stddev() needs a numeric column");
+        return detail::ewm_call(name, empty, input_order, rate);
+    }
 }
+
+template <class C>
+using WeightedVarianceOf = WeightedVariance<ExactCell<ValueOf<C>>>;
 
 }  // namespace detail
 
-/// pandas' `ewm(alpha=alpha).mean()`, for `alpha` above 0 and at most 1. As there, a null, NaN or infinite value is
-/// missing: its row repeats the last mean, and still ages the earlier values. Null before the first value. O(1) a row.
+/// pandas' `ewm(alpha=alpha).mean()`, for `alpha` above 0 and at most 1.
 template <class C>
 [[nodiscard]] auto ewma(C&& column, double alpha) {
-    return detail::ewma_call(std::forward<C>(column), alpha);
+    return detail::ewm_call("ewma", detail::WeightedMean(), std::forward<C>(column), alpha);
 }
 
-/// The same with weights that halve every `half_life` of the window's one time key. Null where the time is.
+/// pandas' `ewm(alpha=alpha).var()`: null until two values have weight.
+template <class C>
+[[nodiscard]] auto ewm_var(C&& column, double alpha) {
+    return detail::ewm_call("ewm_var", detail::WeightedVarianceOf<C>{false}, std::forward<C>(column), alpha);
+}
+
+/// The square root of `ewm_var`.
+template <class C>
+[[nodiscard]] auto ewm_stddev(C&& column, double alpha) {
+    return detail::ewm_call("ewm_stddev", detail::WeightedVarianceOf<C>{true}, std::forward<C>(column), alpha);
+}
+
+/// The same three, with weights that halve every `half_life` of the window's one time key.
 template <class C, detail::Duration D>
 [[nodiscard]] auto ewma(C&& column, D half_life) {
-    return detail::ewma_call(std::forward<C>(column), half_life);
+    return detail::ewm_call("ewma", detail::WeightedMean(), std::forward<C>(column), half_life);
+}
+
+template <class C, detail::Duration D>
+[[nodiscard]] auto ewm_var(C&& column, D half_life) {
+    return detail::ewm_call("ewm_var", detail::WeightedVarianceOf<C>{false}, std::forward<C>(column), half_life);
+}
+
+template <class C, detail::Duration D>
+[[nodiscard]] auto ewm_stddev(C&& column, D half_life) {
+    return detail::ewm_call("ewm_stddev", detail::WeightedVarianceOf<C>{true}, std::forward<C>(column), half_life);
 }
 
 }  // namespace mullion

@@ -13,10 +13,10 @@ namespace mullion {
 namespace detail {
 
 template <class Cell>
-class InterpolateFunctionOf final : public FunctionOf<double> {
+class InterpolateFunction final : public FunctionOf<double> {
 public:
     /// Linear in the one order key if its arithmetic is given, and otherwise in the rows' positions.
-    InterpolateFunctionOf(std::optional<Arithmetic> by_key, const Source<Cell>& source)
+    InterpolateFunction(std::optional<Arithmetic> by_key, const Source<Cell>& source)
         : FunctionOf(FrameRule::whole_partition()), by_key_(by_key), source_(source) {}
 
     void evaluate(Slab& slab) override {
@@ -57,8 +57,6 @@ private:
     const Source<Cell>& source_;
 };
 
-using InterpolateFunction = InterpolateFunctionOf<double>;
-
 struct InterpolateKind : Kind {
     using Result = double;
     static constexpr Family family = Family::series;
@@ -75,7 +73,7 @@ struct InterpolateKind : Kind {
     }
 
     template <class Key, class Number>
-    static InterpolateFunctionOf<Number> make(const CallSettings& /*settings*/, const Source<Number>& source) {
+    static InterpolateFunction<Number> make(const CallSettings& /*settings*/, const Source<Number>& source) {
         if constexpr (Measurable<Key>) {
             return {arithmetic_of<Key>, source};
         } else {

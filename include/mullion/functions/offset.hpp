@@ -1,7 +1,7 @@
 // `lag` and `lead`: the value some rows away.
 #pragma once
 
-#include <mullion/algorithms/picker.hpp>
+#include <mullion/algorithms/choosers.hpp>
 #include <mullion/column/transform.hpp>
 #include <mullion/evaluate/call.hpp>
 
@@ -100,23 +100,54 @@ struct OffsetKind : Kind {
     }
 };
 
-template <class C, class Default>
-auto offset_call(std::string_view name, bool leads, C&& column, std::int64_t n, Default&& fallback) {
-    using T = ValueOf<C>;
+/// The same with each row's own `n`.
+template <class T>
+struct VaryingOffsetKind : Kind {
+    using Result = T;
+    static constexpr Family family = Family::offset;
+
+    std::string_view name;
+    bool leads;
+
+    template <class Key, class... Fallback>
+    [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source, RowCounts counts,
+                            const Fallback&... fallback) const {
+        const Source<CellOf<T>>* given = nullptr;
+        ((given = &fallback), ...);
+        return PickFunction<CellOf<T>, ChooseByOffset>(settings, {counts, leads}, source, given);
+    }
+};
+
+/// A call of `kind` on `columns`, and after them the default if there is one.
+template <class K, class Default, class... Columns>
+auto call_with_default(const K& kind, [[maybe_unused]] Default&& fallback, Columns&&... columns) {
+    using T = typename K::Result;
     using Bare = std::remove_cvref_t<Default>;
-    const OffsetKind<T> kind{{}, name, n, leads};
     if constexpr (std::same_as<Bare, std::nullopt_t>) {
-        return detail::make_call(kind, std::forward<C>(column));
+        return detail::make_call(kind, std::forward<Columns>(columns)...);
     } else if constexpr (ColumnLike<Default> && !std::same_as<Bare, T>) {
         static_assert(std::same_as<ValueOf<Default>, T> || (Text<T> && Text<ValueOf<Default>>),
                       "a column of defaults must have the type of the argument");
-        return detail::make_call(kind, std::forward<C>(column), std::forward<Default>(fallback));
+        return detail::make_call(kind, std::forward<Columns>(columns)..., std::forward<Default>(fallback));
     } else if constexpr (Text<T>) {
-        return detail::make_call(kind, std::forward<C>(column), detail::scalar_or_column<T>(fallback));
+        return detail::make_call(kind, std::forward<Columns>(columns)..., detail::scalar_or_column<T>(fallback));
     } else {
         static_assert(std::convertible_to<Default, T>, "the default must convert to the type of the argument");
-        return detail::make_call(kind, std::forward<C>(column),
+        return detail::make_call(kind, std::forward<Columns>(columns)...,
                                  ConstantReader<T>(detail::as_stand_in<T>(fallback, "the default of lag or lead")));
+    }
+}
+
+template <class C, class N, class Default>
+auto offset_call(std::string_view name, bool leads, C&& column, N&& n, Default&& fallback) {
+    using T = ValueOf<C>;
+    if constexpr (!ColumnLike<N>) {
+        return detail::call_with_default(OffsetKind<T>{{}, name, n, leads}, std::forward<Default>(fallback), std::forward<C>(column));
+    } else if constexpr (detail::counts_rows<N>()) {
+        return detail::call_with_default(VaryingOffsetKind<T>{{}, name, leads}, std::forward<Default>(fallback),
+                                         std::forward<C>(column), std::forward<N>(n));
+    } else {
+        return detail::make_call(OffsetKind<T>{{}, name, 1, leads}, std::forward<C>(column));
     }
 }
 
@@ -133,6 +164,17 @@ template <class C, class Default = const std::nullopt_t&>
 template <class C, class Default = const std::nullopt_t&>
 [[nodiscard]] auto lead(C&& column, std::int64_t n = 1, Default&& fallback = std::nullopt) {
     return detail::offset_call("lead", true, std::forward<C>(column), n, std::forward<Default>(fallback));
+}
+
+/// The same two with each row's own `n`, from a column of integers. A null `n` gives null, whatever the default.
+template <class C, detail::ColumnLike N, class Default = const std::nullopt_t&>
+[[nodiscard]] auto lag(C&& column, N&& n, Default&& fallback = std::nullopt) {
+    return detail::offset_call("lag", false, std::forward<C>(column), std::forward<N>(n), std::forward<Default>(fallback));
+}
+
+template <class C, detail::ColumnLike N, class Default = const std::nullopt_t&>
+[[nodiscard]] auto lead(C&& column, N&& n, Default&& fallback = std::nullopt) {
+    return detail::offset_call("lead", true, std::forward<C>(column), std::forward<N>(n), std::forward<Default>(fallback));
 }
 
 }  // namespace mullion

@@ -1,15 +1,59 @@
 // The median and other quantiles. Each skips nulls, is null for an empty frame, and costs O(log w) a row.
 #pragma once
 
+#include <mullion/algorithms/indexed_frame.hpp>
 #include <mullion/algorithms/item_set.hpp>
 #include <mullion/functions/sum.hpp>
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 
 namespace mullion {
 
 namespace detail {
+
+/// Where a quantile of `size` values lies: `past` of the way from number `below` in order to the next.
+struct QuantilePlace {
+    std::size_t size = 0;
+    Row below = 0;
+    double past = 0;
+
+    static QuantilePlace continuous(double q, std::size_t size) {
+        const double place = q * static_cast<Row>(size - 1);
+        const auto below = static_cast<Row>(place);
+        return {size, below, place - below};
+    }
+
+    static QuantilePlace discrete(double q, std::size_t size) {
+        // The product may round past a whole number, as 0.07 * 100 does, so the shares themselves decide.
+        const double count = static_cast<Row>(size);
+        const Row needed = std::max(Row{1}, static_cast<Row>(q * count));
+        return {size, needed / count < q ? needed : needed - 1};
+    }
+
+    /// The next value, if it has any part in the quantile.
+    [[nodiscard]] Row above() const { return past == 0 ? below : below + 1; }
+};
+
+/// The number `share` of the way from `low` to `high`.
+template <class Exact>
+MULLION_INLINE double part_way(const Exact& low, const Exact& high, double share) {
+    if (share == 0) return static_cast<double>(low);
+    return settled_between(low, high, share,
+                           (1 - share) * static_cast<double>(low) + share * static_cast<double>(high));
+}
+
+/// The same of any values that have a mean.
+template <class T>
+MULLION_INLINE auto quantile_between(const T& low, const T& high, double share) {
+    if constexpr (Instant<T>) {
+        return MeanTime<T>::between(low, high, share);
+    } else {
+        using Exact = ExactCell<NumberIn<T>>;
+        return typename Fractional<T>::Type(
+            detail::part_way(static_cast<Exact>(number_in(low)), static_cast<Exact>(number_in(high)), share));
+    }
+}
 
 /// The method of `quantile_cont` if `Continuous`, and of `quantile_disc` if not.
 template <class C, bool Continuous>
@@ -29,79 +73,49 @@ public:
         }
     }
 
-    /// Where the quantile of `size` values lies: `past` of the way from number `below` in order to the next.
-    struct Place {
-        std::size_t size = 0;
-        Row below = 0;
-        double past = 0;
-    };
-
     struct Tally : ItemSet {
-        Place place;
+        QuantilePlace place;
     };
 
     static Tally tally(const ItemValues<Cell>& values, Memory* memory) { return {{values.count, memory}, {}}; }
 
     MULLION_INLINE bool finish(Tally& tally, std::size_t size, const ItemValues<Cell>& values, Result& out) const {
         if (size != tally.place.size) tally.place = place_among(size);
-        out = value_at(tally.place, tally, values);
+        out = value_at(tally.place, [&](std::size_t k) { return values[tally.nth(k)]; });
         return true;
     }
 
     static bool indexes(const CallSettings& settings) { return !settings.distinct; }
 
     static WaveletMatrix index(const RankedValues& ranked, Memory* memory) {
-        Buffer<Row> items(ranked.item_of_row.size(), memory);
-        std::copy_n(ranked.item_of_row.data(), items.size(), items.data());
-        return {std::move(items), ranked.row_of_item.size(), memory};
+        return IndexedFrame::index(ranked, memory);
     }
 
     bool finish(const WaveletMatrix& index, const Frames& frames, std::size_t i, const ItemValues<Cell>& values,
                 Result& out) const {
-        Indexed items{index, frames, i};
-        out = value_at(place_among(frames.size(i)), items, values);
+        const IndexedFrame items{index, frames, i};
+        out = of_sorted(frames.size(i), [&](std::size_t k) { return values[items.nth(k)]; });
         return true;
     }
 
-private:
-    /// The items of one row's frame.
-    struct Indexed {
-        const WaveletMatrix& index;
-        const Frames& frames;
-        std::size_t row;
-
-        [[nodiscard]] Row nth(std::size_t k) const {
-            std::array<Interval, 3> ranges;
-            for (std::size_t range = 0; range < frames.ranges(); ++range) ranges[range] = frames.range(range, row);
-            return index.nth({ranges.data(), frames.ranges()}, k);
-        }
-    };
-
-    [[nodiscard]] Place place_among(std::size_t size) const {
-        const double count = static_cast<Row>(size);
-        if constexpr (Continuous) {
-            const double place = q_ * (count - 1);
-            const auto below = static_cast<Row>(place);
-            return {size, below, place - below};
-        } else {
-            // The product may round past a whole number, as 0.07 * 100 does, so the shares themselves decide.
-            const Row needed = std::max(Row{1}, static_cast<Row>(q_ * count));
-            return {size, needed / count < q_ ? needed : needed - 1};
-        }
+    /// Of `size` values, where `nth(k)` is number `k` in order.
+    template <class Nth>
+    [[nodiscard]] Result of_sorted(std::size_t size, Nth nth) const {
+        return value_at(place_among(size), nth);
     }
 
-    template <class Items>
-    static MULLION_INLINE Result value_at(Place place, Items& items, const ItemValues<Cell>& values) {
-        const Cell& value = values[items.nth(place.below)];
+private:
+    [[nodiscard]] QuantilePlace place_among(std::size_t size) const {
+        return Continuous ? QuantilePlace::continuous(q_, size) : QuantilePlace::discrete(q_, size);
+    }
+
+    template <class Nth>
+    static MULLION_INLINE Result value_at(QuantilePlace place, Nth nth) {
+        const Cell low = nth(place.below);
         if constexpr (Continuous) {
-            using Exact = ExactCell<NumberIn<Cell>>;
-            const auto low = static_cast<Exact>(number_in(value));
-            if (place.past == 0) return Result(static_cast<double>(low));
-            const auto high = static_cast<Exact>(number_in(values[items.nth(place.below + 1)]));
-            const double found = (1 - place.past) * static_cast<double>(low) + place.past * static_cast<double>(high);
-            return Result(settled_between(low, high, place.past, found));
+            return detail::quantile_between(low, place.past == 0 ? low : nth(place.below + 1), place.past);
         } else {
-            return value;
+            return low;
         }
     }
 
@@ -111,15 +125,15 @@ private:
 template <class C>
 auto continuous_call(std::string_view name, C&& column, double q) {
     using T = ValueOf<C>;
-    static_assert(Quantity<T>, "median() and quantile_cont() need a numeric column, or durations: try quantile_disc()");
+    static_assert(Quantity<T> || Instant<T>,
+                  "median() and quantile_cont() need a numeric column, or times: try quantile_disc()");
     using Method = Quantile<T, true>;
     return detail::make_call(TallyKind<Method, typename Method::Result>{{}, name, Method(q)}, std::forward<C>(column));
 }
 
 }  // namespace detail
 
-/// The `q` quantile, linear between the two nearest values: a `double`, or a duration counted in one. `q` is from 0
-/// to 1.
+/// The `q` quantile, linear between the two nearest values: of the type that `avg` gives. `q` is from 0 to 1.
 template <class C>
 [[nodiscard]] auto quantile_cont(C&& column, double q) {
     return detail::continuous_call("quantile_cont", std::forward<C>(column), q);

@@ -1,7 +1,9 @@
 // The functions of a row's place in its partition. Each is never null, needs an order, and costs O(1) a row.
+// `.ignore_nulls()` leaves out the rows with a null key, and `.order_by(...)` places a row in its frame instead.
 #pragma once
 
 #include <mullion/evaluate/call.hpp>
+#include <mullion/functions/rolling_rank.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -11,7 +13,7 @@ namespace mullion {
 namespace detail {
 
 /// Each kind of ranking gives `place(partition, peers)`, which maps the partition's positions to their results, or if
-/// it uses peers, its peer groups.
+/// it uses peers, its peer groups. One that takes a second order also says which rows it counts as `ahead`.
 template <class T, bool UsesPeers>
 struct Ranking : Kind {
     using Result = T;
@@ -54,13 +56,60 @@ private:
     R ranking_;
 };
 
+/// The peer groups of the `keyed` rows, by their ranks.
+MULLION_NOINLINE inline Peers peers_among(Slab& slab, const Selection& keyed) {
+    const Peers& all = slab.peers();
+    const Buffer<Row> positions = keyed.positions(slab.context);
+    Selection firsts(slab.context, keyed.count(), [&](Interval part, std::uint8_t* flags) {
+        for (std::size_t i = part.first; i < part.last; ++i) *flags++ = all.firsts.has(positions[i]) ? 1 : 0;
+    });
+    Buffer<Row> starts = firsts.positions(slab.context);
+    return {std::move(firsts), std::move(starts)};
+}
+
+/// A ranking of the rows whose order keys are not null, as though they were all that there is.
+template <class R>
+class KeyedRankingFunction final : public FunctionOf<typename R::Result> {
+    using Result = typename R::Result;
+
+public:
+    explicit KeyedRankingFunction(R ranking) : FunctionOf<Result>(FrameRule::whole_partition()), ranking_(ranking) {
+        this->payload.peers = true;
+    }
+
+    void evaluate(Slab& slab) override {
+        const Selection keyed = slab.select_keyed();
+        const Peers peers = peers_among(slab, keyed);
+        this->output.fill(slab, [&](Context&, Interval block, Result* out, std::uint8_t* valid) {
+            slab.for_each_partition(block, [&](Interval partition, Interval part) {
+                const Interval counted{keyed.rank(partition.first), keyed.rank(partition.last)};
+                for (std::size_t row = part.first; row < part.last; ++row) {
+                    const std::size_t at = keyed.rank(row);
+                    const bool has = keyed.has(row);
+                    *valid++ = has ? 1 : 0;
+                    *out++ = has ? static_cast<Result>(ranking_.place(counted, &peers)(R::uses_peers ? peers.group_of(at) : at)) : 0;
+                }
+            });
+        });
+    }
+
+    [[nodiscard]] std::string_view algorithm() const override { return "peer groups"; }
+
+private:
+    R ranking_;
+};
+
 struct RowNumber : Ranking<std::int64_t, false> {
+    static constexpr Ahead ahead = Ahead::earlier_ties;
+
     static auto place(Interval partition, const Peers* /*peers*/) {
         return [=](std::size_t row) { return row - partition.first + 1; };
     }
 };
 
 struct Rank : Ranking<std::int64_t, true> {
+    static constexpr Ahead ahead = Ahead::untied;
+
     static auto place(Interval partition, const Peers* peers) {
         return [=](std::size_t group) { return peers->starts[group] - partition.first + 1; };
     }
@@ -73,6 +122,8 @@ struct DenseRank : Ranking<std::int64_t, true> {
 };
 
 struct PercentRank : Ranking<double, true> {
+    static constexpr Ahead ahead = Ahead::untied;
+
     static auto place(Interval partition, const Peers* peers) {
         const auto others = static_cast<double>(std::max<std::size_t>(partition.size() - 1, 1));
         return [=](std::size_t group) { return static_cast<double>(peers->starts[group] - partition.first) / others; };
@@ -80,6 +131,8 @@ struct PercentRank : Ranking<double, true> {
 };
 
 struct CumeDist : Ranking<double, true> {
+    static constexpr Ahead ahead = Ahead::all_ties;
+
     static auto place(Interval partition, const Peers* peers) {
         const auto size = static_cast<double>(partition.size());
         return
@@ -109,14 +162,25 @@ struct Ntile : Ranking<std::int64_t, false> {
 };
 
 /// `Parameters` are what `R` is made from.
-template <class R, class... Parameters>
+template <class R, bool SkipsNulls = false, class... Parameters>
 struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
+    static constexpr bool never_null = !SkipsNulls;
+    static constexpr bool takes_second_order = requires { R::ahead; };
+
     std::string_view name;
     std::tuple<Parameters...> parameters = {};
 
     template <class Key>
     [[nodiscard]] auto make(const CallSettings& /*settings*/) const {
-        return RankingFunction<R>(std::make_from_tuple<R>(parameters));
+        using Made = std::conditional_t<SkipsNulls, KeyedRankingFunction<R>, RankingFunction<R>>;
+        return Made(std::make_from_tuple<R>(parameters));
+    }
+
+    [[nodiscard]] auto ignore_nulls() const { return RankingKind<R, true, Parameters...>{{}, name, parameters}; }
+
+    template <class... Keys>
+    [[nodiscard]] auto order_by(const std::array<Direction, sizeof...(Keys)>& directions) const {
+        return RollingRankKind<R, SkipsNulls, Keys...>{{}, name, directions};
     }
 };
 
@@ -147,7 +211,7 @@ struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
 
 /// Which of `n` buckets of nearly equal size the row is in, from 1, larger buckets first. `n <= 0` is an error.
 [[nodiscard]] inline auto ntile(std::int64_t n) {
-    return detail::make_call(detail::RankingKind<detail::Ntile, std::int64_t>{{}, "ntile", {n}});
+    return detail::make_call(detail::RankingKind<detail::Ntile, false, std::int64_t>{{}, "ntile", {n}});
 }
 
 }  // namespace mullion

@@ -1,7 +1,7 @@
 // Statistics of two columns, over the rows where both have a value. Each is null where undefined, and O(1) a row.
 #pragma once
 
-#include <mullion/functions/aggregate.hpp>
+#include <mullion/functions/sum.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -87,6 +87,26 @@ struct FinishIntercept {
     }
 };
 
+struct FinishR2 {
+    static std::optional<double> finish(const auto& s) {
+        if (s.x_constant()) return std::nullopt;
+        const double correlation = FinishCorr::finish(s).value_or(1);
+        return correlation * correlation;
+    }
+};
+
+struct FinishSxx {
+    static double finish(const auto& s) { return s.xx; }
+};
+
+struct FinishSyy {
+    static double finish(const auto& s) { return s.yy; }
+};
+
+struct FinishSxy {
+    static double finish(const auto& s) { return s.xy; }
+};
+
 template <class Finish, class Y = double, class X = double>
 struct Pairwise : CoMomentsOf<Y, X>, Finish {};
 
@@ -96,6 +116,25 @@ using CovarSamp = Pairwise<FinishCovarSamp>;
 using Corr = Pairwise<FinishCorr>;
 using RegrSlope = Pairwise<FinishSlope>;
 using RegrIntercept = Pairwise<FinishIntercept>;
+
+struct PairCount {
+    using State = Row;
+    static constexpr bool counts = true;
+
+    static State lift(double /*y*/, double /*x*/) { return 1; }
+    static State combine(State a, State b) { return a + b; }
+    static std::int64_t finish(State count) { return count; }
+};
+
+/// The mean of `x` if `OfX`, and of `y` if not. `Cell` is that column's.
+template <bool OfX, class Cell>
+struct PairedAvg {
+    using State = typename Avg<Cell>::State;
+
+    static State lift(auto y, auto x) { return Avg<Cell>::lift(std::get<OfX ? 1 : 0>(std::pair(y, x))); }
+    static State combine(State a, State b) { return Avg<Cell>::combine(a, b); }
+    static double finish(State sum, Row rows) { return Avg<Cell>::finish(sum, rows); }
+};
 
 template <class Finish, class Y, class X>
 auto pairwise_call(std::string_view name, Y&& y, X&& x) {
@@ -133,6 +172,50 @@ template <class Y, class X>
 template <class Y, class X>
 [[nodiscard]] auto regr_intercept(Y&& y, X&& x) {
     return detail::pairwise_call<detail::FinishIntercept>("regr_intercept", std::forward<Y>(y), std::forward<X>(x));
+}
+
+/// The share of the variance of `y` that the line explains. Null if `x` is constant, and else 1 if `y` is.
+template <class Y, class X>
+[[nodiscard]] auto regr_r2(Y&& y, X&& x) {
+    return detail::pairwise_call<detail::FinishR2>("regr_r2", std::forward<Y>(y), std::forward<X>(x));
+}
+
+/// The number of pairs: 0 for an empty frame, and never null.
+template <class Y, class X>
+[[nodiscard]] auto regr_count(Y&& y, X&& x) {
+    return detail::statistic_call("regr_count", detail::PairCount(), std::forward<Y>(y), std::forward<X>(x));
+}
+
+/// The mean of the pairs' `x`.
+template <class Y, class X>
+[[nodiscard]] auto regr_avgx(Y&& y, X&& x) {
+    using Mean = detail::PairedAvg<true, detail::ExactCellOf<X>>;
+    return detail::statistic_call<detail::ExactCell>("regr_avgx", Mean(), std::forward<Y>(y), std::forward<X>(x));
+}
+
+/// The mean of the pairs' `y`.
+template <class Y, class X>
+[[nodiscard]] auto regr_avgy(Y&& y, X&& x) {
+    using Mean = detail::PairedAvg<false, detail::ExactCellOf<Y>>;
+    return detail::statistic_call<detail::ExactCell>("regr_avgy", Mean(), std::forward<Y>(y), std::forward<X>(x));
+}
+
+/// The sum of the squared distances of `x` from its mean.
+template <class Y, class X>
+[[nodiscard]] auto regr_sxx(Y&& y, X&& x) {
+    return detail::pairwise_call<detail::FinishSxx>("regr_sxx", std::forward<Y>(y), std::forward<X>(x));
+}
+
+/// The same of `y`.
+template <class Y, class X>
+[[nodiscard]] auto regr_syy(Y&& y, X&& x) {
+    return detail::pairwise_call<detail::FinishSyy>("regr_syy", std::forward<Y>(y), std::forward<X>(x));
+}
+
+/// The sum of the products of those distances.
+template <class Y, class X>
+[[nodiscard]] auto regr_sxy(Y&& y, X&& x) {
+    return detail::pairwise_call<detail::FinishSxy>("regr_sxy", std::forward<Y>(y), std::forward<X>(x));
 }
 
 }  // namespace mullion

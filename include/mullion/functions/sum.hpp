@@ -3,6 +3,7 @@
 
 #include <mullion/core/int128.hpp>
 #include <mullion/functions/aggregate.hpp>
+#include <mullion/functions/time_mean.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +20,7 @@ template <class T>
 concept Quantity = (std::is_arithmetic_v<T> || Duration<T>) && std::is_arithmetic_v<NumberIn<T>> &&
                    (std::floating_point<NumberIn<T>> || sizeof(NumberIn<T>) <= 8);
 
-/// A result of a `Quantity` that need not be whole: a `double`, or a duration counted in one.
+/// A result that need not be whole: a `double`, a duration counted in one, or a finer time point.
 template <class T>
 struct Fractional {
     using Type = double;
@@ -27,6 +28,10 @@ struct Fractional {
 template <Duration T>
 struct Fractional<T> {
     using Type = std::chrono::duration<double, typename T::period>;
+};
+template <Instant T>
+struct Fractional<T> {
+    using Type = typename MeanTime<T>::Type;
 };
 
 /// Any type with `+`.
@@ -119,6 +124,16 @@ struct Avg : Sum<T> {
     }
 };
 
+template <Instant T>
+struct TimeAvg {
+    using Ticks = Sum<NumberIn<T>>;
+    using State = typename Ticks::State;
+
+    static State lift(T time) { return Ticks::lift(number_in(time)); }
+    static State combine(State a, State b) { return Ticks::combine(a, b); }
+    static auto finish(State sum, Row rows) { return MeanTime<T>::mean(sum, rows); }
+};
+
 struct WeightedAvg {
     struct State {
         double sum, weight;
@@ -186,11 +201,19 @@ template <class C>
     }
 }
 
-/// The mean: a `double`, or for durations a duration counted in one.
+/// The mean: a `double`, or for durations a duration counted in one. Of time points it is on their clock, in the finer
+/// of their unit and microseconds, rounded to the nearest.
 template <class C>
 [[nodiscard]] auto avg(C&& column) {
-    static_assert(detail::Quantity<detail::ValueOf<C>>, "avg() needs a numeric column, or durations");
-    return detail::aggregate_call<detail::AsGiven>("avg", detail::Avg<detail::ValueOf<C>>(), std::forward<C>(column));
+    using T = detail::ValueOf<C>;
+    if constexpr (detail::Quantity<T>) {
+        return detail::aggregate_call<detail::AsGiven>("avg", detail::Avg<T>(), std::forward<C>(column));
+    } else if constexpr (detail::Instant<T>) {
+        return detail::aggregate_call<detail::AsGiven>("avg", detail::TimeAvg<T>(), std::forward<C>(column));
+    } else {
+        static_assert(detail::never<C>, "avg() needs a numeric column, or times");
+        return mullion::avg(input_order);
+    }
 }
 
 /// `sum(x * weight) / sum(weight)` over the rows where both have a value; null if the weights add up to 0.

@@ -1,7 +1,8 @@
-// The value at one place in the frame. Each is null if there is no such row, and costs O(1) a row.
+// The value at one place in the frame. Each is null if there is no such row, and costs O(1) a row, or
+// O(log w) in a second order.
 #pragma once
 
-#include <mullion/algorithms/picker.hpp>
+#include <mullion/algorithms/choosers.hpp>
 #include <mullion/evaluate/call.hpp>
 #include <mullion/functions/ranking.hpp>
 #include <mullion/sweep/frame_finder.hpp>
@@ -11,16 +12,6 @@
 namespace mullion {
 
 namespace detail {
-
-/// Row `n`, from 1, of the frame of row `i`.
-inline Row nth_in_frame(const Frames& frames, std::size_t i, std::size_t n) {
-    for (std::size_t index = 0; index < frames.ranges() && n > 0; ++index) {
-        const Interval range = frames.range(index, i);
-        if (n <= range.size()) return static_cast<Row>(range.first + n - 1);
-        n -= range.size();
-    }
-    return no_row;
-}
 
 template <class Cell>
 class ValueFunction final : public FunctionOf<Cell> {
@@ -54,10 +45,42 @@ private:
     const Source<Cell>& source_;
 };
 
+/// With an `n` from a column of `Count`, unless that is void, and a second order on `Keys`, if there are any.
+template <class T, class Count, class... Keys>
+struct ChosenValueKind : Kind {
+    using Result = T;
+    static constexpr Family family = Family::value;
+    static constexpr bool takes_second_order = sizeof...(Keys) == 0;
+
+    std::string_view name;
+    std::optional<std::int64_t> n;
+    std::array<Direction, sizeof...(Keys)> directions = {};
+
+    template <class... NewKeys>
+    [[nodiscard]] auto order_by(const std::array<Direction, sizeof...(NewKeys)>& given) const {
+        return ChosenValueKind<T, Count, NewKeys...>{{}, name, n, given};
+    }
+
+    template <class Key>
+    [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source, const auto&... rest) const {
+        return PickFunction<CellOf<T>, ChooseInFrame>(settings, chooser(settings.frame, rest...), source, nullptr);
+    }
+
+private:
+    [[nodiscard]] ChooseInFrame chooser(const FrameRule& frame, const Source<CellOf<Keys>>&... keys) const {
+        return {frame, n ? checked_positive(*n, name) : 0, std::nullopt, SecondOrder::of(directions, keys...)};
+    }
+
+    [[nodiscard]] ChooseInFrame chooser(const FrameRule& frame, RowCounts counts, const Source<CellOf<Keys>>&... keys) const {
+        return {frame, 0, counts, SecondOrder::of(directions, keys...)};
+    }
+};
+
 template <class T>
 struct ValueKind : Kind {
     using Result = T;
     static constexpr Family family = Family::value;
+    static constexpr bool takes_second_order = true;
 
     std::string_view name;
     std::optional<std::int64_t> n;
@@ -65,6 +88,11 @@ struct ValueKind : Kind {
     template <class Key>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source) const {
         return ValueFunction<CellOf<T>>(settings, n, source);
+    }
+
+    template <class... Keys>
+    [[nodiscard]] auto order_by(const std::array<Direction, sizeof...(Keys)>& directions) const {
+        return ChosenValueKind<T, void, Keys...>{{}, name, n, directions};
     }
 };
 
@@ -87,6 +115,17 @@ template <class C>
 template <class C>
 [[nodiscard]] auto nth_value(C&& column, std::int64_t n) {
     return detail::make_call(detail::ValueKind<detail::ValueOf<C>>{{}, "nth_value", n}, std::forward<C>(column));
+}
+
+/// The same with each row's own `n`, from a column of integers. A null `n` gives null.
+template <class C, detail::ColumnLike N>
+[[nodiscard]] auto nth_value(C&& column, N&& n) {
+    if constexpr (detail::counts_rows<N>()) {
+        using Made = detail::ChosenValueKind<detail::ValueOf<C>, detail::ValueOf<N>>;
+        return detail::make_call(Made{{}, "nth_value", std::nullopt}, std::forward<C>(column), std::forward<N>(n));
+    } else {
+        return mullion::nth_value(std::forward<C>(column), 1);
+    }
 }
 
 }  // namespace mullion

@@ -113,6 +113,16 @@ public:
                 }};
     }
 
+    /// The rows where none of the window's order keys is null.
+    [[nodiscard]] Selection select_keyed() const {
+        return {context, size(), [&](Interval part, std::uint8_t* flags) {
+                    std::fill_n(flags, part.size(), std::uint8_t{1});
+                    for (const Key* key : boundaries_.keys().order) {
+                        if (key->presence.nullable()) key->presence.clear_nulls(rows.part(part.first, part.size()), flags);
+                    }
+                }};
+    }
+
     /// The cells of the selected rows, side by side.
     template <class Cell>
     [[nodiscard]] Loaded<Cell> load(const Source<Cell>& source, const Selection& selection) {

@@ -87,13 +87,18 @@ void make_value(OpenCall& open) {
     use_value(open, Last ? std::nullopt : std::optional{open.call.n});
 }
 
+inline Ageing ageing_of(const OpenCall& open) {
+    const WindowCall& call = open.call;
+    if (!call.measures_key) return Ageing::by_alpha("ewma", call.parameter, false);
+    return Ageing::by_half_life("ewma", call.parameter, open.settings.frame.arithmetic, false);
+}
+
 inline void make_ewma(OpenCall& open) {
-    if (!open.call.measures_key) return open.use<EwmaFunction>(open.call.parameter, open.source<double>());
-    open.use<EwmaFunction>(open.call.parameter, open.settings.frame.arithmetic, open.source<double>());
+    open.use<EwmFunction<WeightedMean>>(open.settings, ageing_of(open), WeightedMean(), open.source<double>());
 }
 
 inline void make_interpolate(OpenCall& open) {
-    open.use<InterpolateFunction>(open.settings.frame.arithmetic, open.source<double>());
+    open.use<InterpolateFunction<double>>(open.settings.frame.arithmetic, open.source<double>());
 }
 
 inline void make_session(OpenCall& open) {

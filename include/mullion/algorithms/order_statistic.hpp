@@ -1,0 +1,45 @@
+// The common part of the methods of `TallyFunction` that read their frame's values in order, at any places.
+#pragma once
+
+#include <mullion/algorithms/indexed_frame.hpp>
+#include <mullion/algorithms/rank_set.hpp>
+#include <mullion/sweep/function.hpp>
+
+namespace mullion::detail {
+
+/// `Method` derives from it, and has `among(size, nth, hint)`, where `nth(k)` is value number `k` of `size`. `hint` is
+/// the method's own, and is kept from one frame to the next where they follow each other.
+template <class Method, class C, class R>
+struct OrderStatistic {
+    using Cell = C;
+    using Result = R;
+    static constexpr bool counts = false;
+    static constexpr bool merges_ties = false;
+
+    struct Tally : RankSet {
+        std::size_t hint = 0;
+    };
+
+    static Tally tally(const ItemValues<Cell>& values, Memory* memory) { return {{values.count, memory}}; }
+
+    bool finish(Tally& tally, std::size_t size, const ItemValues<Cell>& values, Result& out) const {
+        out = method().among(size, [&](std::size_t k) { return values[tally.nth(k)]; }, tally.hint);
+        return true;
+    }
+
+    static bool indexes(const CallSettings& settings) { return !settings.distinct; }
+    static WaveletMatrix index(const RankedValues& ranked, Memory* memory) { return IndexedFrame::index(ranked, memory); }
+
+    bool finish(const WaveletMatrix& index, const Frames& frames, std::size_t i, const ItemValues<Cell>& values,
+                Result& out) const {
+        const IndexedFrame items{index, frames, i};
+        std::size_t hint = 0;
+        out = method().among(frames.size(i), [&](std::size_t k) { return values[items.nth(k)]; }, hint);
+        return true;
+    }
+
+private:
+    [[nodiscard]] const Method& method() const { return static_cast<const Method&>(*this); }
+};
+
+}  // namespace mullion::detail

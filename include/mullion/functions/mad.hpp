@@ -1,0 +1,73 @@
+// The median absolute deviation.
+#pragma once
+
+#include <mullion/algorithms/order_statistic.hpp>
+#include <mullion/functions/aggregate.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace mullion {
+
+namespace detail {
+
+/// The median distance from their median of `size` values, where `nth(k)` is number `k` in order.
+///
+/// The nearer half of the values lie side by side: in 1 4 5 7 20, they are 4 5 7. So it is enough to find where that
+/// run starts, which is the first place whose value is no farther out than the one just past the run. `start` is where
+/// it did in the last frame. The search gallops out from there, in O(log size) calls and usually a few.
+template <class Nth>
+double median_deviation(std::size_t size, Nth nth, std::size_t& start) {
+    const std::size_t run = (size + 1) / 2;
+    const auto low = nth(run - 1);
+    const auto high = size % 2 == 1 ? low : nth(run);
+    if (!std::isfinite(static_cast<double>(low)) || !std::isfinite(static_cast<double>(high)))
+        return std::numeric_limits<double>::quiet_NaN();
+
+    // How far a value lies beyond the middle one on its side.
+    const auto beyond = [&](std::size_t k) { return k < run ? difference(low, nth(k)) : difference(nth(k), high); };
+    const auto too_early = [&](std::size_t at) { return at + run < size && beyond(at) > beyond(at + run); };
+    Interval unknown{0, size - run};
+    for (std::size_t at = start, step = 1; unknown.size() > 0; step = std::min(2 * step, size)) {
+        at = std::clamp(at, unknown.first, unknown.last - 1);
+        const std::size_t tried = at;
+        const bool early = too_early(at);
+        unknown = early ? Interval{tried + 1, unknown.last} : Interval{unknown.first, tried};
+        const std::size_t stride = std::min(step, divide_up(unknown.size(), 2));
+        at = early ? tried + stride : tried - stride;
+    }
+    start = unknown.first;
+
+    const auto farther = [](double a, double b) { return comes_before(a, b) ? b : a; };
+    double found = farther(beyond(start), beyond(start + run - 1));
+    if (size % 2 == 1) return found;
+    double next = beyond(start > 0 ? start - 1 : run);
+    if (start > 0 && start + run < size) next = std::min(next, beyond(start + run));
+    const double gap = difference(high, low);
+    found = found / 2 + next / 2;
+    return found + (std::isfinite(gap) ? gap / 2 : static_cast<double>(high) / 2 - static_cast<double>(low) / 2);
+}
+
+/// The method of `mad`, for `TallyFunction`.
+template <class C>
+struct Mad : OrderStatistic<Mad<C>, C, double> {
+    static double among(std::size_t size, auto nth, std::size_t& start) { return detail::median_deviation(size, nth, start); }
+};
+
+}  // namespace detail
+
+/// The median distance of the frame's values from their median, as a `double`. Skips nulls, and is null for an empty
+/// frame. O(log w) a row on most data, and O(log² w) at worst.
+template <class C>
+[[nodiscard]] auto mad(C&& column) {
+    if constexpr (std::is_arithmetic_v<detail::ValueOf<C>>) {
+        using Made = detail::TallyKind<detail::Mad<detail::ExactCellOf<C>>, double>;
+        return detail::make_call(Made{{}, "mad", {}}, std::forward<C>(column));
+    } else {
+        static_assert(detail::never<C>, "mad() needs a numeric column");
+        return mullion::mad(input_order);
+    }
+}
+
+}  // namespace mullion

@@ -1,0 +1,102 @@
+// collect_list, collect_set and string_agg.
+#include <cstdint>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "oracle/counting_resource.hpp"
+#include "oracle/harness.hpp"
+#include "oracle/ordered.hpp"
+
+using namespace harness;
+
+namespace {
+
+template <class T>
+Values lists_of(const ml::ListColumn<T>& column) {
+    Values values;
+    for (const auto& list : column) values.push_back(oracle::listed(list));
+    return values;
+}
+
+}  // namespace
+
+TEST_CASE("Lists and string_agg agree with the oracle") {
+    for (const Shape& shape : shapes()) {
+        Random random{shape.rows};
+        const auto page = random.with_nulls(random.draw<std::string>(shape.rows, {"", "a", "cart", "home", "pay", "z"}),
+                                            shape.null_percent);
+        const auto time = random.with_nulls(random.integers(shape.rows, 9), 10);
+        const auto keep = generate(shape.rows, [&](std::int64_t) { return random.chance(70); });
+        const Values pages = values_of(page);
+        for_each_style_of_frame(shape, [&](const auto& spec, const oracle::Frames& frames) {
+            const oracle::Frames by_time = in_order(shape.window, frames, {{values_of(time), true}});
+            const oracle::Frames unique = distinct(frames, pages);
+            const Values wanted[] = {collect_list(frames, pages), collect_list(filter(by_time, values_of(keep)), pages),
+                                     collect_list(unique, pages),
+                                     min_periods(string_agg(frames, pages, " > "), present(frames, pages), 2),
+                                     string_agg(in_order(shape.window, unique, {{pages, true}}), pages, "")};
+            CHECK_SILENT(under_each_setup([&](const ml::Options& options) {
+                const auto [list, ordered, set, path, backward] = ml::evaluate(
+                    options, spec, ml::collect_list(page), ml::collect_list(page).order_by(ml::desc(time)).filter(keep),
+                    ml::collect_set(page), ml::string_agg(page, " > ").min_periods(2),
+                    ml::string_agg(page, "").distinct().order_by(ml::desc(page)));
+                return difference(lists_of(list), wanted[0]) + difference(lists_of(ordered), wanted[1]) +
+                       difference(lists_of(set), wanted[2]) + difference(values_of(path), wanted[3]) +
+                       difference(values_of(backward), wanted[4]);
+            }));
+        });
+    }
+}
+
+TEST_CASE("A ListColumn is a range of ranges that owns its values") {
+    using List = ml::ListColumn<std::string_view>::value_type;
+    static_assert(std::ranges::random_access_range<ml::ListColumn<int>> && std::ranges::random_access_range<List> &&
+                  std::ranges::sized_range<List>);
+    ml::ListColumn<std::string_view> lists;
+    {
+        std::string text = "abc";
+        const Optionals<std::string_view> letters{null, std::string_view(text).substr(0, 1),
+                                                  std::string_view(text).substr(2)};
+        const auto first = ml::evaluate(ml::order_by(ml::input_order), ml::collect_list(letters));
+        lists = first;
+        CHECK(lists == first);
+        text = "xyz";
+    }
+    CHECK(lists[0].empty());
+    CHECK((lists.back() == std::vector<std::string_view>{"a", "c"}));
+    CHECK(lists[1].begin()->size() == 1);
+
+    const std::vector<bool> flag{true, false, true};
+    const auto two = ml::evaluate(ml::order_by(ml::input_order), ml::collect_list(flag).min_periods(2));
+    CHECK(!two[0].has_value());
+    CHECK((two[2] == flag));
+}
+
+TEST_CASE("With distinct values, a second order may name only the argument") {
+    const std::vector<int> x{1, 2, 3}, other{3, 1, 2};
+    CHECK_ERROR(ml::evaluate(ml::order_by(x), ml::collect_list(x).distinct().order_by(other)), invalid_argument,
+                "only its argument");
+}
+
+TEST_CASE("A result past the limit is refused before it is allocated") {
+    constexpr std::size_t rows = 70'000;
+    const auto id = row_ids(rows);
+    const std::vector<std::string> word(rows, "a");
+    const auto running = ml::order_by(ml::input_order);
+    oracle::CountingResource memory;
+    const ml::Options options{.memory = &memory};
+    CHECK_ERROR(ml::evaluate(options, running, ml::collect_list(id)), limit_exceeded, "collect_list",
+                "536870912 values");
+    CHECK_ERROR(ml::evaluate(options, running, ml::collect_set(id)), limit_exceeded, "collect_set", "narrower");
+    const std::string separator(30, '-');
+    CHECK_ERROR(ml::evaluate(options, running, ml::string_agg(word, separator)), limit_exceeded, "2147483647 bytes");
+
+    // Rows with the same frame share one list.
+    const auto all =
+        ml::evaluate(options, running,
+                     ml::collect_list(id).over(ml::rows_between(ml::unbounded_preceding, ml::unbounded_following)));
+    CHECK((all.back() == id));
+    CHECK(memory.peak < 200 * rows);
+}
