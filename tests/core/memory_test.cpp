@@ -104,7 +104,7 @@ TEST_CASE("Scratch memory stays within 24 bytes a row") {
 }
 
 TEST_CASE("Scratch memory stays within 24 bytes a row when the sort carries values along") {
-    constexpr std::size_t rows = ml::detail::Tuning{}.carried_rows;
+    constexpr std::size_t rows = 2'500'000;
     Random random{5};
     const auto amount = random.quarters(rows);
     const auto even = random.integers(rows, 30'000'000);

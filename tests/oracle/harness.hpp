@@ -29,7 +29,7 @@ inline ml::detail::Tuning scaled_tuning(std::size_t rows) {
     tuning.piece_rows = 3 * rows;
     tuning.bucket_rows = rows;
     tuning.cached_rows = 2 * rows;
-    tuning.carried_rows = 4 * rows;
+    tuning.tile_rows = 4 * rows + 1;
     tuning.thread_rows = rows;
     return tuning;
 }

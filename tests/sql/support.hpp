@@ -177,7 +177,12 @@ private:
     ml::detail::Tuning before_;
 };
 
-inline constexpr ml::detail::Tuning tiny_blocks{
-    .block_rows = 3, .slab_rows = 4, .piece_rows = 5, .bucket_rows = 2, .cached_rows = 4, .thread_rows = 1};
+inline constexpr ml::detail::Tuning tiny_blocks{.block_rows = 3,
+                                                .slab_rows = 4,
+                                                .piece_rows = 5,
+                                                .bucket_rows = 2,
+                                                .cached_rows = 4,
+                                                .tile_rows = 5,
+                                                .thread_rows = 1};
 
 }  // namespace sql_test

@@ -66,7 +66,7 @@ struct ChooseInFrame {
         if (counts) {
             counts->for_each(slab, [&](std::size_t position, std::int64_t own) {
                 if (own < 1) {
-                    fail(ErrorCode::invalid_argument, "n of nth_value is ", own, " in row ", slab.rows[position],
+                    fail(ErrorCode::invalid_argument, "n of nth_value is ", own, " in row ", slab.row(position),
                          ", but must be 1 or more");
                 }
                 picks[position - first] = static_cast<Row>(own);

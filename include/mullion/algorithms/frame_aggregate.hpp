@@ -94,7 +94,8 @@ public:
           min_periods_(settings.min_periods),
           aggregate_(std::move(aggregate)),
           sources_(sources...) {
-        if constexpr (sizeof...(Cells) == 1) this->carry(sources..., filter_);
+        (this->carry(sources), ...);
+        this->carry(filter_);
     }
 
     void evaluate(Slab& slab) final { evaluate(slab, std::index_sequence_for<Cells...>()); }

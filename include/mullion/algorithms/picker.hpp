@@ -43,4 +43,21 @@ private:
     Loaded<Cell> loaded_;
 };
 
+/// Writes `defaults` in the rows of `block` that pick `no_row`. It overwrites `picks`.
+template <class Cell>
+void fill_defaults(const Slab& slab, const Source<Cell>& defaults, Interval block, Row* picks, Cell* out,
+                   std::uint8_t* valid, Memory* memory) {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < block.size(); ++i) {
+        if (picks[i] == no_row) picks[count++] = static_cast<Row>(block.first + i);
+    }
+    Buffer<Cell> cells(count, memory);
+    Buffer<std::uint8_t> present(count, memory);
+    slab.fetch(defaults, {picks, count}, cells.data(), present.data());
+    for (std::size_t i = 0; i < count; ++i) {
+        valid[picks[i] - block.first] = present[i];
+        out[picks[i] - block.first] = present[i] != 0 ? cells[i] : Cell();
+    }
+}
+
 }  // namespace mullion::detail

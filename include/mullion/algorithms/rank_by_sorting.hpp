@@ -3,7 +3,7 @@
 
 #include <mullion/algorithms/ranked_values.hpp>
 #include <mullion/keys/key_encoder.hpp>
-#include <mullion/sort/radix_sort.hpp>
+#include <mullion/sort/sort.hpp>
 
 #include <utility>
 
@@ -14,17 +14,16 @@ MULLION_NOINLINE MULLION_ENTRY RankedValues::RankedValues(Context& context, cons
     const std::size_t size = item_of_row.size();
     if (size == 0) return;
     const Key* const only = &key;
-    Sorted sorted =
-        radix_sort(context, KeyEncoder(context, {{}, {&only, 1}}, size), Rows::run(0, size), context.scratch());
+    Sorted sorted = sort_rows(context, KeyEncoder(context, {{}, {&only, 1}}, size), size);
     Row items = 0;
     for (std::size_t i = 0; i < size; ++i) {
-        const Row row = sorted.order[i];
-        sorted.order[items] = row;
+        const Row row = sorted.places[i];
+        sorted.places[items] = row;
         items += !merge_ties || sorted.marks[i] != tied ? 1U : 0U;
         item_of_row[row] = items - 1;
     }
-    sorted.order.truncate(items);
-    row_of_item = std::move(sorted.order);
+    sorted.places.truncate(items);
+    row_of_item = std::move(sorted.places);
 }
 
 }  // namespace mullion::detail

@@ -49,7 +49,8 @@ public:
     TallyFunction(const CallSettings& settings, Method method, const Source<Cell>& source)
         : FunctionOf<Result>(settings.frame), settings_(settings), method_(std::move(method)), source_(source) {
         if constexpr (requires { method_.check(); }) method_.check();
-        if (settings.frame.bounded()) this->carry(source);
+        this->carry(source);
+        this->carry(settings.filter);
     }
 
     void evaluate(Slab& slab) override {
@@ -113,7 +114,7 @@ private:
             const Frames frames = input.finder.find(block, input.selection, memory);
             const Buffer<Row> tour =
                 arbitrary ? frame.tour(frames, settings_.frame.exclude >= Exclude::group, memory) : Buffer<Row>();
-            this->output.write(worker, input.slab.rows.part(at, block.size()), [&](Result* out, std::uint8_t* valid) {
+            this->output.write(worker, input.slab, block, [&](Result* out, std::uint8_t* valid) {
                 for (std::size_t stop = 0; stop < block.size(); ++stop) {
                     const std::size_t i = arbitrary ? tour[stop] : stop;
                     frame.move_to(frames, i);

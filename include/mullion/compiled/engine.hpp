@@ -6,4 +6,6 @@
 #include <mullion/partition/arrange.hpp>
 #include <mullion/partition/top_rows.hpp>
 #include <mullion/sweep/find_frames.hpp>
-#include <mullion/sweep/sweep.hpp>
+#include <mullion/sweep/load.hpp>
+#include <mullion/sweep/pipeline.hpp>
+#include <mullion/sweep/write_back.hpp>

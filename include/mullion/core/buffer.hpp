@@ -18,7 +18,8 @@ using Memory = std::pmr::memory_resource;
 MULLION_NOINLINE inline void* allocate(Memory* memory, std::size_t bytes, std::size_t alignment) {
     if (bytes == 0) return nullptr;
     void* start = memory->allocate(bytes, alignment);
-    prefer_huge_pages(start, bytes);
+    // The advice outlasts the buffer, so it is not given on pages that belong to a caller's own resource.
+    if (memory == std::pmr::new_delete_resource()) prefer_huge_pages(start, bytes);
     return start;
 }
 
@@ -129,6 +130,22 @@ private:
     std::size_t size_ = 0;
     std::size_t capacity_ = 0;
     Memory* memory_ = nullptr;
+};
+
+/// Memory for cells whose type is not known, aligned for any of them.
+class CellRoom {
+public:
+    CellRoom() = default;
+    CellRoom(std::size_t bytes, Memory* memory) : units_((bytes + sizeof(Unit) - 1) / sizeof(Unit), memory) {}
+
+    [[nodiscard]] std::byte* data() { return reinterpret_cast<std::byte*>(units_.data()); }
+
+private:
+    struct alignas(std::max_align_t) Unit {
+        std::array<std::byte, alignof(std::max_align_t)> bytes;
+    };
+
+    Buffer<Unit> units_;
 };
 
 /// An array on the stack, of a trivially copyable type whose default constructor would waste time clearing it.

@@ -81,6 +81,18 @@ public:
         });
     }
 
+    /// Runs `task(worker, share)` on consecutive shares of `count` items, which cover `rows` rows in all. Neighbours
+    /// share cache lines, so a thread takes many at once. The shares depend on the threads, so no result may.
+    MULLION_NOINLINE void for_each_share(std::size_t count, std::size_t rows,
+                                         FunctionRef<void(Context&, Interval)> task) {
+        const std::size_t threads = threads_for(rows);
+        const std::size_t shares = std::min(count, threads == 1 ? 1 : 16 * threads);
+        for_each_task(shares, rows, [&](Context& worker, std::size_t i) { task(worker, share_of(count, shares, i)); });
+    }
+
+    /// The most rows of a job that one task may take without keeping the other threads waiting.
+    [[nodiscard]] std::size_t fair_share(std::size_t rows) const { return rows / (4 * threads_for(rows)); }
+
 private:
     /// The caller's resource behind the call's lock.
     struct SharedMemory final : Memory {
@@ -88,7 +100,7 @@ private:
 
         void* do_allocate(std::size_t bytes, std::size_t alignment) override {
             const std::lock_guard guard(*context.lock_);
-            return context.results_->allocate(bytes, alignment);
+            return detail::allocate(context.results_, bytes, alignment);
         }
         void do_deallocate(void* start, std::size_t bytes, std::size_t alignment) override {
             const std::lock_guard guard(*context.lock_);

@@ -3,6 +3,7 @@
 
 #include <mullion/core/config.hpp>
 
+#include <atomic>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -40,6 +41,13 @@
 #define MULLION_INDEPENDENT
 #endif
 
+// Unrolls the next loop, whose count is a constant up to 8.
+#ifdef MULLION_BUILTINS
+#define MULLION_UNROLL _Pragma("GCC unroll 8")
+#else
+#define MULLION_UNROLL
+#endif
+
 namespace mullion::detail {
 
 /// Starts to load the memory `ahead` bytes past `address`, which need not exist.
@@ -55,6 +63,15 @@ MULLION_INLINE void prefetch_far([[maybe_unused]] const void* address, [[maybe_u
 #ifdef MULLION_BUILTINS
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + ahead), 0, 1);
+#endif
+}
+
+/// Clears the bits of `byte` that are not in `kept`, while other threads do the same.
+inline void clear_bits_atomically(std::uint8_t& byte, std::uint8_t kept) {
+#if defined(MULLION_BUILTINS) || !defined(__cpp_lib_atomic_ref)  // libc++ has no `atomic_ref` before version 19.
+    __atomic_fetch_and(&byte, kept, __ATOMIC_RELAXED);
+#else
+    std::atomic_ref(byte).fetch_and(kept, std::memory_order_relaxed);
 #endif
 }
 
@@ -117,6 +134,20 @@ MULLION_INLINE void vectorised(std::size_t count, Step step) {
 #else
     in_lanes(count, step);
 #endif
+}
+
+/// A bit for each of at most 64 bytes, set where it is `value`.
+inline std::uint64_t bytes_equal_to(std::uint8_t value, const std::uint8_t* bytes, std::size_t count) {
+    std::uint64_t bits = 0;
+    std::size_t done = 0;
+#ifdef MULLION_SSE2
+    for (const __m128i wanted = _mm_set1_epi8(static_cast<char>(value)); done + 16 <= count; done += 16) {
+        const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + done));
+        bits |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(some, wanted))) << done;
+    }
+#endif
+    for (; done < count; ++done) bits |= std::uint64_t{bytes[done] == value} << done;
+    return bits;
 }
 
 /// Replaces each number, none of them negative, by its square root. `std::sqrt` may set `errno`, so it never

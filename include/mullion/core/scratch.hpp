@@ -30,6 +30,7 @@ private:
     };
 
     static constexpr std::size_t grain = alignof(std::max_align_t);
+    static constexpr std::size_t large = std::size_t{1} << 19;
     static constexpr std::size_t largest_reused = std::size_t{2} << 20;
 
     static bool reusable(std::size_t bytes, std::size_t alignment) {
@@ -52,10 +53,12 @@ private:
             for (std::size_t i = spare_count_; i-- > 0;) {
                 if (spare_[i].bytes == bytes) return take_spare(i).start;
             }
+            // A large block of a new size marks a new stage of the work, to which the spares are of no use.
+            while (bytes >= large && spare_count_ > 0) give_back_oldest();
             alignment = grain;
         }
         const auto guard = lock_upstream();
-        return upstream_->allocate(bytes, alignment);
+        return detail::allocate(upstream_, bytes, alignment);
     }
 
     void do_deallocate(void* start, std::size_t bytes, std::size_t alignment) override {
@@ -66,10 +69,7 @@ private:
             if (offset + bytes == stack_used_) stack_used_ -= bytes;
             return;
         }
-        while (spare_count_ == spare_.size() || spare_bytes_ + bytes > 2 * largest_reused) {
-            const Block oldest = take_spare(0);
-            give_back(oldest.start, oldest.bytes, grain);
-        }
+        while (spare_count_ == spare_.size() || spare_bytes_ + bytes > 2 * largest_reused) give_back_oldest();
         spare_[spare_count_++] = {start, bytes};
         spare_bytes_ += bytes;
     }
@@ -81,6 +81,11 @@ private:
         for (--spare_count_; i < spare_count_; ++i) spare_[i] = spare_[i + 1];
         spare_bytes_ -= block.bytes;
         return block;
+    }
+
+    MULLION_NOINLINE void give_back_oldest() {
+        const Block oldest = take_spare(0);
+        give_back(oldest.start, oldest.bytes, grain);
     }
 
     MULLION_NOINLINE void give_back(void* start, std::size_t bytes, std::size_t alignment) {

@@ -14,13 +14,13 @@ struct Tuning {
     /// Rows of small partitions that one thread loads and sweeps together.
     std::size_t slab_rows = 8192;
     /// A partition with more rows than this is split between threads, in pieces of about this size.
-    std::size_t piece_rows = 131072;
+    std::size_t piece_rows = 32768;
     /// Rows the sort aims to put in a bucket.
     std::size_t bucket_rows = 8192;
-    /// The most rows sorted without scattering them into buckets first.
-    std::size_t cached_rows = 131072;
-    /// The fewest rows whose values the sort carries along. Fewer stay in cache, where a gather is quicker.
-    std::size_t carried_rows = 2500000;
+    /// The most rows sorted without tiles and buckets.
+    std::size_t cached_rows = 65536;
+    /// Rows in a tile, at most 65,535. Were it a power of two, a bucket's runs would all fall in the same cache sets.
+    std::size_t tile_rows = 32448;
     /// The fewest rows worth a thread.
     std::size_t thread_rows = 32768;
     /// Evaluate every frame as though its edges could jump about: by segment tree, wavelet matrix or reordered rows.

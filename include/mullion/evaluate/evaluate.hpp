@@ -73,7 +73,7 @@ auto run_calls(Context& context, WindowKeys keys, const Layout* layout, std::siz
     if (layout != nullptr) {
         run_arranged(context, keys, *layout, functions);
     } else if constexpr (Ordered) {
-        run_arranged(context, keys, arrange_for(context, keys, size, functions), functions);
+        run_sorting(context, keys, size, functions);
     } else {
         run_window(context, keys, size, functions);
     }

@@ -22,7 +22,8 @@ class CollectFunction final : public FunctionOf<ListView<T>> {
 public:
     CollectFunction(Listing listing, const Source<CellOf<T>>& source)
         : FunctionOf<ListView<T>>(listing.settings.frame), listing_(std::move(listing)), source_(source) {
-        this->carry(source, listing_.settings.filter);
+        this->carry(source);
+        this->carry(listing_.settings.filter);
     }
 
     void evaluate(Slab& slab) override {

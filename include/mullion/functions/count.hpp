@@ -15,7 +15,10 @@ class CountFunction final : public FunctionOf<std::int64_t> {
 public:
     /// Counts the values of `column`, or rows if it is null.
     CountFunction(const CallSettings& settings, const Presence* column)
-        : FunctionOf(settings.frame), filter_(settings.filter), column_(column), min_periods_(settings.min_periods) {}
+        : FunctionOf(settings.frame), filter_(settings.filter), column_(column), min_periods_(settings.min_periods) {
+        carry(filter_);
+        carry(column_);
+    }
 
     void evaluate(Slab& slab) override {
         const Selection selection = slab.select({filter_, column_});

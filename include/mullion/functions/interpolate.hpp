@@ -17,7 +17,10 @@ class InterpolateFunction final : public FunctionOf<double> {
 public:
     /// Linear in the one order key if its arithmetic is given, and otherwise in the rows' positions.
     InterpolateFunction(std::optional<Arithmetic> by_key, const Source<Cell>& source)
-        : FunctionOf(FrameRule::whole_partition()), by_key_(by_key), source_(source) {}
+        : FunctionOf(FrameRule::whole_partition()), by_key_(by_key), source_(source) {
+        this->carry(source);
+        this->payload.order_values = by_key.has_value();
+    }
 
     void evaluate(Slab& slab) override {
         const Selection known = slab.select({&source_});

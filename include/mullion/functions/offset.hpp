@@ -45,12 +45,8 @@ public:
             Buffer<Row> picks(block.size(), worker.scratch());
             find_offset_rows(slab, picker.candidates(), step_, block, picks.data());
             picker.pick(picks.data(), picks.size(), out, valid);
-            for (std::size_t i = 0; fallback_ != nullptr && i < block.size(); ++i) {
-                if (picks[i] != no_row) continue;
-                const Rows row = slab.rows.part(block.first + i, 1);
-                fallback_->mark_values(row, valid + i);
-                if (valid[i] != 0) fallback_->read(row, out + i);
-            }
+            if (fallback_ != nullptr)
+                detail::fill_defaults(slab, *fallback_, block, picks.data(), out, valid, worker.scratch());
         });
     }
 

@@ -16,7 +16,9 @@ public:
     /// `gap` is a RANGE bound that precedes.
     SessionFunction(const BoundRule& gap, Arithmetic arithmetic)
         : FunctionOf(FrameRule::whole_partition()),
-          within_gap_{Unit::range, gap, {BoundKind::unbounded_following}, Exclude::no_others, arithmetic} {}
+          within_gap_{Unit::range, gap, {BoundKind::unbounded_following}, Exclude::no_others, arithmetic} {
+        payload.order_values = true;
+    }
 
     void evaluate(Slab& slab) override {
         const FrameFinder finder(slab, within_gap_);

@@ -3,7 +3,7 @@
 
 #include <mullion/keys/dictionary.hpp>
 #include <mullion/keys/source_key.hpp>
-#include <mullion/sort/radix_sort.hpp>
+#include <mullion/sort/sort.hpp>
 
 #include <algorithm>
 #include <mutex>
@@ -69,10 +69,10 @@ MULLION_ENTRY Codes text_codes(Context& context, const Source<std::string_view>&
 
     Buffer<Row> numbers = first_rows(codes, context.scratch());
     const TextWords words(context, source, Rows::listed(numbers.data(), codes.count));
-    const Sorted sorted = radix_sort(context, words, Rows::run(0, codes.count), context.scratch());
+    const Sorted sorted = sort_rows(context, words, codes.count);
     context.for_each_part({0, codes.count}, context.tuning.piece_rows, [&](Context&, Interval ranks) {
         for (std::size_t rank = ranks.first; rank < ranks.last; ++rank)
-            numbers[sorted.order[rank]] = static_cast<Row>(rank);
+            numbers[sorted.places[rank]] = static_cast<Row>(rank);
     });
     translate(context, codes, {0, size}, numbers);
     return codes;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <mullion/keys/key_encoder.hpp>
-#include <mullion/partition/layout.hpp>
-#include <mullion/sort/radix_sort.hpp>
+#include <mullion/partition/segment.hpp>
+#include <mullion/sort/sort.hpp>
 
 #include <algorithm>
 #include <array>
@@ -33,33 +33,48 @@ inline bool in_order(Context& context, WindowKeys keys, std::size_t size) {
     return ordered;
 }
 
-MULLION_ENTRY Layout arrange(Context& context, WindowKeys keys, std::size_t size, Payload payload, Memory* memory) {
-    const bool shortcuts = context.tuning.shortcuts;
-    if (size == 0 || (shortcuts && in_order(context, keys, size))) return {size, {}, false};
-    if (size < context.tuning.carried_rows) payload = {.peers = payload.peers};
-    // Rows that arrive in time order only need to be told apart by partition.
-    const bool presorted =
-        shortcuts && !keys.partition.empty() && !keys.order.empty() && in_order(context, {{}, keys.order}, size);
-    const bool one_ordinal = keys.order.size() == 1 && keys.order[0]->has_ordinals;
-    const bool peers_marked = !presorted || (payload.peers && one_ordinal);
-    KeyEncoder encoder(context, {keys.partition, peers_marked ? keys.order : KeyList()}, size);
-    encoder.presorted = presorted;
+inline bool needs_sorting(Context& context, WindowKeys keys, std::size_t size) {
+    return size > 0 && !(context.tuning.shortcuts && in_order(context, keys, size));
+}
 
-    Sorted sorted = radix_sort(context, encoder, Rows::run(0, size), memory, payload.cells);
-    if (!payload.order_values || !peers_marked || !one_ordinal || encoder.word_count > 1) sorted.words = {};
-    return {size, std::move(sorted), peers_marked, payload.cells, encoder.decoder()};
+/// The words that put a window's rows in order.
+struct WindowWords {
+    const bool presorted;
+    const bool has_order_keys;
+    KeyEncoder encoder;
+
+    /// Rows that arrive in time order only need to be told apart by partition, unless their peers are needed too.
+    MULLION_COLD WindowWords(Context& context, WindowKeys keys, std::size_t size, bool needs_peers)
+        : presorted(context.tuning.shortcuts && !keys.partition.empty() && !keys.order.empty() &&
+                    in_order(context, {{}, keys.order}, size)),
+          has_order_keys(!presorted || (needs_peers && all_have_ordinals(keys.order))),
+          encoder(context, {keys.partition, has_order_keys ? keys.order : KeyList()}, size) {
+        encoder.presorted = presorted;
+    }
+
+private:
+    static bool all_have_ordinals(KeyList keys) {
+        bool all = true;
+        for (const Key* key : keys) all = all && key->has_ordinals;
+        return all;
+    }
+};
+
+MULLION_ENTRY Layout arrange(Context& context, WindowKeys keys, std::size_t size, bool needs_peers, Memory* memory) {
+    if (!needs_sorting(context, keys, size)) return {size, {}, false};
+    const WindowWords words(context, keys, size, needs_peers);
+    return {size, sort_places(context, words.encoder, size, memory), words.has_order_keys};
 }
 
 MULLION_ENTRY std::shared_ptr<Arrangement> make_arrangement(Context& context, WindowKeys keys, std::size_t size) {
     auto made = std::allocate_shared<Arrangement>(std::pmr::polymorphic_allocator<>(context.results()));
-    made->layout = arrange(context, keys, size, Payload(), context.results());
+    made->layout = arrange(context, keys, size, false, context.results());
     made->edges = Buffer<Row>(context.results());
-    const Boundaries boundaries(made->layout, keys);
+    const Segment all = Segment::of(made->layout, keys);
     const std::size_t step = std::min(size, context.tuning.slab_rows);
-    Buffer<Row> found(step + 1, context.scratch());
+    Buffer<Row> found(step, context.scratch());
     for (std::size_t at = 0; at < size; at += step) {
-        const std::size_t count =
-            boundaries.find_partitions({at, std::min(size, at + step)}, 0, found.data(), context.scratch());
+        const std::size_t count = all.find_partitions({at, std::min(size, at + step)}, found.data(), context.scratch());
         for (std::size_t i = 0; i < count; ++i) made->edges.push_back(found[i]);
     }
     made->edges.push_back(static_cast<Row>(size));

@@ -32,7 +32,7 @@ struct RowAt {
     const Arrangement* arrangement;
 
     [[nodiscard]] std::size_t size() const { return arrangement->layout.size; }
-    std::size_t operator()(std::size_t i) const { return arrangement->layout.rows({0, size()})[i]; }
+    std::size_t operator()(std::size_t i) const { return arrangement->layout.row_at(i); }
 };
 
 struct PartitionAt {
@@ -63,7 +63,7 @@ private:
 
 }  // namespace detail
 
-/// Sorts a window once and keeps the order, at 5 bytes a row and 4 a partition; the columns are not touched. Changing a
+/// Sorts a window once and keeps the order, at 7 bytes a row and 4 a partition; the columns are not touched. Changing a
 /// key column invalidates it. Copies are cheap, and threads may share a const one.
 template <class Spec>
 class Partitioner {

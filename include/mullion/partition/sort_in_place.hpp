@@ -34,7 +34,8 @@ auto sort_in_place(const Options& options, const WindowSpec<Parts...>& spec, Col
     const auto arrangement =
         detail::make_arrangement(context, detail::ErasedKeys(spec, context.scratch()).keys(), count.rows());
     auto partitioner = detail::Access::make<Partitioner<Spec>>(spec, arrangement);
-    const auto order = std::move(arrangement->layout.sorted.order);
+    arrangement->layout.sorted.forget_tiles(context);
+    const auto order = std::move(arrangement->layout.sorted.places);
     if (!order.empty()) reordering.move(order.data());
     return partitioner;
 }

@@ -3,7 +3,7 @@
 
 #include <mullion/keys/partition_numbers.hpp>
 #include <mullion/partition/ties.hpp>
-#include <mullion/sort/radix_sort.hpp>
+#include <mullion/sort/sort.hpp>
 
 #include <algorithm>
 #include <array>
@@ -79,7 +79,10 @@ MULLION_ENTRY Buffer<std::size_t> top_rows(Context& context, WindowKeys keys, st
     const auto limit = static_cast<std::size_t>(std::min(n, std::int64_t{max_rows}));
     const Buffer<Row> candidates = top_candidates(context, keys, size, limit, ties);
     const Rows rows = candidates.empty() ? Rows::run(0, size) : Rows::listed(candidates.data(), candidates.size());
-    const Sorted sorted = radix_sort(context, KeyEncoder(context, keys, size, rows), rows, context.scratch());
+    const KeyEncoder all(context, keys, size, rows);
+    const SomeWords some(all, candidates.data());
+    const Sorted sorted =
+        sort_rows(context, candidates.empty() ? static_cast<const SortWords&>(all) : some, rows.count);
 
     for (std::size_t i = 0, start = 0, rank = 0; i < rows.count; ++i) {
         if (sorted.marks[i] == new_partition) {
@@ -87,7 +90,7 @@ MULLION_ENTRY Buffer<std::size_t> top_rows(Context& context, WindowKeys keys, st
             rank = 0;
         }
         if (ties == Ties::cut || sorted.marks[i] != tied) rank = ties == Ties::dense ? rank + 1 : i - start + 1;
-        if (rank <= limit) top.push_back(sorted.order[i]);
+        if (rank <= limit) top.push_back(rows[sorted.places[i]]);
     }
     return top;
 }

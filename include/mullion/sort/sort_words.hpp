@@ -5,6 +5,7 @@
 #include <mullion/core/platform.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 
@@ -23,7 +24,7 @@ public:
     /// Writes word number `word` of each of at most `batch_rows` rows.
     virtual void encode(std::size_t word, Rows rows, Word* out) const = 0;
 
-    /// The bits of a word in which a difference means another partition.
+    /// The bits of a word in which a difference means another partition. They are its leading ones.
     [[nodiscard]] virtual Word partition_bits(std::size_t /*word*/) const { return 0; }
 
     /// `encode`, for any number of rows.
@@ -33,6 +34,31 @@ public:
 
 protected:
     ~SortWords() = default;
+};
+
+/// Some of another's rows, numbered from 0, without the words before `first_word`.
+class SomeWords final : public SortWords {
+public:
+    SomeWords(const SortWords& all, const Row* rows, std::size_t first_word = 0)
+        : all_(all), rows_(rows), first_word_(first_word) {
+        word_count = all.word_count - first_word;
+        presorted = all.presorted;
+    }
+
+    void encode(std::size_t word, Rows rows, Word* out) const override {
+        std::array<Row, batch_rows> room;
+        for (std::size_t i = 0; i < rows.count; ++i) room[i] = rows_[rows[i]];
+        all_.encode(first_word_ + word, Rows::listed(room.data(), rows.count), out);
+    }
+
+    [[nodiscard]] Word partition_bits(std::size_t word) const override {
+        return all_.partition_bits(first_word_ + word);
+    }
+
+private:
+    const SortWords& all_;
+    const Row* rows_;
+    std::size_t first_word_;
 };
 
 /// The range of some words, and the bits in which they are not all alike.

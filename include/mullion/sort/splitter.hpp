@@ -2,100 +2,146 @@
 #pragma once
 
 #include <mullion/core/context.hpp>
+#include <mullion/sort/cached_sort.hpp>
 #include <mullion/sort/sort_words.hpp>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 
 namespace mullion::detail {
 
 using BucketId = std::uint16_t;
 
-/// The leading bits of a word pick a cell. By a sample, thin cells share a bucket and a crowded cell is split on its
-/// next bits. Words outside the range fall in the first and last cells.
+/// The leading bits of a word pick a *band*, and a sample says how full each band is. Thin bands share a bucket, and a
+/// crowded one is sliced evenly between its lowest and highest sample. With 16 samples to a bucket:
+///
+///     samples in the band    5  9  4  0  12  64       7
+///     bucket                 0  0  1  1  1   2 3 4 5  6
+///
+/// A bucket ends with a partition where it can, since whole partitions are swept at once.
 class Splitter {
 public:
     /// `known` is the exact extent of the words, or empty to go by the sample's. With an exact one that holds two
-    /// values, at least two buckets are used.
-    Splitter(Context& context, const SortWords& keys, std::size_t word, Rows rows, Extent known)
-        : cells_(cell_count, Cell{0, 0}, context.scratch()) {
-        const std::size_t wanted = std::clamp<std::size_t>(rows.count / context.tuning.bucket_rows, 4, most_buckets);
-        Buffer<Row> sampled(wanted * samples_per_bucket, context.scratch());
-        for (std::size_t i = 0; i < sampled.size(); ++i) {
-            // Multiples of the golden ratio spread evenly, and fall in step with no period in the data.
-            sampled[i] = static_cast<Row>(
-                rows[static_cast<std::size_t>((i * Word{0x9e37'79b9} & 0xffff'ffff) * rows.count >> 32)]);
-        }
-        Buffer<Word> sample(sampled.size(), context.scratch());
-        keys.encode_all(word, Rows::listed(sampled.data(), sampled.size()), sample.data());
-        known.add(extent_of(sample.data(), sample.size()));
-        low_ = known.low;
-        high_ = known.high;
-        const auto bits = static_cast<int>(std::bit_width(high_ - low_));
-        drop_ = std::max(0, bits - lead_bits);
-        shift_ = std::max(0, bits - drop_ - cell_bits);
+    /// values, at least two buckets get rows.
+    MULLION_COLD Splitter(Context& context, const SortWords& keys, std::size_t size, Extent known)
+        : order_bits_(keys.partition_bits(0) == 0 ? ~Word{0} : (keys.partition_bits(0) - 1) & ~keys.partition_bits(0)),
+          bands_(context.scratch()),
+          slicings_(context.scratch()),
+          starts_partition_(context.scratch()) {
+        const std::size_t count =
+            std::clamp<std::size_t>(size / context.tuning.bucket_rows, 4, most_buckets) * samples_per_bucket;
+        Buffer<Row> rows(count, context.scratch());
+        // Multiples of the golden ratio spread evenly, and fall in step with no period in the data.
+        for (std::size_t i = 0; i < count; ++i)
+            rows[i] = static_cast<Row>((i * Word{0x9e37'79b9} & 0xffff'ffff) * size >> 32);
+        Buffer<Word> words(2 * count, context.scratch());
+        keys.encode_all(0, Rows::listed(rows.data(), count), words.data());
+        const Word* sample = sort_cached(words.data(), &words[count], rows.data(), count, ~Word{0}, context.scratch());
 
-        Buffer<Row> counts(cell_count, 0, context.scratch());
-        for (const Word value : sample) ++counts[static_cast<std::size_t>((value - low_) >> drop_ >> shift_)];
-        assign_buckets(counts);
+        low_ = std::min(known.low, sample[0]);
+        high_ = std::max(known.high, sample[count - 1]);
+        const int band_bits = std::min(most_band_bits, static_cast<int>(std::bit_width(count)));
+        shift_ = std::max(0, static_cast<int>(std::bit_width(high_ - low_)) - band_bits);
+        low_ = low_ >> shift_ << shift_;
+        assign_buckets(sample, sample + count);
     }
 
-    [[nodiscard]] std::size_t buckets() const { return buckets_; }
+    [[nodiscard]] std::size_t buckets() const { return starts_partition_.size(); }
+
+    /// Whether no partition has rows both in this bucket and in an earlier one.
+    [[nodiscard]] bool starts_partition(std::size_t bucket) const { return starts_partition_[bucket]; }
 
     /// Writes the bucket of each of at most `batch_rows` words and counts it in `sizes`.
     void classify(const Word* words, std::size_t count, BucketId* out, Row* sizes) const {
-        std::array<Row, batch_rows> leads;
-        vectorised(count, [=, low = low_, high = high_, drop = drop_, lead = leads.data()](std::size_t i) {
+        std::array<Row, batch_rows> room;
+        Row* band = room.data();
+        vectorised(count, [=, low = low_, high = high_, shift = shift_](std::size_t i) {
             const Word word = words[i] < low ? low : words[i];
-            lead[i] = static_cast<Row>(((word > high ? high : word) - low) >> drop);
+            band[i] = static_cast<Row>(((word > high ? high : word) - low) >> shift);
         });
-        const Cell* cells = cells_.data();
-        const int shift = shift_;
-        for (std::size_t i = 0; i < count; ++i) {
-            const Cell cell = cells[leads[i] >> shift];
-            const Row bucket = (leads[i] + cell.bias) >> cell.shift;
-            out[i] = static_cast<BucketId>(bucket);
-            ++sizes[bucket];
-        }
+        with_wide_vectors([=, bands = bands_.data(), slicings = slicings_.data()] {
+            for (std::size_t i = 0; i < count; ++i) {
+                std::size_t bucket = bands[band[i]];
+                if (bucket >= crowded) bucket = slicings[bucket - crowded].bucket_of(words[i]);
+                out[i] = static_cast<BucketId>(bucket);
+                ++sizes[bucket];
+            }
+        });
     }
 
 private:
-    static constexpr int lead_bits = 24;
-    static constexpr int cell_bits = 12;
-    static constexpr std::size_t cell_count = std::size_t{1} << cell_bits;
-    static constexpr std::size_t most_buckets = 2048;  // More write streams than this fall out of cache.
+    static constexpr int most_band_bits = 14;
+    static constexpr std::size_t most_buckets = 4096;  // Beyond this the runs are too short to be worth a cache line.
     static constexpr std::size_t samples_per_bucket = 16;
+    /// From here up, an entry of `bands_` numbers a slicing.
+    static constexpr BucketId crowded = 0x8000;
 
-    /// A word whose leading bits are `lead` goes to bucket `(lead + bias) >> shift`.
-    struct Cell {
-        Row bias;
-        Row shift;
+    struct Slicing {
+        Word low;
+        BucketId first_bucket;
+        BucketId last_slice;
+        int shift;
+
+        [[nodiscard]] std::size_t bucket_of(Word word) const {
+            return first_bucket + std::min<Word>((std::max(word, low) - low) >> shift, last_slice);
+        }
     };
 
-    void assign_buckets(const Buffer<Row>& counts) {
-        std::size_t room = 0;  // For samples in the latest bucket.
-        for (std::size_t cell = 0; cell < cell_count; ++cell) {
-            const std::size_t parts = std::bit_floor(std::max<std::size_t>(1, counts[cell] / samples_per_bucket));
-            const int split = std::min(shift_, std::countr_zero(parts));
-            if (room == 0 || parts > 1) {
-                buckets_ += std::size_t{1} << split;
-                room = samples_per_bucket;
+    MULLION_COLD void open_bucket(Word lowest) {
+        starts_partition_.push_back(buckets() == 0 || (lowest & order_bits_) == 0);
+    }
+
+    void assign_buckets(const Word* sample, const Word* end) {
+        const auto last_band = static_cast<std::size_t>((high_ - low_) >> shift_);
+        bands_.reserve(last_band + 1);
+        std::size_t filled = 0;  // The samples in the latest bucket.
+        for (std::size_t band = 0; band <= last_band; ++band) {
+            const Word lowest = low_ + (Word{band} << shift_);
+            const Word* first = sample;
+            while (sample != end && (*sample - low_) >> shift_ == band) ++sample;
+            const auto count = static_cast<std::size_t>(sample - first);
+            const bool is_crowded = count >= 2 * samples_per_bucket;
+
+            if (band == 0 || band == last_band || is_crowded || should_cut(lowest, filled, count)) {
+                open_bucket(lowest);
+                filled = 0;
             }
-            room -= std::min<std::size_t>(room, counts[cell]);
-            const std::size_t first = buckets_ - (std::size_t{1} << split);
-            cells_[cell] = {static_cast<Row>((first << (shift_ - split)) - (cell << shift_)),
-                            static_cast<Row>(shift_ - split)};
+            filled += count;
+            bands_.push_back(is_crowded ? slice(first, count) : static_cast<BucketId>(buckets() - 1));
         }
     }
 
-    Buffer<Cell> cells_;
+    /// Whether the band from `lowest`, with `count` samples, opens a bucket when the latest one has `filled`.
+    [[nodiscard]] bool should_cut(Word lowest, std::size_t filled, std::size_t count) const {
+        const bool whole = starts_partition(buckets() - 1);
+        if ((lowest & order_bits_) == 0) return !whole || (filled > 0 && filled + count / 2 >= samples_per_bucket);
+        return count > 0 && filled >= (whole ? 3 * samples_per_bucket / 2 : samples_per_bucket);
+    }
+
+    /// Slices a band, whose first bucket is open, by its `count` samples. The few at each end may be outliers.
+    MULLION_COLD BucketId slice(const Word* sample, std::size_t count) {
+        const Word low = sample[samples_per_bucket / 4];
+        const Word high = sample[count - 1 - samples_per_bucket / 4];
+        int shift = 0;
+        while ((high >> shift) - (low >> shift) >= 3 * count / (2 * samples_per_bucket)) ++shift;
+        const Slicing slicing{low >> shift << shift, static_cast<BucketId>(buckets() - 1),
+                              static_cast<BucketId>((high >> shift) - (low >> shift)), shift};
+        if (slicing.last_slice == 0) return slicing.first_bucket;
+        for (Word later = 1; later <= slicing.last_slice; ++later) open_bucket(slicing.low + (later << shift));
+        slicings_.push_back(slicing);
+        return static_cast<BucketId>(crowded + slicings_.size() - 1);
+    }
+
+    Word order_bits_;  ///< Those below the partition's.
     Word low_ = 0;
     Word high_ = 0;
-    int drop_ = 0;   ///< From a word to its leading bits.
-    int shift_ = 0;  ///< From those to its cell.
-    std::size_t buckets_ = 0;
+    int shift_ = 0;  ///< From a word to its band.
+    Buffer<BucketId> bands_;
+    Buffer<Slicing> slicings_;
+    Buffer<bool> starts_partition_;
 };
 
 }  // namespace mullion::detail

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mullion/sweep/frame_rule.hpp>
-#include <mullion/sweep/range_search.hpp>
 #include <mullion/sweep/slab.hpp>
 
 #include <algorithm>
@@ -73,79 +72,8 @@ public:
     [[nodiscard]] Frames find(Interval block, const Selection& selection, Memory* memory) const;
 
 private:
-    MULLION_NOINLINE void find_edges(const BoundRule& bound, bool is_end, Interval block, Row* out,
-                                     Memory* memory) const {
-        Buffer<Distance> by_row(bound.offsets != nullptr ? block.size() : 0, memory);
-        for (std::size_t i = 0; i < by_row.size(); i += batch_rows) {
-            bound.offsets->read(slab_.rows.part(block.first, block.size()).part(i, batch_rows), &by_row[i]);
-        }
-        const std::size_t stride = by_row.empty() ? 0 : 1;
-        const bool unbounded =
-            bound.kind == BoundKind::unbounded_preceding || bound.kind == BoundKind::unbounded_following;
-        const auto steps = [&](const Distance& offset) {
-            const auto count =
-                static_cast<std::int64_t>(unbounded ? max_rows : std::min<std::uint64_t>(offset.whole, max_rows));
-            return (is_end ? 1 : 0) + (bound.kind > BoundKind::current_row   ? count
-                                       : bound.kind < BoundKind::current_row ? -count
-                                                                             : 0);
-        };
-        const std::int64_t step = steps(bound.offset);
-        const bool by_key = rule_.unit == Unit::range && bound.has_offset();
-        const bool by_groups = rule_.unit_of(bound) != Unit::rows && !unbounded && !by_key && !peers_->firsts.all();
-
-        slab_.for_each_partition(block, [&](Interval partition, Interval part) {
-            Row* edges = out + (part.first - block.first);
-            const Distance* offsets = by_row.empty() ? &bound.offset : &by_row[part.first - block.first];
-            if (by_key)
-                return RangeSearch(*key_, bound, rule_.arithmetic, is_end)
-                    .find(partition, part, offsets, stride, edges);
-            const auto step_of = [&](std::size_t i) { return stride == 0 ? step : steps(offsets[i]); };
-            if (by_groups) {
-                const Interval groups{peers_->group_of(partition.first), peers_->group_of(partition.last - 1) + 1};
-                const Row* starts = peers_->starts.data();
-                peers_->for_each_row(part, [=, &step_of](std::size_t i, Row group) {
-                    edges[i] = starts[moved(group, step_of(i), groups)];
-                });
-            } else if (stride == 0 && part.size() >= Frames::lanes) {
-                count_up(edges, part, step, partition);
-            } else {
-                for (std::size_t i = 0; i < part.size(); ++i) edges[i] = moved(part.first + i, step_of(i), partition);
-            }
-        });
-    }
-
-    /// `from + step`, held within `limits` with both ends allowed.
-    static Row moved(std::size_t from, std::int64_t step, Interval limits) {
-        return static_cast<Row>(std::clamp(static_cast<std::int64_t>(from) + step,
-                                           static_cast<std::int64_t>(limits.first),
-                                           static_cast<std::int64_t>(limits.last)));
-    }
-
-    /// `moved` for each row of `part`, in 32 bits so that it vectorises. It writes on to the end of its last lanes.
-    static void count_up(Row* edges, Interval part, std::int64_t step, Interval partition) {
-        const auto reach = static_cast<Row>(std::min<std::int64_t>(step < 0 ? -step : step, max_rows));
-        const Row back = step < 0 ? reach : 0;
-        const Row first = static_cast<Row>(part.first) + (reach - back);
-        const Row low = static_cast<Row>(partition.first) + back;
-        const Row high = static_cast<Row>(partition.last) + back;
-        with_wide_vectors([=] {
-            in_whole_lanes<Frames::lanes>(part.size() + Frames::lanes - 1, [=](std::size_t i) {
-                edges[i] = std::min(std::max(first + static_cast<Row>(i), low), high) - back;
-            });
-        });
-    }
-
-    void cut_holes(Interval block, Frames& frames) const {
-        for (std::size_t i = 0; i < block.size(); ++i) {
-            const auto row = static_cast<Row>(block.first + i);
-            const auto within = [&](Row edge) { return std::clamp(edge, frames.begins(0)[i], frames.ends(2)[i]); };
-            const bool alone = rule_.exclude == Exclude::current_row;
-            frames.ends(0)[i] = within(alone ? row : peers_->starts[peers_->group_of(row)]);
-            frames.begins(1)[i] = within(row);
-            frames.ends(1)[i] = within(rule_.exclude == Exclude::ties ? row + 1 : row);
-            frames.begins(2)[i] = within(alone ? row + 1 : peers_->starts[peers_->group_of(row) + 1]);
-        }
-    }
+    void find_edges(const BoundRule& bound, bool is_end, Interval block, Row* out, Memory* memory) const;
+    void cut_holes(Interval block, Frames& frames) const;
 
     const Slab& slab_;
     const FrameRule& rule_;

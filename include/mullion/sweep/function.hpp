@@ -4,8 +4,10 @@
 #include <mullion/keys/partition_numbers.hpp>
 #include <mullion/sweep/frame_rule.hpp>
 #include <mullion/sweep/output.hpp>
+#include <mullion/sweep/payload.hpp>
 #include <mullion/sweep/slab.hpp>
 
+#include <span>
 #include <string_view>
 
 namespace mullion::detail {
@@ -54,11 +56,9 @@ public:
     /// A frame that holds every row which a row's result depends on.
     const FrameRule reach;
 
-    /// Affects only speed and memory.
     Payload payload;
 
-    /// Makes room for the result.
-    virtual void open(Context& context, std::size_t size) = 0;
+    [[nodiscard]] virtual AnyOutput& any_output() = 0;
 
     /// Computes the slab's output. Threads may call it at once, for different slabs.
     virtual void evaluate(Slab& slab) = 0;
@@ -76,19 +76,24 @@ public:
 protected:
     explicit Function(const FrameRule& frame) : reach(frame) {
         payload.peers = frame.unit != Unit::rows || frame.exclude >= Exclude::group;
-        payload.order_values =
-            frame.unit == Unit::range && frame.bounded() && (frame.start.has_offset() || frame.end.has_offset());
+        payload.order_values = frame.unit == Unit::range && (frame.start.has_offset() || frame.end.has_offset());
     }
     ~Function() = default;
 
-    /// Asks the sort to carry `source`, unless dropping rows from a partition that cannot be cut would copy it again.
+    /// Asks the sort to carry a column that the function loads, and its nulls.
     template <class Cell>
-    void carry(const Source<Cell>& source, const Presence* filter = nullptr) {
-        if constexpr (sizeof(Cell) == sizeof(Parcel) && std::is_trivially_copyable_v<Cell>) {
-            if (reach.bounded() || (filter == nullptr && !source.nullable())) payload.cells = source.data();
-        }
+    void carry(const Source<Cell>& source) {
+        payload.add(Input::cells_of(source));
+        carry(&source);
+    }
+
+    /// Asks it to carry only the nulls of a column, or a filter. A null pointer is skipped.
+    void carry(const Presence* column) {
+        if (column != nullptr && column->nullable()) payload.add(Input::flags_of(*column));
     }
 };
+
+using Functions = std::span<Function* const>;
 
 /// A function whose result is a column of `Cell`.
 template <class Cell>
@@ -96,7 +101,7 @@ class FunctionOf : public Function {
 public:
     Output<Cell> output;
 
-    void open(Context& context, std::size_t size) final { output.open(context, size); }
+    [[nodiscard]] AnyOutput& any_output() final { return output; }
 
 protected:
     using Function::Function;

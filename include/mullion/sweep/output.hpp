@@ -1,79 +1,80 @@
-// A function's result while it is computed: blocks in window order go back to their rows.
+// A function's result while it is computed: a column of its own, the caller's memory, or another function's argument.
 #pragma once
 
 #include <mullion/column/bitmap.hpp>
 #include <mullion/column/build.hpp>
 #include <mullion/keys/partition_numbers.hpp>
-#include <mullion/sweep/slab.hpp>
+#include <mullion/sweep/any_output.hpp>
 
-#include <array>
-#include <atomic>
 #include <cstring>
+#include <mutex>
+#include <type_traits>
+#include <utility>
 
 namespace mullion::detail {
 
-/// The validity bits of a result, which threads may clear at once.
-class OutputValidity {
+/// The caller's own memory, as the place for a result. Threads may write different rows at once.
+template <class Cell>
+class Sink {
 public:
-    void open(Context& context, std::size_t size) {
-        bits = all_valid(size, context.results());
-        shared_ = context.threads_for(size) > 1;
-    }
+    /// Takes a cell and a flag for each row, and may move from the cells.
+    virtual void write(Rows rows, Cell* cells, const std::uint8_t* valid) const = 0;
 
-    /// Marks `rows[i]` null wherever `valid[i]` is 0.
-    MULLION_NOINLINE void clear(Rows rows, const std::uint8_t* valid) {
-        for (std::size_t i = 0; i < rows.count; ++i) {
-            if (valid[i] != 0) {
-                const void* next = std::memchr(valid + i, 0, rows.count - i);
-                if (next == nullptr) return;
-                i = static_cast<std::size_t>(static_cast<const std::uint8_t*>(next) - valid);
-            }
-            const auto keep = static_cast<std::uint8_t>(~(1U << rows[i] % 8));
-            if (shared_) {
-                std::atomic_ref(bits[rows[i] / 8]).fetch_and(keep, std::memory_order_relaxed);
-            } else {
-                bits[rows[i] / 8] &= keep;
-            }
-        }
-    }
+    /// A plain array of cells, if that is what the memory is. It is then written directly, and `write_nulls` follows.
+    [[nodiscard]] virtual Cell* array() const { return nullptr; }
+    virtual void write_nulls(Rows /*rows*/) const {}
 
-    Buffer<std::uint8_t> bits;
+protected:
+    ~Sink() = default;
+};
+
+/// A nested function's result. It is never anywhere but in a slab, so only `Slab::select` and `Slab::load` can read it.
+template <class Cell>
+class NestedSource final : public Source<Cell> {
+public:
+    [[nodiscard]] std::size_t size() const override { return any_size; }
+    [[nodiscard]] bool nullable() const override { return true; }
+    void clear_nulls(Rows /*rows*/, std::uint8_t* /*mask*/) const override { refuse(); }
+    void read(Rows /*rows*/, Cell* /*out*/) const override { refuse(); }
 
 private:
-    bool shared_ = false;
+    [[noreturn]] static void refuse() { fail(ErrorCode::unsupported, "this argument cannot be a nested call"); }
 };
 
 template <class Cell>
-class Output {
+class Output final : public AnyOutput {
+    /// Whether the engine may move the cells as bytes.
+    static constexpr bool plain = std::is_trivially_copyable_v<Cell> && alignof(Cell) <= alignof(std::max_align_t);
+    /// A cell that owns its value is read by an outer function through a view or an address.
+    using NestedCell = std::conditional_t<Optional<Cell>, CellOf<ValueIn<Cell>>, Cell>;
+
 public:
     /// Writes a cell for each row of a block, `Cell()` for a null, and clears the flag of each null.
     using Compute = FunctionRef<void(Cell* cells, std::uint8_t* valid)>;
 
-    void open(Context& context, std::size_t size) {
-        cells_ = Buffer<Cell>(size, context.results());
-        validity_.open(context, size);
+    Output() : AnyOutput(plain ? sizeof(Cell) : 0) {}
+
+    /// Sends the result to `sink`, which must outlive the call, and allocates no column for it.
+    void into(const Sink<Cell>& sink) { sink_ = &sink; }
+
+    /// Makes the result an argument of later functions. The output must not move afterwards.
+    const Source<NestedCell>& nest() {
+        nested_ = {&source_, sizeof(NestedCell), nullptr, nullptr};
+        return source_;
     }
 
-    MULLION_NOINLINE void write(Context& worker, Rows rows, Compute compute) {
-        Buffer<std::uint8_t> valid(rows.count, 1, worker.scratch());
-        Cell* all = cells_.data();
-        if (rows.list == nullptr) {
-            compute(all + rows.first, valid.data());
-        } else {
-            Buffer<Cell> block(rows.count, worker.scratch());
-            compute(block.data(), valid.data());
-            visit_prefetched(
-                rows, [=](Row row) { return all + row; },
-                [=, cells = block.data()](std::size_t i, Row row) { all[row] = std::move(cells[i]); });
+    void write(Context& worker, const Slab& slab, Interval block, Compute compute) {
+        if constexpr (Optional<Cell> || !plain) {
+            if (!plain || is_nested()) return write_owning(worker, slab, block, compute);
         }
-        validity_.clear(rows, valid.data());
+        write_plain(worker, slab, block,
+                    [compute](void* cells, std::uint8_t* valid) { compute(static_cast<Cell*>(cells), valid); });
     }
 
     /// Writes the slab's output by `compute(worker, block, cells, valid)`.
-    void fill(const Slab& slab, FunctionRef<void(Context&, Interval, Cell*, std::uint8_t*)> compute) {
+    MULLION_NOINLINE void fill(const Slab& slab, FunctionRef<void(Context&, Interval, Cell*, std::uint8_t*)> compute) {
         slab.for_each_block([&](Context& worker, Interval block) {
-            write(worker, slab.rows.part(block.first, block.size()),
-                  [&](Cell* cells, std::uint8_t* valid) { compute(worker, block, cells, valid); });
+            write(worker, slab, block, [&](Cell* cells, std::uint8_t* valid) { compute(worker, block, cells, valid); });
         });
     }
 
@@ -81,35 +82,89 @@ public:
     MULLION_NOINLINE void broadcast(Context& context, const PartitionNumbers& partitions, const Cell* results,
                                     const std::uint8_t* present) {
         const bool all_present = std::memchr(present, 0, partitions.count()) == nullptr;
-        context.for_each_part({0, cells_.size()}, context.tuning.piece_rows, [&](Context&, Interval part) {
-            partitions.for_each_batch(part, [&](Rows batch, const Word* numbers) {
-                Cell* out = cells_.data() + batch.first;
+        Cell* array = sink_ != nullptr ? sink_->array() : cells_.data();
+        context.for_each_share(size_, size_, [&](Context& worker, Interval share) {
+            Buffer<Cell> room(array == nullptr ? batch_rows : 0, worker.scratch());
+            partitions.for_each_batch(share, [&](Rows batch, const Word* numbers) {
+                Cell* out = array != nullptr ? array + batch.first : room.data();
                 for (std::size_t i = 0; i < batch.count; ++i) out[i] = results[numbers[i]];
-                if (all_present) return;
+                if (all_present && array != nullptr) return;
                 std::array<std::uint8_t, batch_rows> valid;
                 for (std::size_t i = 0; i < batch.count; ++i) valid[i] = present[numbers[i]];
-                validity_.clear(batch, valid.data());
+                if (array == nullptr) return sink_->write(batch, out, valid.data());
+                for_each_null(valid.data(), batch.count, [&](std::size_t i) { mark_null(batch.first + i); });
             });
         });
     }
 
     /// The result of a function that is never null.
-    [[nodiscard]] Column<Cell> take_column() { return make_column(std::move(cells_)); }
+    [[nodiscard]] Column<Cell> take_column() { return detail::make_column(std::move(cells_)); }
 
     /// The result as values of `T`, for which the cells stand.
     template <class T = Cell>
     [[nodiscard]] NullableColumn<T> take_nullable() {
         if constexpr (Optional<Cell>) {
-            return build_nullable<T>(cells_.size(), cells_.memory(),
-                                     [&](std::size_t i) { return std::move(cells_[i]); });
+            return detail::build_nullable<T>(cells_.size(), cells_.memory(),
+                                             [&](std::size_t i) { return std::move(cells_[i]); });
         } else {
-            return make_nullable<T>(std::move(cells_), std::move(validity_.bits));
+            return detail::make_nullable<T>(std::move(cells_), std::move(validity_));
         }
     }
 
 private:
+    /// The values of a nested result, which the outer functions' own results may point into until the call ends.
+    struct Kept {
+        std::mutex lock;
+        Buffer<Buffer<Cell>> blocks;
+    };
+
+    Target make_target(Context& context) override {
+        if (is_nested()) {
+            if constexpr (Optional<Cell>) {
+                kept_ = Buffer<Kept>(1, context.scratch());
+                kept_[0].blocks = Buffer<Buffer<Cell>>(context.shared_scratch());
+            }
+            return {};
+        }
+        if (sink_ != nullptr) return {sink_->array(), true};
+        cells_ = Buffer<Cell>(size_, context.results());
+        return {cells_.data(), false};
+    }
+
+    void deliver(Rows rows, void* cells, const std::uint8_t* valid) const override {
+        if (cells == nullptr) return sink_->write_nulls(rows);
+        sink_->write(rows, static_cast<Cell*>(cells), valid);
+    }
+
+    /// Cells that cannot be moved as bytes go straight to their rows.
+    void write_owning(Context& worker, const Slab& slab, Interval block, Compute compute) {
+        Buffer<Cell> cells(block.size(), is_nested() ? kept_[0].blocks.memory() : worker.scratch());
+        Buffer<std::uint8_t> valid(block.size(), 1, worker.scratch());
+        compute(cells.data(), valid.data());
+        if constexpr (Optional<Cell>) {
+            if (is_nested()) return keep(slab.nested_result(), block, std::move(cells));
+        }
+        Buffer<Row> room(block.size(), worker.scratch());
+        const Rows rows = slab.rows_at(block, room.data());
+        if (sink_ != nullptr) return sink_->write(rows, cells.data(), valid.data());
+        for (std::size_t i = 0; i < rows.count; ++i) cells_[rows[i]] = std::move(cells[i]);
+        for_each_null(valid.data(), rows.count, [&](std::size_t i) { mark_null(rows[i]); });
+    }
+
+    void keep(const Slab::Held& result, Interval block, Buffer<Cell> cells) {
+        auto* out = reinterpret_cast<NestedCell*>(result.cells) + block.first;
+        for (std::size_t i = 0; i < block.size(); ++i) {
+            out[i] = cells[i] ? to_cell<NestedCell>(*cells[i]) : NestedCell();
+            result.valid[block.first + i] = cells[i] ? 1 : 0;
+        }
+        const std::lock_guard guard(kept_[0].lock);
+        kept_[0].blocks.push_back(std::move(cells));
+    }
+
     Buffer<Cell> cells_;
-    OutputValidity validity_;
+    const Sink<Cell>* sink_ = nullptr;
+    NestedSource<NestedCell> source_;
+    Buffer<std::conditional_t<Optional<Cell> || !plain, Kept, char>> kept_;
 };
 
 }  // namespace mullion::detail

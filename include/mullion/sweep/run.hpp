@@ -5,25 +5,26 @@
 #include <mullion/sweep/function.hpp>
 
 #include <cstddef>
-#include <span>
 
 namespace mullion::detail {
 
-using Functions = std::span<Function* const>;
-
-/// Puts the rows in window order, with the payload that `functions` ask for.
+/// Puts the rows in window order, for `functions` and then for others. The result is scratch.
 Layout arrange_for(Context& context, WindowKeys keys, std::size_t size, Functions functions);
 
 /// Runs `functions` on rows that are already arranged by `keys`.
 void run_arranged(Context& context, WindowKeys keys, const Layout& layout, Functions functions);
 
-/// Runs `functions` on the window `keys` over `size` rows. Their results are then in their outputs.
+/// Runs `functions` on the window `keys` over `size` rows, sweeping them as they are sorted. Their results are then in
+/// their outputs. A nested function comes before those that read it.
+void run_sorting(Context& context, WindowKeys keys, std::size_t size, Functions functions);
+
+/// The same for a window that may have no order, and then may need no sort.
 void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions);
 
 /// Whether these functions need only a number for each partition, and no sort.
 inline bool needs_no_sort(WindowKeys keys, Functions functions) {
     bool all = keys.order.empty();
-    for (const Function* function : functions) all = all && function->needs_no_sort();
+    for (Function* function : functions) all = all && function->needs_no_sort() && !function->any_output().is_nested();
     return all;
 }
 

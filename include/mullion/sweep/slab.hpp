@@ -1,7 +1,8 @@
 // The unit of the sweep: a run of rows in window order, whose columns a function loads into plain arrays.
 #pragma once
 
-#include <mullion/partition/layout.hpp>
+#include <mullion/keys/key.hpp>
+#include <mullion/sweep/payload.hpp>
 #include <mullion/sweep/selection.hpp>
 
 #include <algorithm>
@@ -49,44 +50,49 @@ struct OrderValues {
     }
 };
 
-/// Storage for cells of any type.
-struct alignas(std::max_align_t) Aligned {
-    std::array<std::byte, alignof(std::max_align_t)> bytes;
-};
-
 /// Cells in window order: the caller's own array if it already is, and otherwise a gathered copy.
 template <class Cell>
 struct Loaded {
-    Buffer<Aligned> room;
+    CellRoom room;
     const Cell* cells = nullptr;
 };
 
+struct Segment;
+class Lanes;
+
 /// Whole partitions, or a piece of a large one with the margins its frames reach into. Positions count from the
 /// slab's first row, and a function treats a piece as though it were a whole partition.
+///
+/// A function loads all that it reads before it writes any result, since results may overwrite what it loads from.
 class Slab {
 public:
-    /// `edges` are where the partitions begin, then the size; `output` is the rows to compute.
-    Slab(Context& slab_context, const Boundaries& boundaries, std::size_t origin, std::span<const Row> edges,
-         Interval wanted)
-        : context(slab_context),
-          rows(boundaries.layout().rows({origin, origin + edges.back()})),
-          output(wanted),
-          boundaries_(boundaries),
-          origin_(origin),
-          edges_(edges) {}
+    /// `edges` are where the partitions begin, then the size; `own` is the rows whose results this slab gives.
+    Slab(Context& slab_context, const Segment& segment, const Lanes& lanes, std::size_t origin,
+         std::span<const Row> edges, Interval own);
+    ~Slab();
 
     /// It has other threads only when the slab is too large for one.
     Context& context;
-    const Rows rows;
-    const Interval output;
+    const WindowKeys keys;
+    /// The rows to compute. A nested function has more of them than those that read it.
+    Interval output;
 
-    [[nodiscard]] std::size_t size() const { return rows.count; }
+    [[nodiscard]] std::size_t size() const { return edges_.back(); }
+
+    /// The place of each position: where it is in a lane.
+    [[nodiscard]] Rows places_at(Interval positions) const;
+    /// The input row of each position, written in `room` if need be.
+    [[nodiscard]] Rows rows_at(Interval positions, Row* room) const;
+
+    [[nodiscard]] std::size_t row(std::size_t position) const {
+        Row room = 0;
+        return rows_at({position, position + 1}, &room)[0];
+    }
 
     /// Calls `visit(partition, part)` for each partition that `block` meets, and the part of the block in it.
     template <class Visit>
     void for_each_partition(Interval block, Visit visit) const {
-        for (const Row* end = std::upper_bound(edges_.data(), edges_.data() + edges_.size(), block.first);
-             block.first < block.last; ++end) {
+        for (const Row* end = edge_after(block.first); block.first < block.last; ++end) {
             const Interval part{block.first, std::min<std::size_t>(block.last, *end)};
             visit(Interval{end[-1], *end}, part);
             block.first = part.last;
@@ -94,130 +100,76 @@ public:
     }
 
     /// Calls `visit(worker, block)` for each block of the output. The blocks do not depend on the thread count.
-    MULLION_NOINLINE void for_each_block(FunctionRef<void(Context&, Interval)> visit) const {
-        const std::size_t step = context.tuning.block_rows;
-        context.for_each_part(output, divide_up(context.tuning.piece_rows, step) * step,
-                              [&](Context& worker, Interval part) {
-                                  for (std::size_t at = part.first; at < part.last; at += step)
-                                      visit(worker, {at, std::min(at + step, part.last)});
-                              });
-    }
+    void for_each_block(FunctionRef<void(Context&, Interval)> visit) const;
 
     /// The rows where none of `columns` is null. A null pointer is skipped.
-    [[nodiscard]] MULLION_NOINLINE Selection select(std::initializer_list<const Presence*> columns) const {
-        bool any_nullable = false;
-        for (const Presence* column : columns) any_nullable |= column != nullptr && column->nullable();
-        if (!any_nullable) return Selection(size());
-        return {context, size(), [&](Interval part, std::uint8_t* flags) {
-                    mark_complete(columns, rows.part(part.first, part.size()), flags);
-                }};
+    [[nodiscard]] Selection select(std::span<const Presence* const> columns) const;
+    [[nodiscard]] Selection select(std::initializer_list<const Presence*> columns) const {
+        return select(std::span(columns.begin(), columns.size()));
     }
 
-    /// The rows where none of the window's order keys is null.
-    [[nodiscard]] Selection select_keyed() const {
-        return {context, size(), [&](Interval part, std::uint8_t* flags) {
-                    std::fill_n(flags, part.size(), std::uint8_t{1});
-                    for (const Key* key : boundaries_.keys().order) {
-                        if (key->presence.nullable()) key->presence.clear_nulls(rows.part(part.first, part.size()), flags);
-                    }
-                }};
-    }
+    /// The rows where no order key is null.
+    [[nodiscard]] Selection select_keyed() const;
 
     /// The cells of the selected rows, side by side.
     template <class Cell>
     [[nodiscard]] Loaded<Cell> load(const Source<Cell>& source, const Selection& selection) {
-        const Cell* array = source.data();
-        const Layout& layout = boundaries_.layout();
-        const bool carried = array != nullptr && array == layout.carried && sizeof(Cell) == sizeof(Parcel);
-        if (carried) array = reinterpret_cast<const Cell*>(layout.sorted.parcels.data());
-        const Rows places = carried ? Rows::run(origin_, size()) : rows;
-        if (array != nullptr && places.list == nullptr && selection.all()) return {{}, array + places.first};
-
         Loaded<Cell> loaded;
-        loaded.cells =
-            static_cast<const Cell*>(gather_selected(places, selection, selection.all() ? array : nullptr, sizeof(Cell),
-                                                     loaded.room, [&](Rows selected, void* out) {
-                                                         if (carried)
-                                                             return gather(array, selected, static_cast<Cell*>(out));
-                                                         source.read(selected, static_cast<Cell*>(out));
-                                                     }));
+        loaded.cells = reinterpret_cast<const Cell*>(load(Input::cells_of(source), selection, loaded.room));
         return loaded;
     }
 
-    /// Found on first use, which must not be from inside a block.
-    MULLION_NOINLINE const Peers& peers() {
-        if (peers_) return *peers_;
-        Selection firsts(context, size(), [&](Interval part, std::uint8_t* flags) {
-            boundaries_.mark_peers({origin_ + part.first, origin_ + part.last}, flags);
-            for_each_partition(part, [&](Interval partition, Interval) {
-                if (partition.first >= part.first) flags[partition.first - part.first] = 1;
-            });
-        });
-        Buffer<Row> starts = firsts.positions(context);
-        return peers_.emplace(Peers{std::move(firsts), std::move(starts)});
+    /// The cells of all rows, unspecified under a null.
+    template <class Cell>
+    [[nodiscard]] Loaded<Cell> load(const Source<Cell>& source) {
+        return load(source, Selection(size()));
     }
 
-    [[nodiscard]] const Key& order_key() const { return *boundaries_.keys().order.front(); }
+    /// Writes the cell and the flag at each of `positions`. It suits a column that few rows need, which is not worth
+    /// carrying, and it may be called from inside a block.
+    template <class Cell>
+    void fetch(const Source<Cell>& source, std::span<const Row> positions, Cell* cells, std::uint8_t* valid) const {
+        fetch(Input::cells_of(source), positions, reinterpret_cast<std::byte*>(cells), valid);
+    }
+
+    /// Found on first use, which must not be from inside a block.
+    const Peers& peers();
+
+    [[nodiscard]] const Key& order_key() const { return *keys.order.front(); }
 
     /// Read on first use, which must not be from inside a block.
-    MULLION_NOINLINE const OrderValues& order_values() {
-        if (order_values_) return *order_values_;
-        const Key& key = order_key();
-        OrderValues values{
-            {size(), context.scratch()}, {key.presence.nullable() ? size() : 0, context.scratch()}, key.direction};
-        context.for_each_part({0, size()}, context.tuning.piece_rows, [&](Context&, Interval part) {
-            const Rows part_rows = rows.part(part.first, part.size());
-            Ordinal* out = &values.ordinals[part.first];
-            if (const Layout& layout = boundaries_.layout(); !layout.sorted.words.empty()) {
-                const Word* words = &layout.sorted.words[origin_ + part.first];
-                vectorised(part.size(), [=, decode = layout.decoder](std::size_t i) { out[i] = decode(words[i]); });
-            } else {
-                for (std::size_t i = 0; i < part.size(); i += batch_rows)
-                    key.read(part_rows.part(i, batch_rows), out + i);
-                if (key.direction.descending) in_lanes(part.size(), [=](std::size_t i) { out[i] = ~out[i]; });
-            }
-            if (!values.valid.empty()) key.presence.mark_values(part_rows, &values.valid[part.first]);
-        });
-        return order_values_.emplace(std::move(values));
-    }
+    const OrderValues& order_values();
 
-private:
-    /// A whole column that was gathered, for the next function that wants it.
-    struct Kept {
-        const void* array = nullptr;
-        std::size_t cell_size = 0;
-        Buffer<Aligned> cells;
+    /// A column that the slab holds in window order: one that several functions load, or a nested function's result.
+    struct Held {
+        Input input;
+        std::byte* cells;
+        std::uint8_t* valid;  ///< Only for a result.
+        CellRoom room;
     };
 
-    /// Gathers into `room`; or if the cells come from `array` and the slab is small, into memory of its own, only once.
-    MULLION_NOINLINE const void* gather_selected(Rows places, const Selection& selection, const void* array,
-                                                 std::size_t cell_size, Buffer<Aligned>& room,
-                                                 FunctionRef<void(Rows, void*)> read) {
-        Buffer<Aligned>* target = &room;
-        for (Kept& kept : kept_) {
-            if (array == nullptr || size() > 2 * context.tuning.piece_rows) break;
-            if (kept.array == array && kept.cell_size == cell_size) return kept.cells.data();
-            if (kept.array != nullptr) continue;
-            kept.array = array;
-            kept.cell_size = cell_size;
-            target = &kept.cells;
-            break;
-        }
-        *target = Buffer<Aligned>(divide_up(selection.count() * cell_size, sizeof(Aligned)), context.scratch());
-        auto* bytes = reinterpret_cast<std::byte*>(target->data());
-        context.for_each_part({0, size()}, context.tuning.piece_rows, [&](Context& worker, Interval part) {
-            void* out = bytes + selection.rank(part.first) * cell_size;
-            if (selection.all()) return read(places.part(part.first, part.size()), out);
-            Buffer<Row> list(part.size(), worker.scratch());
-            read(Rows::listed(list.data(), selection.pick(places, part, list.data())), out);
-        });
-        return bytes;
-    }
+    /// Turns to function number `step`, which computes `rows`. If it is nested, `result` stands for its output.
+    void begin_step(std::size_t step, Interval rows, const Input* result);
 
-    const Boundaries& boundaries_;
+    /// Where the nested function now running writes.
+    [[nodiscard]] const Held& nested_result() const { return held_[nested_]; }
+
+private:
+    [[nodiscard]] const Row* edge_after(std::size_t position) const;
+    [[nodiscard]] const Held* find_held(const Input& input) const;
+    const std::byte* load(const Input& input, const Selection& selection, CellRoom& room);
+    void fetch(const Input& input, std::span<const Row> positions, std::byte* cells, std::uint8_t* valid) const;
+    void read(const Input& input, Interval part, std::byte* out) const;
+    void read_by_rows(const Input& input, Interval part, std::byte* out) const;
+
+    const Segment& segment_;
+    const Lanes& lanes_;
     std::size_t origin_;
     std::span<const Row> edges_;
-    std::array<Kept, 2> kept_;
+    Interval own_;
+    std::size_t step_ = 0;
+    std::size_t nested_ = 0;
+    Buffer<Held> held_;
     std::optional<Peers> peers_;
     std::optional<OrderValues> order_values_;
 };

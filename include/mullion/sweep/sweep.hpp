@@ -1,10 +1,10 @@
-// Cuts the sorted rows into slabs, runs every function on each, and shares the slabs between threads.
+// Cuts sorted rows into slabs, runs every function on each, and shares the slabs between threads.
 #pragma once
 
-#include <mullion/keys/partition_numbers.hpp>
-#include <mullion/partition/layout.hpp>
+#include <mullion/partition/segment.hpp>
 #include <mullion/sweep/frame_finder.hpp>
-#include <mullion/sweep/run.hpp>
+#include <mullion/sweep/function.hpp>
+#include <mullion/sweep/lanes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -16,29 +16,39 @@ namespace mullion::detail {
 /// Slabs depend on the data alone, so results have the same bits at any thread count.
 class Sweep {
 public:
-    Sweep(Context& context, const Boundaries& boundaries, Functions functions)
-        : context_(context), boundaries_(boundaries), functions_(functions), large_(context.shared_scratch()) {}
+    Sweep(Context& context, const Segment& segment, const Lanes& lanes, Functions functions)
+        : context_(context),
+          segment_(segment),
+          lanes_(lanes),
+          functions_(functions),
+          large_(context.shared_scratch()) {}
 
-    void run() {
-        const std::size_t size = boundaries_.layout().size;
-        context_.for_each_part({0, size}, context_.tuning.slab_rows,
-                               [&](Context& worker, Interval part) { sweep_starting_in(worker, part); });
+    MULLION_NOINLINE void run() {
+        const std::size_t size = segment_.size;
+        const std::size_t step = context_.tuning.slab_rows;
+        // The last slab takes in what is left, so that most buckets are one slab.
+        const std::size_t parts = std::max<std::size_t>(size / step, size > 0 ? 1 : 0);
+        context_.for_each_share(parts, size, [&](Context& worker, Interval share) {
+            for (std::size_t i = share.first; i < share.last; ++i)
+                sweep_starting_in(worker, {i * step, i + 1 < parts ? (i + 1) * step : size});
+        });
 
         // A partition that cannot be cut, and would keep the other threads waiting, is shared block by block.
-        const std::size_t fair = size / (4 * context_.threads_for(size));
         std::size_t tasks = 0;
         for (Large& large : large_) {
             large.first_task = tasks;
-            if (large.pieces > 1 || large.rows.size() <= fair) {
+            if (large.pieces > 1 || large.rows.size() <= context_.fair_share(size)) {
                 tasks += large.pieces;
             } else {
                 sweep_piece(context_, large, 0);
             }
         }
-        context_.for_each_task(tasks, size, [&](Context& worker, std::size_t task) {
-            const Large& large = std::partition_point(large_.begin(), large_.end(),
-                                                      [&](const Large& other) { return other.first_task <= task; })[-1];
-            sweep_piece(worker, large, task - large.first_task);
+        context_.for_each_share(tasks, size, [&](Context& worker, Interval share) {
+            for (std::size_t task = share.first; task < share.last; ++task) {
+                const Large& large = std::partition_point(
+                    large_.begin(), large_.end(), [&](const Large& other) { return other.first_task <= task; })[-1];
+                sweep_piece(worker, large, task - large.first_task);
+            }
         });
     }
 
@@ -55,18 +65,22 @@ private:
         }
     };
 
-    MULLION_NOINLINE void sweep(Context& worker, std::size_t origin, std::span<const Row> edges,
-                                Interval output) const {
-        Slab slab(worker, boundaries_, origin, edges, output);
-        for (Function* function : functions_) function->evaluate(slab);
+    MULLION_NOINLINE void sweep(Context& worker, std::size_t origin, std::span<const Row> edges, Interval own) const {
+        Slab slab(worker, segment_, lanes_, origin, edges, own);
+        Buffer<Interval> rows(functions_.size(), own, worker.scratch());
+        if (own.size() < slab.size() && has_nested()) static_cast<void>(find_reach(slab, rows.data()));
+        for (std::size_t step = 0; step < functions_.size(); ++step) {
+            slab.begin_step(step, rows[step], functions_[step]->any_output().nested());
+            functions_[step]->evaluate(slab);
+        }
     }
 
     /// Sweeps the partitions that begin in `part`, but leaves the last for later if it is large.
-    void sweep_starting_in(Context& worker, Interval part) {
+    MULLION_NOINLINE void sweep_starting_in(Context& worker, Interval part) {
         Buffer<Row> edges(part.size() + 1, worker.scratch());
-        std::size_t count = boundaries_.find_partitions(part, 0, edges.data(), worker.scratch());
+        std::size_t count = segment_.find_partitions(part, edges.data(), worker.scratch());
         if (count == 0) return;
-        const Interval last{edges[count - 1], boundaries_.partition_end(part.last - 1)};
+        const Interval last{edges[count - 1], segment_.partition_end(part.last - 1)};
         edges[count] = static_cast<Row>(last.last);
         if (last.size() > worker.tuning.piece_rows) {
             const Large large = plan(worker, last);
@@ -79,7 +93,7 @@ private:
         sweep(worker, origin, {edges.data(), count + 1}, {0, edges[count]});
     }
 
-    void sweep_piece(Context& worker, const Large& large, std::size_t index) const {
+    MULLION_NOINLINE void sweep_piece(Context& worker, const Large& large, std::size_t index) const {
         const Interval piece = large.piece(index);
         const std::size_t origin = piece.first - std::min(large.margin, piece.first - large.rows.first);
         const std::array<Row, 2> edges{0,
@@ -87,75 +101,69 @@ private:
         sweep(worker, origin, {edges.data(), 2}, {piece.first - origin, piece.last - origin});
     }
 
-    /// Cuts a partition into pieces if every frame is bounded, widening the margins until no frame reaches past them.
+    /// Cuts a partition into pieces if every frame is bounded. The margins start a little wider than the frames in its
+    /// middle, and are widened until no frame reaches past them.
     [[nodiscard]] MULLION_COLD Large plan(Context& worker, Interval partition) const {
         for (const Function* function : functions_) {
             if (!function->reach.bounded()) return {partition};
         }
-        for (std::size_t margin = worker.tuning.piece_rows / 512 + 2;; margin *= 2) {
+        std::size_t margin = 0;
+        for (std::size_t limit = worker.tuning.piece_rows / 512 + 2; margin == 0; limit *= 4) {
+            if (4 * limit > partition.size()) return {partition};
+            margin = margin_at(worker, partition.first + partition.size() / 2, limit);
+        }
+        for (margin += margin / 8;; margin *= 2) {
             const Large large{partition, partition.size() / std::max(worker.tuning.piece_rows, 8 * margin), margin};
             if (large.pieces < 2) return {partition};
             std::size_t cut = 1;
-            while (cut < large.pieces && margin_holds(worker, large.piece(cut).first, margin)) ++cut;
+            while (cut < large.pieces && margin_at(worker, large.piece(cut).first, margin) > 0) ++cut;
             if (cut == large.pieces) return large;
         }
     }
 
-    /// Whether the frames on both sides of a cut end short of the margin.
-    [[nodiscard]] bool margin_holds(Context& worker, std::size_t cut, std::size_t margin) const {
-        const std::array<Row, 2> edges{0, static_cast<Row>(2 * margin)};
-        Slab slab(worker, boundaries_, cut - margin, {edges.data(), 2}, {margin - 1, margin + 1});
-        for (const Function* function : functions_) {
-            FrameRule rule = function->reach;
+    /// A margin that the frames on both sides of a cut end short of, or 0 if it would be wider than `limit`.
+    [[nodiscard]] std::size_t margin_at(Context& worker, std::size_t cut, std::size_t limit) const {
+        const std::array<Row, 2> edges{0, static_cast<Row>(2 * limit)};
+        Slab slab(worker, segment_, lanes_, cut - limit, {edges.data(), 2}, {0, 2 * limit});
+        slab.output = {limit - 1, limit + 1};
+        const Interval reach = find_reach(slab, nullptr);
+        const std::size_t margin = std::max(limit - reach.first, reach.last - limit) + 1;
+        return margin <= limit ? margin : 0;
+    }
+
+    [[nodiscard]] bool has_nested() const {
+        return std::any_of(functions_.begin(), functions_.end(), [](Function* f) { return f->any_output().nested(); });
+    }
+
+    /// The rows of a piece that its output depends on. A nested function must compute all that the later ones read,
+    /// and so reads further still; if there are `rows`, it writes what each function computes there.
+    [[nodiscard]] MULLION_COLD Interval find_reach(Slab& slab, Interval* rows) const {
+        Interval reach = slab.output;
+        for (std::size_t step = functions_.size(); step-- > 0;) {
+            const Interval computed = functions_[step]->any_output().is_nested() ? reach : slab.output;
+            if (rows != nullptr) rows[step] = computed;
+            FrameRule rule = functions_[step]->reach;
             rule.exclude = Exclude::no_others;
             for (BoundRule* bound : {&rule.start, &rule.end}) {
                 // A calendar edge can step back, but never by a month.
                 if (bound->ticks_per_day != 0 && bound->offset.whole < highest_ordinal) ++bound->offset.whole;
             }
-            const Frames frames = FrameFinder(slab, rule).find(slab.output, Selection(slab.size()), worker.scratch());
-            if (frames.begins(0)[1] == 0 || frames.ends(0)[0] == slab.size()) return false;
+            const FrameFinder finder(slab, rule);
+            for (const std::size_t row : {computed.first, computed.last - 1}) {
+                const Interval frame =
+                    finder.find({row, row + 1}, Selection(slab.size()), slab.context.scratch()).range(0, 0);
+                reach = {std::min(reach.first, frame.first), std::max(reach.last, frame.last)};
+            }
         }
-        return true;
+        return reach;
     }
 
     Context& context_;
-    const Boundaries& boundaries_;
+    const Segment& segment_;
+    const Lanes& lanes_;
     Functions functions_;
     std::mutex lock_;
     Buffer<Large> large_;
 };
-
-inline void check_offsets(Functions functions, std::size_t size) {
-    for (const Function* function : functions) function->reach.check_offsets(size);
-}
-
-inline void open_results(Context& context, Functions functions, std::size_t size) {
-    for (Function* function : functions) function->open(context, size);
-}
-
-MULLION_ENTRY Layout arrange_for(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
-    Payload payload;
-    for (const Function* function : functions) payload.add(function->payload);
-    return arrange(context, keys, size, payload, context.scratch());
-}
-
-MULLION_ENTRY void run_arranged(Context& context, WindowKeys keys, const Layout& layout, Functions functions) {
-    check_offsets(functions, layout.size);
-    open_results(context, functions, layout.size);
-    const Boundaries boundaries(layout, keys);
-    Sweep(context, boundaries, functions).run();
-}
-
-MULLION_ENTRY void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
-    if (size > 0 && context.tuning.shortcuts && needs_no_sort(keys, functions)) {
-        const PartitionNumbers partitions(context, keys.partition, size, size / 4 + 16);
-        if (partitions.count() > 0) {
-            open_results(context, functions, size);
-            for (Function* function : functions) function->evaluate_unsorted(context, partitions, size);
-            return;
-        }
-    }
-    run_arranged(context, keys, arrange_for(context, keys, size, functions), functions);
-}
 
 }  // namespace mullion::detail

@@ -1,0 +1,198 @@
+// How a slab gets its rows' columns into window order: from a lane, or else from the caller's column by row numbers.
+#pragma once
+
+#include <mullion/partition/segment.hpp>
+#include <mullion/sort/move_cells.hpp>
+#include <mullion/sweep/lanes.hpp>
+#include <mullion/sweep/slab.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+namespace mullion::detail {
+
+MULLION_NOINLINE MULLION_ENTRY Slab::Slab(Context& slab_context, const Segment& segment, const Lanes& lanes,
+                                          std::size_t origin, std::span<const Row> edges, Interval own)
+    : context(slab_context),
+      keys(segment.keys),
+      output(own),
+      segment_(segment),
+      lanes_(lanes),
+      origin_(origin),
+      edges_(edges),
+      own_(own),
+      held_(slab_context.scratch()) {}
+
+MULLION_NOINLINE MULLION_ENTRY Slab::~Slab() = default;
+
+MULLION_ENTRY Rows Slab::places_at(Interval positions) const {
+    return segment_.places_at({origin_ + positions.first, origin_ + positions.last});
+}
+
+MULLION_ENTRY Rows Slab::rows_at(Interval positions, Row* room) const {
+    return segment_.tiles.rows_at(places_at(positions), room);
+}
+
+MULLION_NOINLINE MULLION_ENTRY const Row* Slab::edge_after(std::size_t position) const {
+    return std::upper_bound(edges_.data(), edges_.data() + edges_.size(), position);
+}
+
+MULLION_NOINLINE MULLION_ENTRY void Slab::for_each_block(FunctionRef<void(Context&, Interval)> visit) const {
+    const std::size_t step = context.tuning.block_rows;
+    context.for_each_share(divide_up(output.size(), step), output.size(), [&](Context& worker, Interval blocks) {
+        for (std::size_t at = output.first + blocks.first * step; blocks.first++ < blocks.last; at += step)
+            visit(worker, {at, std::min(at + step, output.last)});
+    });
+}
+
+MULLION_ENTRY void Slab::begin_step(std::size_t step, Interval rows, const Input* result) {
+    step_ = step;
+    output = rows;
+    if (result == nullptr) return;
+    const std::size_t bytes = size() * result->cell_size;
+    CellRoom room(bytes + size(), context.scratch());
+    std::byte* cells = room.data();
+    // The rows that nothing reads are null.
+    for (const Interval unread : {Interval{0, rows.first}, Interval{rows.last, size()}}) {
+        std::memset(cells + unread.first * result->cell_size, 0, unread.size() * result->cell_size);
+        std::memset(cells + bytes + unread.first, 0, unread.size());
+    }
+    nested_ = held_.size();
+    held_.push_back(Held{*result, cells, reinterpret_cast<std::uint8_t*>(cells + bytes), std::move(room)});
+}
+
+MULLION_ENTRY const Slab::Held* Slab::find_held(const Input& input) const {
+    for (const Held& held : held_) {
+        if (held.valid != nullptr ? held.input.column == input.column : held.input.same_as(input)) return &held;
+    }
+    return nullptr;
+}
+
+MULLION_NOINLINE MULLION_ENTRY void Slab::read_by_rows(const Input& input, Interval part, std::byte* out) const {
+    std::array<Row, batch_rows> room;
+    const std::size_t step = segment_.tiles.empty() ? part.size() : batch_rows;
+    for (; part.first < part.last; part.first += step, out += step * input.bytes())
+        input.read(*input.column, rows_at({part.first, std::min(part.last, part.first + step)}, room.data()), out);
+}
+
+MULLION_NOINLINE MULLION_ENTRY void Slab::read(const Input& input, Interval part, std::byte* out) const {
+    const Lanes::Lane* lane = segment_.tiles.empty() ? nullptr : lanes_.find(input);
+    if (lane == nullptr || lane->lender < step_) return read_by_rows(input, part, out);
+
+    // In a borrowed lane, the pieces on either side may already have put their results in this one's margins.
+    const Interval whole = lane->lender == Lanes::nobody ? part : own_;
+    const Interval safe{std::clamp(whole.first, part.first, part.last), std::clamp(whole.last, part.first, part.last)};
+    const std::size_t bytes = input.bytes();
+    read_by_rows(input, {part.first, safe.first}, out);
+    read_by_rows(input, {safe.last, part.last}, out + (safe.last - part.first) * bytes);
+    out += (safe.first - part.first) * bytes;
+    fetch_cells(bytes, lane->cells, places_at(safe).list, safe.size(), out);
+    if (!lane->decoder) return;
+    vectorised(safe.size(), [words = reinterpret_cast<Word*>(out), decode = *lane->decoder](std::size_t i) {
+        words[i] = decode(words[i]);
+    });
+}
+
+MULLION_NOINLINE MULLION_ENTRY Selection Slab::select(std::span<const Presence* const> columns) const {
+    const auto may_be_null = [](const Presence* column) { return column != nullptr && column->nullable(); };
+    if (std::none_of(columns.begin(), columns.end(), may_be_null)) return Selection(size());
+    return {context, size(), [&](Interval part, std::uint8_t* flags) {
+                std::array<std::uint8_t, 8 * batch_rows> room;
+                std::memset(flags, 1, part.size());
+                for (const Presence* column : columns) {
+                    if (!may_be_null(column)) continue;
+                    const Input input = Input::flags_of(*column);
+                    const Held* held = find_held(input);
+                    for (std::size_t at = part.first; at < part.last; at += room.size()) {
+                        const Interval some{at, std::min(part.last, at + room.size())};
+                        if (held == nullptr) read(input, some, reinterpret_cast<std::byte*>(room.data()));
+                        in_lanes(some.size(), [own = held != nullptr ? held->valid + at : room.data(),
+                                               all = flags + (at - part.first)](std::size_t i) { all[i] &= own[i]; });
+                    }
+                }
+            }};
+}
+
+MULLION_ENTRY Selection Slab::select_keyed() const {
+    Buffer<const Presence*> columns(keys.order.size(), context.scratch());
+    for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = &keys.order[i]->presence;
+    return select(std::span(columns.data(), columns.size()));
+}
+
+MULLION_NOINLINE MULLION_ENTRY const std::byte* Slab::load(const Input& input, const Selection& selection,
+                                                           CellRoom& room) {
+    const std::size_t bytes = input.cell_size;
+    const std::byte* all = nullptr;  // The cells of all rows, if they lie side by side.
+    if (const Held* held = find_held(input)) {
+        all = held->cells;
+    } else if (segment_.places == nullptr && input.array != nullptr) {
+        all = static_cast<const std::byte*>(input.array) + origin_ * bytes;
+    }
+    if (all != nullptr && selection.all()) return all;
+
+    room = CellRoom(selection.count() * bytes, context.scratch());
+    std::byte* cells = room.data();
+    context.for_each_share(size(), size(), [&](Context& worker, Interval share) {
+        if (selection.all()) return read(input, share, cells + share.first * bytes);
+        const std::size_t step = std::min(share.size(), worker.tuning.block_rows);
+        CellRoom some(all == nullptr ? step * bytes : 0, worker.scratch());
+        for (std::size_t at = share.first; at < share.last; at += step) {
+            const Interval part{at, std::min(share.last, at + step)};
+            if (all == nullptr) read(input, part, some.data());
+            copy_flagged_cells(bytes, all != nullptr ? all + at * bytes : some.data(), selection.flags() + at,
+                               selection.rank(part.last) - selection.rank(at), cells + selection.rank(at) * bytes);
+        }
+    });
+
+    // A small slab keeps a whole column for the next function that reads it.
+    const Lanes::Lane* lane = lanes_.find(input);
+    if (selection.all() && lane != nullptr && lane->last_reader > step_ && size() <= 8 * context.tuning.piece_rows)
+        held_.push_back(Held{input, cells, nullptr, std::move(room)});
+    return cells;
+}
+
+MULLION_NOINLINE MULLION_ENTRY void Slab::fetch(const Input& input, std::span<const Row> positions, std::byte* cells,
+                                                std::uint8_t* valid) const {
+    if (const Held* held = find_held(input); held != nullptr && held->valid != nullptr) {
+        fetch_cells(input.cell_size, held->cells, positions.data(), positions.size(), cells);
+        for (std::size_t i = 0; i < positions.size(); ++i) valid[i] = held->valid[positions[i]];
+        return;
+    }
+    std::array<Row, batch_rows> room;
+    for (std::size_t at = 0; at < positions.size(); at += batch_rows) {
+        const Rows rows = Rows::listed(room.data(), std::min(batch_rows, positions.size() - at));
+        for (std::size_t i = 0; i < rows.count; ++i) room[i] = static_cast<Row>(row(positions[at + i]));
+        input.read(*input.column, rows, cells + at * input.cell_size);
+        input.column->mark_values(rows, valid + at);
+    }
+}
+
+MULLION_NOINLINE MULLION_ENTRY const Peers& Slab::peers() {
+    if (peers_) return *peers_;
+    Selection firsts(context, size(), [&](Interval part, std::uint8_t* flags) {
+        segment_.mark_peers({origin_ + part.first, origin_ + part.last}, flags);
+        for_each_partition(part, [&](Interval partition, Interval) {
+            if (partition.first >= part.first) flags[partition.first - part.first] = 1;
+        });
+    });
+    Buffer<Row> starts = firsts.positions(context);
+    return peers_.emplace(Peers{std::move(firsts), std::move(starts)});
+}
+
+MULLION_NOINLINE MULLION_ENTRY const OrderValues& Slab::order_values() {
+    if (order_values_) return *order_values_;
+    const Key& key = order_key();
+    OrderValues values{
+        {size(), context.scratch()}, {key.presence.nullable() ? size() : 0, context.scratch()}, key.direction};
+    context.for_each_share(size(), size(), [&](Context&, Interval part) {
+        read(Input::cells_of(lanes_.order_values), part, reinterpret_cast<std::byte*>(&values.ordinals[part.first]));
+        if (values.valid.empty()) return;
+        read(Input::flags_of(key.presence), part, reinterpret_cast<std::byte*>(&values.valid[part.first]));
+    });
+    return order_values_.emplace(std::move(values));
+}
+
+}  // namespace mullion::detail
