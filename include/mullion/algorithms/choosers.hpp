@@ -38,7 +38,8 @@ struct ChooseByOffset {
                 slab.for_each_partition({position, position + 1}, [&](Interval own, Interval) { partition = own; });
             if (n == 0 && !candidates.has(position)) return;
             const std::int64_t step = std::max(n, -std::int64_t{max_rows}) * (leads ? 1 : -1);
-            const std::int64_t found = step > 0 ? candidates.rank(position + 1) + step - 1 : candidates.rank(position) + step;
+            const std::int64_t found =
+                step > 0 ? candidates.rank(position + 1) + step - 1 : candidates.rank(position) + step;
             const bool inside = found >= candidates.rank(partition.first) && found < candidates.rank(partition.last);
             picks[position - slab.output.first] = inside ? static_cast<Row>(found) : outside;
         });

@@ -78,7 +78,10 @@ template <std::same_as<std::string_view> Cell = std::string_view>
 class StringAggFunction final : public FunctionOf<Cell> {
 public:
     StringAggFunction(Listing listing, std::string separator, const Source<Cell>& source)
-        : FunctionOf<Cell>(listing.settings.frame), listing_(std::move(listing)), separator_(std::move(separator)), source_(source) {}
+        : FunctionOf<Cell>(listing.settings.frame),
+          listing_(std::move(listing)),
+          separator_(std::move(separator)),
+          source_(source) {}
 
     /// Each row's text is a run of one long one, in which every value has a separator after it.
     void evaluate(Slab& slab) override {
@@ -87,7 +90,8 @@ public:
         Memory* scratch = slab.context.scratch();
         Buffer<std::size_t> starts = starts_of(loaded.cells, Rows::run(0, selection.count()), scratch);
         const FrameLists lists(slab, listing_, selection, starts.data(), kept_->totals, scratch);
-        const Rows joined = listing_.in_runs() ? Rows::run(0, selection.count()) : Rows::listed(lists.members.data(), lists.members.size());
+        const Rows joined = listing_.in_runs() ? Rows::run(0, selection.count())
+                                               : Rows::listed(lists.members.data(), lists.members.size());
         if (!listing_.in_runs()) starts = starts_of(loaded.cells, joined, scratch);
         const Buffer<char>& text = kept_->parts.add(slab.context, [&](Memory* memory) {
             Buffer<char> made(starts[joined.count], memory);
@@ -102,7 +106,9 @@ public:
             for (std::size_t i = 0; i < block.size(); ++i) {
                 const auto [first, size] = lists.of_row[block.first - slab.output.first + i];
                 valid[i] = size > 0 ? 1 : 0;
-                out[i] = size > 0 ? Cell(text.data() + starts[first], starts[first + size] - starts[first] - separator_.size()) : Cell();
+                out[i] = size > 0 ? Cell(text.data() + starts[first],
+                                         starts[first + size] - starts[first] - separator_.size())
+                                  : Cell();
             }
         });
     }
@@ -118,7 +124,8 @@ private:
     [[nodiscard]] Buffer<std::size_t> starts_of(const Cell* cells, Rows rows, Memory* memory) const {
         Buffer<std::size_t> starts(rows.count + 1, memory);
         starts[0] = 0;
-        for (std::size_t i = 0; i < rows.count; ++i) starts[i + 1] = starts[i] + cells[rows[i]].size() + separator_.size();
+        for (std::size_t i = 0; i < rows.count; ++i)
+            starts[i + 1] = starts[i] + cells[rows[i]].size() + separator_.size();
         return starts;
     }
 
@@ -134,7 +141,9 @@ struct AsList {
     using Result = std::vector<T>;
     static constexpr bool never_null = true;
 
-    static CollectFunction<T> make(Listing listing, const Source<CellOf<T>>& source) { return {std::move(listing), source}; }
+    static CollectFunction<T> make(Listing listing, const Source<CellOf<T>>& source) {
+        return {std::move(listing), source};
+    }
 };
 
 /// What `string_agg` does.
@@ -189,9 +198,9 @@ struct ListKind : Kind {
     {
         if constexpr (Limited) {
             const NullableColumn<ListView<T>> lists = function.output.take_nullable();
-            return detail::build_nullable<Result>(lists.size(), Access::inside(lists).validity.memory(), [&](std::size_t i) {
-                return lists[i] ? std::optional<Result>(*lists[i]) : std::nullopt;
-            });
+            return detail::build_nullable<Result>(
+                lists.size(), Access::inside(lists).validity.memory(),
+                [&](std::size_t i) { return lists[i] ? std::optional<Result>(*lists[i]) : std::nullopt; });
         } else {
             return function.take_lists();
         }

@@ -138,7 +138,8 @@ template <class C, class N, class Default>
 auto offset_call(std::string_view name, bool leads, C&& column, N&& n, Default&& fallback) {
     using T = ValueOf<C>;
     if constexpr (!ColumnLike<N>) {
-        return detail::call_with_default(OffsetKind<T>{{}, name, n, leads}, std::forward<Default>(fallback), std::forward<C>(column));
+        return detail::call_with_default(OffsetKind<T>{{}, name, n, leads}, std::forward<Default>(fallback),
+                                         std::forward<C>(column));
     } else if constexpr (detail::counts_rows<N>()) {
         return detail::call_with_default(VaryingOffsetKind<T>{{}, name, leads}, std::forward<Default>(fallback),
                                          std::forward<C>(column), std::forward<N>(n));
@@ -165,12 +166,14 @@ template <class C, class Default = const std::nullopt_t&>
 /// The same two with each row's own `n`, from a column of integers. A null `n` gives null, whatever the default.
 template <class C, detail::ColumnLike N, class Default = const std::nullopt_t&>
 [[nodiscard]] auto lag(C&& column, N&& n, Default&& fallback = std::nullopt) {
-    return detail::offset_call("lag", false, std::forward<C>(column), std::forward<N>(n), std::forward<Default>(fallback));
+    return detail::offset_call("lag", false, std::forward<C>(column), std::forward<N>(n),
+                               std::forward<Default>(fallback));
 }
 
 template <class C, detail::ColumnLike N, class Default = const std::nullopt_t&>
 [[nodiscard]] auto lead(C&& column, N&& n, Default&& fallback = std::nullopt) {
-    return detail::offset_call("lead", true, std::forward<C>(column), std::forward<N>(n), std::forward<Default>(fallback));
+    return detail::offset_call("lead", true, std::forward<C>(column), std::forward<N>(n),
+                               std::forward<Default>(fallback));
 }
 
 }  // namespace mullion
