@@ -16,6 +16,8 @@ class Disagreement(Exception):
 
 def numbers(column: pa.ChunkedArray) -> npt.NDArray[np.float64]:
     """With 0 under each null."""
+    if pa.types.is_temporal(column.type):
+        column = column.cast(pa.int32() if column.type.bit_width == 32 else pa.int64())
     return np.asarray(column.cast(pa.float64()).fill_null(0))
 
 

@@ -3,6 +3,7 @@
 import math
 from html import escape
 
+from queries import Query
 from results import Results, threads_label
 
 # The background is left clear, and each colour has enough contrast on white and on black.
@@ -39,26 +40,26 @@ def bar(left: float, middle: float, ratio: float, scale: int, is_mean: bool) -> 
 
 def svg(results: Results) -> str:
     heats = sorted(results.heats)
-    counted = [query for query in results.queries if query.in_mean]
-    apart = [query for query in results.queries if not query.in_mean]
-    rows = [*counted, None, *apart]  # None is the mean.
-    middles = [
-        TOP + ROW_HEIGHT * (i + 0.5) + 8 * (i >= len(counted)) + 8 * (i > len(counted)) for i in range(len(rows))
-    ]
+    counted = [query for group, queries in results.groups.items() if group for query in queries]
+    rows: list[Query | str] = []  # A group's name stands for its mean.
+    for group, queries in results.groups.items():
+        rows += [*queries, group] if group else queries
+    means = [i for i, row in enumerate(rows) if isinstance(row, str)]
+    middles = [TOP + ROW_HEIGHT * (i + 0.5) + 8 * sum((i >= at) + (i > at) for at in means) for i in range(len(rows))]
     bottom = middles[-1] + ROW_HEIGHT / 2
     scale = math.ceil(max(results.ratio(threads, query) or 1 for threads in heats for query in counted))
 
     title = "mullion: times as fast as the faster of DuckDB and Polars"
     parts = [f"<title>{title}</title>", text(10, 22, title, size=17, bold=True), text(10, 42, results.setting)]
-    for query, middle in zip(rows, middles, strict=True):
-        name = query.name if query else "geometric mean"
-        parts.append(text(LABELS_WIDTH - 8, middle + 4.5, name, "end", bold=query is None))
+    for row, middle in zip(rows, middles, strict=True):
+        name = "geometric mean" if isinstance(row, str) else row.name
+        parts.append(text(LABELS_WIDTH - 8, middle + 4.5, name, "end", bold=isinstance(row, str)))
     for panel, threads in enumerate(heats):
         left = LABELS_WIDTH + panel * PANEL_WIDTH
         parts.append(text(left, TOP - 10, f"{threads_label(threads)} each", size=14, bold=True))
-        for query, middle in zip(rows, middles, strict=True):
-            if ratio := results.ratio(threads, query) if query else results.mean(threads):
-                parts += bar(left, middle, ratio, scale, is_mean=query is None)
+        for row, middle in zip(rows, middles, strict=True):
+            if ratio := results.mean(threads, row) if isinstance(row, str) else results.ratio(threads, row):
+                parts += bar(left, middle, ratio, scale, is_mean=isinstance(row, str))
         level = left + BARS_WIDTH / scale
         parts.append(f'<path d="M{level:.1f} {TOP}V{bottom + 4}" stroke="{INK}" stroke-dasharray="3 3"/>')
         parts.append(text(level - 6, bottom + 19, f"1{TIMES}: the faster peer", size=12))

@@ -22,7 +22,12 @@ class Form:
     run: Callable[[], object]
     """What is timed."""
     answer: Callable[[], pa.Table]
-    """One column for each call, with its rows in input order."""
+    """One column for each call, with its rows in input order; or a statement's rows, sorted."""
+
+
+def in_sorted_order(run: Callable[[], pa.Table]) -> pa.Table:
+    result = run()
+    return result.sort_by([(name, "ascending") for name in result.column_names])
 
 
 class Engine(Protocol):
@@ -39,8 +44,8 @@ class Mullion:
         self.select = partial(mullion.select, table, threads=threads)
 
     def forms(self, query: Query) -> list[Form]:
-        run = partial(self.select, query.select_list)
-        return [Form("select", run, run)]
+        run = partial(self.select, query.statement or query.select_list)
+        return [Form("select", run, partial(in_sorted_order, run) if query.statement else run)]
 
 
 class DuckDB:
@@ -54,6 +59,9 @@ class DuckDB:
         self.database.from_arrow(table).create(name)
 
     def forms(self, query: Query) -> list[Form]:
+        if query.statement:
+            reduced = partial(self.fetch, f"select max(columns(*)) from ({query.statement})")
+            return [Form("statement", reduced, partial(in_sorted_order, partial(self.fetch, query.statement)))]
         statements = {"window": f"select id, {query.select_list} from {query.table}", **query.duckdb}
         maxima = ", ".join(f"max(r{i})" for i in range(len(query.calls)))
         return [

@@ -21,7 +21,10 @@ class Query:
     """Statements that give `id` and `r0`, besides the one made of `calls`."""
     target: float = 2
     """How many times as fast as the faster peer mullion should be."""
-    in_mean: bool = True
+    mean: str | None = "windows"
+    """The geometric mean that it enters."""
+    statement: str = ""
+    """In place of `calls`: a whole statement, whose first columns tell its rows apart."""
 
     @property
     def select_list(self) -> str:
@@ -72,6 +75,47 @@ def report() -> Query:
     }
     return Query("report", "events", calls, forms)
 
+
+def statement(name: str, text: str) -> Query:
+    """mullion and DuckDB are given the very same text."""
+    return Query(name, "events", [], {}, mean="statements", statement=text)
+
+
+STATEMENTS = [
+    statement(
+        "latest_row",
+        """select id, usr, ts, amount
+           from (select *, row_number() over (partition by usr order by ts desc) as rn from events) e
+           where rn = 1""",
+    ),
+    statement(
+        "sessions",
+        f"""with gaps as (select id, usr, ts, lag(ts) over ({BY_USER}) as previous from events),
+            starts as (
+                select *, case when previous is null or ts - previous > interval 1 day then 1 else 0 end as opens
+                from gaps)
+            select id, sum(opens) over ({BY_USER}) as session from starts""",
+    ),
+    statement(
+        "month_to_date",
+        """select id, sum(amount) over (partition by store, date_trunc('month', ts) order by ts) as so_far
+           from events""",
+    ),
+    statement(
+        "islands",
+        """with days as (select distinct usr, cast(ts as date) as seen from events),
+           runs as (
+               select usr, seen, seen - cast(row_number() over (partition by usr order by seen) as int) as island
+               from days)
+           select usr, min(seen) as first_day, max(seen) as last_day, count(*) as length
+           from runs group by usr, island""",
+    ),
+    statement(
+        "top_shares",
+        """select id, usr, round(100 * amount / sum(amount) over (partition by usr), 2) as share
+           from events order by share desc, id limit 100""",
+    ),
+]
 
 QUERIES = [
     Query(
@@ -142,7 +186,7 @@ QUERIES = [
         {"over": amount.rolling_median(101, min_samples=1).over("store", order_by="ts")},
     ),
     # Polars has no sliding distinct count.
-    Query("distinct", "events", [f"count(distinct item) over ({BY_STORE} {LAST_WEEK})"], {}, target=10, in_mean=False),
+    Query("distinct", "events", [f"count(distinct item) over ({BY_STORE} {LAST_WEEK})"], {}, target=10, mean=None),
     report(),
     Query(
         "flights_rank",
@@ -162,7 +206,7 @@ QUERIES = [
         ["row_number() over (partition by url order by ts)"],
         {"rank": ts.rank("ordinal").over("url")},
         target=1,
-        in_mean=False,
+        mean=None,
     ),
     Query(
         "url_order",
@@ -170,6 +214,7 @@ QUERIES = [
         ["row_number() over (partition by store order by url)"],
         {"range": row_number.over("store", order_by="url")},
         target=1,
-        in_mean=False,
+        mean=None,
     ),
+    *STATEMENTS,
 ]

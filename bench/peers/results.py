@@ -22,9 +22,10 @@ class Results:
     """By thread count, then by query."""
 
     @property
-    def queries(self) -> list[Query]:
-        """Those that enter the geometric mean come first."""
-        return sorted((q for q in QUERIES if q.name in self.plan.queries), key=lambda q: not q.in_mean)
+    def groups(self) -> dict[str | None, list[Query]]:
+        """The queries by the geometric mean that they enter. Those that enter none come last."""
+        asked = sorted((q for q in QUERIES if q.name in self.plan.queries), key=lambda q: q.mean is None)
+        return {mean: [q for q in asked if q.mean == mean] for mean in dict.fromkeys(q.mean for q in asked)}
 
     def cost(self, threads: int, query: Query, engine: str) -> float | None:
         return self.heats[threads][query.name].ns_per_row.get(engine)
@@ -35,8 +36,8 @@ class Results:
         ours = peers.pop("mullion", None)
         return min(peers.values()) / ours if ours and peers else None
 
-    def mean(self, threads: int) -> float | None:
-        ratios = [ratio for q in self.queries if q.in_mean and (ratio := self.ratio(threads, q))]
+    def mean(self, threads: int, group: str) -> float | None:
+        ratios = [ratio for q in self.groups[group] if (ratio := self.ratio(threads, q))]
         return statistics.geometric_mean(ratios) if ratios else None
 
     def speed_up(self, threads: int, query: Query) -> float | None:
@@ -85,18 +86,16 @@ def heat_table(results: Results, threads: int) -> list[str]:
 
     headings = [f"{threads_label(threads)}, ns a row", *engines, "Times as fast as the faster peer", "Target"]
     alignments = ["---", *["--:"] * len(engines), "--:", "---"]
-    mean = ["**Geometric mean of the above**", *[""] * len(engines), *judged(results.mean(threads), MEAN_TARGET)]
     if with_speed_up:
         headings += ["mullion's speed-up", "Target"]
         alignments += ["--:", "---"]
-        mean += ["", ""]
-    return [
-        line(headings),
-        line(alignments),
-        *(query_line(query) for query in results.queries if query.in_mean),
-        *([line(mean)] if results.mean(threads) else []),
-        *(query_line(query) for query in results.queries if not query.in_mean),
-    ]
+    lines = [line(headings), line(alignments)]
+    for group, queries in results.groups.items():
+        lines += [query_line(query) for query in queries]
+        if group and (mean := results.mean(threads, group)):
+            cells = [f"**Geometric mean of the {group}**", *[""] * len(engines), *judged(mean, MEAN_TARGET)]
+            lines.append(line(cells + [""] * (len(headings) - len(cells))))
+    return lines
 
 
 def markdown(results: Results) -> str:
