@@ -13,3 +13,4 @@
 #include <mullion/compiled/engine.hpp>
 #include <mullion/compiled/sql.hpp>
 #include <mullion/compiled/sql_functions.hpp>
+#include <mullion/compiled/sql_scalars.hpp>

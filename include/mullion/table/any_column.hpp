@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/column/build.hpp>
+#include <mullion/core/function_ref.hpp>
 #include <mullion/table/decimal.hpp>
 #include <mullion/table/sources.hpp>
 #include <mullion/table/taken_rows.hpp>
@@ -49,6 +50,7 @@ auto visit_cell(const LogicalType& type, Visit visit) {
     fail(ErrorCode::unsupported, "values of type ", type.name(), " can be passed through, but not computed on");
 }
 
+class Context;
 struct ArrowColumn;
 struct ArrowField;
 
@@ -112,10 +114,28 @@ public:
     [[nodiscard]] std::vector<AnyColumn> sort_keys(Memory* memory) const;
 
     /// A column of the same type, whatever that is, that owns the picked rows.
-    [[nodiscard]] AnyColumn take(const TakenRows& picks, Memory* memory) const;
+    [[nodiscard]] AnyColumn take(const TakenRows& picks, Memory* memory) const {
+        return take_by(picks, memory, [&](TakePart part) { part(0, picks.size()); });
+    }
+
+    /// The same, on the context's threads.
+    template <std::same_as<Context> C>
+    [[nodiscard]] AnyColumn take(const TakenRows& picks, C& context) const {
+        return take_by(picks, context.results(), [&](TakePart part) {
+            const std::size_t step = (context.tuning.thread_rows + 7) / 8 * 8;
+            context.for_each_part({0, picks.size()}, step, [&](C&, auto rows) { part(rows.first, rows.size()); });
+        });
+    }
 
 private:
-    [[nodiscard]] AnyColumn take_values(const TakenRows& picks, Memory* memory) const;
+    /// Copies `count` of the picks from `first`, which is a multiple of 8.
+    using TakePart = FunctionRef<void(std::size_t first, std::size_t count)>;
+
+    [[nodiscard]] AnyColumn take_by(const TakenRows& picks, Memory* memory, FunctionRef<void(TakePart)> split) const {
+        return AnyColumn(take_values(picks, memory, split).store_, picks.may_take_nulls() ? nullptr : field_);
+    }
+    [[nodiscard]] AnyColumn take_values(const TakenRows& picks, Memory* memory,
+                                        FunctionRef<void(TakePart)> split) const;
 
     template <class Cell>
     [[nodiscard]] SharedSource<Cell> own_source(Memory* memory) const {
@@ -213,19 +233,24 @@ inline std::vector<AnyColumn> AnyColumn::sort_keys(Memory* memory) const {
             word([](Int128 d) { return d.low; }, LogicalType::unsigned_integer())};
 }
 
-inline AnyColumn AnyColumn::take(const TakenRows& picks, Memory* memory) const {
-    return AnyColumn(take_values(picks, memory).store_, picks.may_take_nulls() ? nullptr : field_);
-}
-
-inline AnyColumn AnyColumn::take_values(const TakenRows& picks, Memory* memory) const {
+inline AnyColumn AnyColumn::take_values(const TakenRows& picks, Memory* memory,
+                                        FunctionRef<void(TakePart)> split) const {
     picks.check_within(size());
     if (ColumnStore::Shared taken = store_->take(picks, memory)) return AnyColumn(std::move(taken));
     if (size() == 0 || type().kind == TypeKind::null) return null_column(picks.size(), type());
     return visit_cell(type(), [&]<class Cell>(Cell) {
         const SharedSource<Cell> values = own_source<Cell>(memory);
         Buffer<Cell> cells(picks.size(), memory);
-        values->read(picks.rows(), cells.data());
-        Buffer<std::uint8_t> validity = validity_of(*values, picks.rows(), memory);
+        const bool nullable = Text<Cell> || values->nullable() || picks.validity().bits != nullptr;
+        Buffer<std::uint8_t> validity = all_valid(nullable ? picks.size() : 0, memory);
+        split([&](std::size_t first, std::size_t count) {
+            const Rows rows = picks.rows().part(first, count);
+            values->read(rows, cells.data() + first);
+            if (values->nullable()) clear_null_bits(*values, rows, validity.data() + first / 8);
+        });
+        if constexpr (!Text<Cell>) {
+            if (!nullable) return column_of(make_column(std::move(cells)), type());
+        }
         if (const Validity picked = picks.validity(); picked.bits != nullptr) {
             for (std::size_t byte = 0; byte < validity.size(); ++byte) validity[byte] &= picked.bits[byte];
             if constexpr (Text<Cell>) {

@@ -121,10 +121,8 @@ void for_each_cell(const Source<Cell>& source, Visit visit) {
     for_each_cell(source, Rows::run(0, source.size()), visit);
 }
 
-/// A bitmap of which of `rows` have a value.
-inline Buffer<std::uint8_t> validity_of(const Presence& presence, Rows rows, Memory* memory) {
-    Buffer<std::uint8_t> bits = all_valid(rows.count, memory);
-    if (!presence.nullable()) return bits;
+/// Clears bit `i` where `rows[i]` is null.
+inline void clear_null_bits(const Presence& presence, Rows rows, std::uint8_t* bits) {
     std::array<std::uint8_t, batch_rows> mask;
     for (std::size_t done = 0; done < rows.count; done += batch_rows) {
         const Rows part = rows.part(done, batch_rows);
@@ -136,6 +134,12 @@ inline Buffer<std::uint8_t> validity_of(const Presence& presence, Rows rows, Mem
             bits[(done + i) / 8] &= static_cast<std::uint8_t>(byte);
         }
     }
+}
+
+/// A bitmap of which of `rows` have a value.
+inline Buffer<std::uint8_t> validity_of(const Presence& presence, Rows rows, Memory* memory) {
+    Buffer<std::uint8_t> bits = all_valid(rows.count, memory);
+    if (presence.nullable()) clear_null_bits(presence, rows, bits.data());
     return bits;
 }
 

@@ -45,6 +45,20 @@ constexpr std::optional<std::int64_t> convert_ticks(std::int64_t ticks, std::int
     return whole * factor;
 }
 
+/// A time as ticks of `unit_of`, or nothing if they do not fit 64 bits.
+template <Time T>
+std::optional<std::int64_t> ticks_of(const T& time) {
+    constexpr std::int64_t factor = nanoseconds_in<T>() / nanoseconds_in(unit_of<T>());
+    const auto count = number_in(time);
+    if constexpr (std::floating_point<NumberIn<T>>) {
+        const double ticks = static_cast<double>(count) * static_cast<double>(factor);
+        if (std::abs(ticks) < 0x1p63) return std::llround(ticks);
+    } else if (std::in_range<std::int64_t>(count)) {
+        return convert_ticks(static_cast<std::int64_t>(count), factor, 1);
+    }
+    return std::nullopt;
+}
+
 /// Reads a column of `chrono` values as ticks of `unit_of`.
 template <Reader Inner>
 class TicksReader : public ReaderBase {
@@ -63,16 +77,12 @@ public:
     [[nodiscard]] bool valid(std::size_t row) const { return inner_.valid(row); }
 
     [[nodiscard]] Value value(std::size_t row) const {
-        const Count count = number_in(inner_.value(row));
         if constexpr (same_ticks) {
-            return count;
-        } else if constexpr (std::floating_point<Count>) {
-            const double ticks = static_cast<double>(count) * static_cast<double>(factor);
-            if (std::abs(ticks) < 0x1p63) return std::llround(ticks);
-        } else if (std::in_range<std::int64_t>(count)) {
-            if (const auto ticks = convert_ticks(static_cast<std::int64_t>(count), factor, 1)) return *ticks;
+            return number_in(inner_.value(row));
+        } else {
+            if (const auto ticks = detail::ticks_of<Chrono>(inner_.value(row))) return *ticks;
+            fail(ErrorCode::overflow, "the time in row ", row, " does not fit 64 bits");
         }
-        fail(ErrorCode::overflow, "the time in row ", row, " does not fit 64 bits");
     }
 
     /// A duration or a time point is its count and nothing more.

@@ -11,6 +11,8 @@
 #include <mullion/functions/sum.hpp>
 #include <mullion/sql/functions/any_statistic.hpp>
 #include <mullion/sql/run/open_call.hpp>
+#include <mullion/sql/scalar/apply.hpp>
+#include <mullion/sql/scalar/arithmetic.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -21,9 +23,9 @@ namespace mullion::detail::sql {
 
 /// A function's results, called `what`, after a last step that may overflow.
 inline AnyColumn finished(const Kernel& step, const AnyColumn& results, Context& context, std::string_view what) {
-    Computed last = step.run(results, results, context);
-    if (!last.failed.empty()) fail(ErrorCode::overflow, what, " overflows ", step.type.name());
-    return std::move(last.values);
+    std::optional<AnyColumn> last = apply(step, {results}, context);
+    if (!last) fail(ErrorCode::overflow, what, " overflows ", step.type.name());
+    return *std::move(last);
 }
 
 /// For a result that is a duration, the step that rounds the function's fractional ticks.
@@ -31,7 +33,7 @@ MULLION_COLD inline OpenCall::Decode rounding(const OpenCall& open) {
     if (open.type.kind != TypeKind::duration) return nullptr;
     const auto factor = static_cast<double>(ticks_in(open.column().type().unit, open.type.unit));
     return [factor, type = open.type, &context = open.context](const AnyColumn& ticks) {
-        const auto round = [factor](double x, double) { return rounded_ticks(x * factor); };
+        const auto round = [factor](double x) { return rounded_ticks(x * factor); };
         return finished(kernel<std::int64_t, double>(type, round), ticks, context, "a mean or a quantile");
     };
 }
@@ -87,7 +89,7 @@ MULLION_COLD inline void make_sum(OpenCall& open) {
     if (cell == CellKind::float64) return make_statistic<Sum<double>>(open);
     if (cell == CellKind::decimal) return make_exact<DecimalSum, Int128>(open);
     make_exact<DecimalSum, Int128>(open, [type = open.type, &context = open.context](const AnyColumn& sums) {
-        const auto narrow = [](Int128 sum, Int128) { return narrowed<std::uint64_t>(sum); };
+        const auto narrow = [](Int128 sum) { return narrowed<std::uint64_t>(sum); };
         return finished(kernel<std::uint64_t, Int128>(type, narrow), sums, context, "a frame's sum");
     });
 }

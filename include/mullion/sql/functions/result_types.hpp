@@ -1,7 +1,7 @@
 // The rules that give a window function's type from those of its columns.
 #pragma once
 
-#include <mullion/sql/scalar/time_arithmetic.hpp>
+#include <mullion/sql/scalar/type_rules.hpp>
 #include <mullion/table/decimal.hpp>
 #include <mullion/table/type.hpp>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/core/error.hpp>
+#include <mullion/sql/dialect.hpp>
 #include <mullion/sql/parse/expression_parser.hpp>
 #include <mullion/sql/parse/lexer.hpp>
 #include <mullion/sql/parse/syntax.hpp>
@@ -12,9 +13,11 @@
 
 namespace mullion::detail::sql {
 
-class CallParser : protected ExpressionParser<CallParser> {
+class CallParser : protected ExpressionParser {
 protected:
-    explicit CallParser(QueryText query) : ExpressionParser{query} {}
+    explicit CallParser(QueryText query, NullOrder nulls = NullOrder::lowest)
+        : ExpressionParser{query}, nulls_{nulls} {}
+    ~CallParser() = default;
 
     MULLION_COLD WindowClause window() {
         WindowClause result;
@@ -56,7 +59,7 @@ protected:
     MULLION_COLD SortKey sort_key() {
         SortKey result{.key = expression()};
         result.descending = !tokens_.take("ASC") && tokens_.take("DESC");
-        result.nulls_first = !result.descending;
+        result.nulls_first = nulls_ != NullOrder::last && result.descending == (nulls_ == NullOrder::highest);
         if (tokens_.take("NULLS")) {
             result.nulls_first = tokens_.take("FIRST");
             if (!result.nulls_first && !tokens_.take("LAST")) tokens_.fail_expecting("FIRST or LAST");
@@ -65,14 +68,9 @@ protected:
     }
 
 private:
-    friend ExpressionParser;
-
     /// What follows the opening bracket of a call.
-    MULLION_COLD ExpressionId call(Name function) {
+    MULLION_COLD ExpressionId call(Name function) final {
         const Span first = function.span;
-        if (same_word(function.text, "CAST") || same_word(function.text, "TRY_CAST")) {
-            query_.fail(ErrorCode::unsupported, first, "CAST is not supported; note that / always gives a double");
-        }
         Call result;
         result.function = std::move(function);
         result.distinct = tokens_.take("DISTINCT");
@@ -166,6 +164,8 @@ private:
         if (tokens_.take("NO", "OTHERS")) return no_others;
         tokens_.fail_expecting("CURRENT ROW, GROUP, TIES or NO OTHERS");
     }
+
+    NullOrder nulls_;
 };
 
 }  // namespace mullion::detail::sql

@@ -1,6 +1,7 @@
 // Integer arithmetic that gives nothing where the true result does not fit.
 #pragma once
 
+#include <mullion/core/int128.hpp>
 #include <mullion/core/platform.hpp>
 
 #include <cstdint>
@@ -32,22 +33,11 @@ MULLION_INLINE Checked minus(Checked a, Checked b) {
     return ((*a ^ *b) & (*a ^ rest)) < 0 ? std::nullopt : Checked{rest};
 }
 
-MULLION_INLINE std::optional<std::uint64_t> unsigned_times(std::uint64_t a, std::uint64_t b) {
-    const bool both_small = ((a | b) >> 32U) == 0;
-    if (!both_small && a != 0 && b > std::numeric_limits<std::uint64_t>::max() / a) return std::nullopt;
-    return a * b;
-}
-
 MULLION_INLINE Checked times(Checked a, Checked b) {
     if (!a || !b) return std::nullopt;
-    const auto size = unsigned_times(magnitude(*a), magnitude(*b));
-    return size ? with_sign(*size, (*a < 0) != (*b < 0)) : std::nullopt;
+    if (*a == static_cast<std::int32_t>(*a) && *b == static_cast<std::int32_t>(*b)) return *a * *b;
+    const Int128 size = Int128::product(magnitude(*a), magnitude(*b));
+    return size.high == 0 ? with_sign(size.low, (*a < 0) != (*b < 0)) : std::nullopt;
 }
-
-/// The quotient rounded down, for a positive `b`.
-inline std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return (a / b) - (a % b < 0 ? 1 : 0); }
-
-/// What `floor_divide` leaves: from 0 up to `b`.
-inline std::int64_t floor_remainder(std::int64_t a, std::int64_t b) { return (a % b) + (a % b < 0 ? b : 0); }
 
 }  // namespace mullion::detail::sql

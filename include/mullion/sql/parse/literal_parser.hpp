@@ -2,11 +2,13 @@
 #pragma once
 
 #include <mullion/core/error.hpp>
+#include <mullion/sql/parse/interval_text.hpp>
 #include <mullion/sql/parse/lexer.hpp>
 #include <mullion/sql/parse/numeral.hpp>
 #include <mullion/sql/parse/syntax.hpp>
 #include <mullion/sql/parse/text.hpp>
-#include <mullion/sql/parse/time_literals.hpp>
+#include <mullion/sql/parse/time_text.hpp>
+#include <mullion/sql/parse/type_parser.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -17,22 +19,33 @@
 
 namespace mullion::detail::sql {
 
-/// Reads `text`, which stands at `where`, as a literal of the given kind.
-MULLION_COLD inline TimeLiteral read_time(QueryText query, Span where, std::string_view text, TimeLiteral::Kind kind) {
-    using enum TimeLiteral::Kind;
-    TimeReader reader{text};
-    const auto checked = [&](std::optional<Period> value, std::string_view example) {
-        if (!value) query.fail(ErrorCode::syntax, where, "expected ", example, ", but found ", in_quotes(text));
-        return *value;
-    };
-    if (kind == interval) return {kind, checked(reader.interval(), "an interval such as '7 days' or '1 day 02:30:00'")};
-    if (kind == time_of_day) return {kind, checked(reader.time_of_day(), "a time such as '12:30:00'")};
-    const auto value = reader.timestamp();
-    if (kind == date) {
-        const bool midnight = value && value->seconds % seconds_in_day == 0 && value->nanoseconds == 0;
-        return {kind, checked(midnight ? value : std::nullopt, "a date such as '2024-03-31'")};
+/// `content` as a literal of a kind from `date` on, if it is one.
+MULLION_COLD inline std::optional<TimeLiteral> time_in(std::string_view content, TypeName::Kind kind) {
+    using enum TypeName::Kind;
+    if (kind == interval) {
+        const std::optional<Period> length = IntervalReader{content}.interval();
+        return length ? std::optional{TimeLiteral{kind, *length}} : std::nullopt;
     }
-    return {reader.has_offset() ? timestamp_utc : kind, checked(value, "a timestamp such as '2024-03-31 12:30:00'")};
+    if (kind == date) {
+        const Checked day = read_date(content);
+        return day ? std::optional{TimeLiteral{kind, {.seconds = *day * seconds_per_day}}} : std::nullopt;
+    }
+    const std::optional<WrittenTime> written = kind == time ? read_time_of_day(content) : read_timestamp(content);
+    if (!written) return std::nullopt;
+    return TimeLiteral{
+        kind, {0, written->seconds, written->nanoseconds}, kind == timestamp_ntz ? std::nullopt : written->offset};
+}
+
+/// The same for text that stands at `where` and must be such a literal.
+MULLION_COLD inline TimeLiteral read_time(QueryText query, Span where, std::string_view content, TypeName::Kind kind) {
+    using enum TypeName::Kind;
+    if (const std::optional<TimeLiteral> found = time_in(content, kind)) return *found;
+    const std::string_view example = kind == interval ? "an interval such as '7 days' or '1 day 02:30:00'"
+                                     : kind == time   ? "a time such as '12:30:00'"
+                                     : kind == date
+                                         ? "a date such as '2024-03-31'"
+                                         : "a timestamp such as '2024-03-31 12:30:00' or '2024-03-31 12:30:00+02:00'";
+    query.fail(ErrorCode::syntax, where, "expected ", example, ", but found ", in_quotes(content));
 }
 
 class LiteralParser {
@@ -45,16 +58,20 @@ public:
         if (tokens_->take("TRUE")) return Literal{true};
         if (tokens_->take("FALSE")) return Literal{false};
         if (sees_number()) return Literal{number()};
-        if (tokens_->sees(TokenKind::string)) return string();
-        if (tokens_->sees("INTERVAL") && (tokens_->sees(TokenKind::string, 1) || sees_amount_and_unit(1))) {
+        if (sees_string()) return Literal{string()};
+        const bool has_value = tokens_->sees(TokenKind::string, 1);
+        if (tokens_->sees("INTERVAL") && (has_value || sees_amount_and_unit(1))) {
             tokens_->next();
-            return Literal{interval()};
+            return Literal{TimeLiteral{TypeName::Kind::interval, interval()}};
         }
-        if (const auto kind = type_named(0); kind && tokens_->sees(TokenKind::string, 1)) {
-            tokens_->next();
-            return Literal{time(tokens_->next(), *kind)};
-        }
-        return std::nullopt;
+        if (!has_value && !(tokens_->sees("TIMESTAMP") && tokens_->sees("TIME", 2) && tokens_->sees("ZONE", 3)))
+            return std::nullopt;
+        const std::optional<TypeName> named = TypeParser::find(tokens_->spelling());
+        if (!named || named->kind < TypeName::Kind::date) return std::nullopt;
+        const TypeName::Kind kind = TypeParser{query_, *tokens_}.type().kind;
+        const Span where = tokens_->peek().span;
+        if (!sees_string()) tokens_->fail_expecting("a timestamp in quotes");
+        return Literal{read_time(query_, where, string(), kind)};
     }
 
     /// Takes the name of a unit, and gives an interval of one such.
@@ -68,48 +85,53 @@ private:
     std::size_t signs(std::size_t ahead) const {
         return tokens_->sees("-", ahead) || tokens_->sees("+", ahead) ? 1 : 0;
     }
+    bool take_minus() { return !tokens_->take("+") && tokens_->take("-"); }
     bool sees_number(std::size_t ahead = 0) const { return tokens_->sees(TokenKind::number, ahead + signs(ahead)); }
     bool sees_unit(std::size_t ahead) const { return find_unit(tokens_->spelling(ahead)) != nullptr; }
 
-    /// A signed number counts only with its unit: `interval - 1` is a sum on a column named interval.
-    bool sees_amount_and_unit(std::size_t ahead) const {
-        return sees_number(ahead) && (signs(ahead) == 0 || sees_unit(ahead + 2));
+    /// Spark's raw string, `r'...'`, is as any other, since no backslash is special.
+    bool sees_string() const {
+        const bool raw = tokens_->sees("R") && tokens_->peek().span.end == tokens_->peek(1).span.begin;
+        return tokens_->sees(TokenKind::string, raw ? 1 : 0);
     }
 
-    MULLION_COLD std::optional<TimeLiteral::Kind> type_named(std::size_t ahead) const {
-        using enum TimeLiteral::Kind;
-        const std::string name = lower(tokens_->spelling(ahead));
-        if (name == "date") return date;
-        if (name == "timestamp" || name == "timestamp_ntz" || name == "datetime") return timestamp;
-        if (name == "timestamptz" || name == "timestamp_ltz") return timestamp_utc;
-        if (name == "time") return time_of_day;
-        if (name == "interval") return interval;
-        return std::nullopt;
+    /// A signed amount counts only with its unit: `interval - 1` is a sum on a column named interval.
+    bool sees_amount_and_unit(std::size_t ahead) const {
+        if (signs(ahead) == 0) return sees_number(ahead);
+        return (sees_number(ahead) || tokens_->sees(TokenKind::string, ahead + 1)) && sees_unit(ahead + 2);
+    }
+
+    /// Whether an interval goes on. After a sign the unit must be spelled out, so that `interval 1 day - 1 d` names a
+    /// column.
+    MULLION_COLD bool sees_more_units() const {
+        const std::size_t sign = signs(0);
+        const IntervalUnit* next = find_unit(tokens_->spelling(sign + 1));
+        if (next == nullptr || !(sees_number() || tokens_->sees(TokenKind::string, sign))) return false;
+        return sign == 0 || same_word(tokens_->spelling(sign + 1).substr(0, next->name.size()), next->name);
     }
 
     MULLION_COLD Numeral number() {
-        const bool negative = !tokens_->take("+") && tokens_->take("-");
+        const bool negative = take_minus();
         auto result = read_number(tokens_->spelling());
         if (!result) tokens_->fail_expecting("a number");
         const Span span = tokens_->next().span;
-        if (std::isinf(result->to_double())) {
-            query_.fail(ErrorCode::overflow, span, "the number ", printable(query_[span]), " overflows a double");
+        const bool single = result->form == Numeral::Form::single;
+        if (std::isinf(single ? result->to_float() : result->to_double())) {
+            query_.fail(ErrorCode::overflow, span, "the number ", printable(query_[span]), " overflows a ",
+                        single ? "float" : "double");
         }
         result->negative = negative;
         return *result;
     }
 
-    /// A string, or PostgreSQL's way to give one a type: `'7 days'::interval`.
-    Literal string() {
-        const Token text = tokens_->next();
-        const auto kind = type_named(1);
-        if (!kind || !tokens_->take("::")) return tokens_->content(text);
-        tokens_->next();
-        return time(text, *kind);
-    }
-
-    TimeLiteral time(const Token& text, TimeLiteral::Kind kind) const {
-        return read_time(query_, text.span, tokens_->content(text), kind);
+    /// Strings that stand side by side are one.
+    MULLION_COLD std::string string() {
+        std::string text;
+        while (sees_string()) {
+            tokens_->take("R");
+            text += tokens_->content(tokens_->next());
+        }
+        return text;
     }
 
     const IntervalUnit& unit() {
@@ -120,31 +142,38 @@ private:
     }
 
     /// What follows INTERVAL.
-    MULLION_COLD TimeLiteral interval() {
-        if (tokens_->sees(TokenKind::string)) {
-            const Token text = tokens_->next();
-            const std::string content = tokens_->content(text);
-            // With its units inside the quotes, a word that follows is an alias: `interval '1 day' d`.
-            const bool has_units = std::ranges::any_of(content, is_letter);
-            if (has_units || !sees_unit(0)) return time(text, TimeLiteral::Kind::interval);
-            const IntervalUnit& first = unit();
-            const IntervalUnit& last = tokens_->take("TO") ? unit() : first;
-            return checked(TimeReader{content}.interval(first, last), text.span);
-        }
+    MULLION_COLD Period interval() {
         const Span first = tokens_->peek().span;
+        if (tokens_->sees(TokenKind::string)) {
+            // With its units inside the quotes, a word that follows is an alias: `interval '1 day' d`.
+            const std::string content = tokens_->content(tokens_->peek());
+            if (std::ranges::any_of(content, is_letter) || !sees_unit(1)) {
+                return read_time(query_, tokens_->next().span, content, TypeName::Kind::interval).value;
+            }
+        }
         Period total;
         do {
-            const Numeral amount = number();
-            if (!add_to(total, amount, unit())) return checked(std::nullopt, first);
-        } while (tokens_->sees(TokenKind::number) && sees_unit(1));
-        return checked(total, first);
+            if (add_amount(total)) continue;
+            query_.fail(ErrorCode::syntax, first,
+                        "expected an interval of whole months and nanoseconds that fits 64 bits, ", "but found ",
+                        printable(query_[tokens_->since(first)]));
+        } while (sees_more_units());
+        return total;
     }
 
-    TimeLiteral checked(std::optional<Period> value, Span first) const {
-        if (value) return {TimeLiteral::Kind::interval, *value};
-        query_.fail(ErrorCode::syntax, first,
-                    "expected an interval of whole months and nanoseconds that fits 64 bits, ", "but found ",
-                    printable(query_[tokens_->since(first)]));
+    /// `-2 HOURS`, `'2' HOUR` or `-'1 02' DAY TO HOUR`.
+    MULLION_COLD bool add_amount(Period& total) {
+        if (!tokens_->sees(TokenKind::string, signs(0))) {
+            const Numeral amount = number();
+            return add_to(total, amount, unit());
+        }
+        const bool negative = take_minus();
+        const std::string content = tokens_->content(tokens_->next());
+        const IntervalUnit& first = unit();
+        const IntervalUnit& last = tokens_->take("TO") ? unit() : first;
+        const std::optional<Period> sum = IntervalReader{content, total}.interval(first, last, negative);
+        total = sum.value_or(total);
+        return sum.has_value();
     }
 
     QueryText query_;

@@ -16,12 +16,24 @@
 
 namespace mullion::detail::sql {
 
+/// For a `power` from 0 to 22.
+inline double exact_power_of_ten(int power) {
+    double result = 1;
+    for (; power > 0; --power) result *= 10;
+    return result;
+}
+
 /// `digits` times ten to the power `exponent`.
 struct Numeral {
+    /// What an exponent or a suffix makes of it.
+    enum class Form : std::uint8_t { plain, real, single, decimal };
+
     std::string digits;  // No zero leads or ends them, so zero has none.
     int exponent = 0;
     bool negative = false;
     bool integer = true;  // Written without a point or an exponent.
+    Form form = Form::plain;
+    int written_places = 0;  // Two in `2.50`.
 
     /// Whether no more than `places` digits follow the point.
     bool fits_places(int places) const { return digits.empty() || exponent + places >= 0; }
@@ -48,15 +60,23 @@ struct Numeral {
         return size && fits_places(places) ? with_sign(*size, negative) : std::nullopt;
     }
 
-    double to_double() const {
-        // Written without a point, it reads the same in every locale.
-        const std::string text = (negative ? "-0" : "0") + digits + "e" + std::to_string(exponent);
-        return std::strtod(text.c_str(), nullptr);
+    MULLION_NOINLINE double to_double() const {
+        if (digits.size() > 15 || exponent > 0 || exponent < -22) return std::strtod(scientific().c_str(), nullptr);
+        double whole = 0;  // Both it and the power are exact, so only the quotient is rounded.
+        for (const char digit : digits) whole = whole * 10 + (digit - '0');
+        return (negative ? -whole : whole) / exact_power_of_ten(-exponent);
+    }
+
+    double to_float() const { return std::strtof(scientific().c_str(), nullptr); }
+
+    /// Without a point, so that it reads the same in every locale.
+    MULLION_NOINLINE std::string scientific() const {
+        return (negative ? "-0" : "0") + digits + "e" + std::to_string(exponent);
     }
 };
 
 /// Takes from the front of `text` a number such as `7`, `-1_000`, `.5` or `2.5e-3`.
-MULLION_COLD inline std::optional<Numeral> take_number(std::string_view& text) {
+MULLION_NOINLINE inline std::optional<Numeral> take_number(std::string_view& text) {
     const auto take = [&](char c) {
         if (text.empty() || lower(text.front()) != c) return false;
         text.remove_prefix(1);
@@ -64,6 +84,9 @@ MULLION_COLD inline std::optional<Numeral> take_number(std::string_view& text) {
     };
     const auto take_sign = [&] { return !take('+') && take('-'); };
     const auto take_digits = [&] {
+        /// What an exponent or a suffix makes of it.
+        enum class Form : std::uint8_t { plain, real, single, decimal };
+
         std::string digits;
         while (!text.empty() && is_digit(text.front())) {
             digits += text.front();
@@ -84,11 +107,16 @@ MULLION_COLD inline std::optional<Numeral> take_number(std::string_view& text) {
     if (number.digits.empty()) return std::nullopt;
     if (take('e')) {
         const bool negative = take_sign();
-        const std::string power = take_digits();
-        if (power.empty() || power.size() > 3) return std::nullopt;
-        number.exponent += std::stoi(power) * (negative ? -1 : 1);
+        const std::string written = take_digits();
+        if (written.empty()) return std::nullopt;
+        int power = 0;
+        for (const char digit : written)
+            power = std::min(power * 10 + (digit - '0'), 9999);  // Past every type's range.
+        number.exponent += negative ? -power : power;
         number.integer = false;
+        number.form = Numeral::Form::real;
     }
+    number.written_places = std::max(-number.exponent, 0);
     for (; number.digits.ends_with('0'); number.digits.pop_back()) ++number.exponent;
     number.digits.erase(0, number.digits.find_first_not_of('0'));
     return number;
@@ -101,6 +129,7 @@ MULLION_COLD inline std::optional<Numeral> read_number(std::string_view text) {
     const std::string suffix = lower(text);
     if (suffix == "l" || suffix == "s" || suffix == "y") return number->integer ? number : std::nullopt;
     number->integer = false;
+    number->form = suffix == "d" ? Numeral::Form::real : suffix == "f" ? Numeral::Form::single : Numeral::Form::decimal;
     return suffix == "d" || suffix == "f" || suffix == "bd" ? number : std::nullopt;
 }
 

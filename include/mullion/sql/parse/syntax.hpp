@@ -1,9 +1,9 @@
 // What the parser makes of a query: its parts as written, with no name resolved.
 #pragma once
 
+#include <mullion/sql/parse/interval_text.hpp>
 #include <mullion/sql/parse/numeral.hpp>
 #include <mullion/sql/parse/text.hpp>
-#include <mullion/sql/parse/time_literals.hpp>
 #include <mullion/window/frame.hpp>
 
 #include <cstddef>
@@ -22,41 +22,51 @@ using ExpressionId = std::size_t;
 struct Name {
     std::string text;
     Span span;
+    std::string qualifier = {};  // Of a column: in `a.b.c` it is `b`.
+};
+
+/// A type as it is written.
+struct TypeName {
+    enum class Kind : std::uint8_t {
+        // clang-format off
+        boolean, integer, floating, decimal, text, date, time, interval,
+        timestamp,      ///< Spark's: an instant, read in the session's zone.
+        timestamp_ltz,  ///< The same, and exported with a zone.
+        timestamp_ntz,
+        // clang-format on
+    };
+
+    Kind kind = Kind::boolean;
+    int size = 0;  // The bits of a number, or the precision of a decimal.
+    int scale = 0;
 };
 
 struct TimeLiteral {
-    enum class Kind : std::uint8_t { date, timestamp, timestamp_utc, time_of_day, interval };
-    Kind kind = Kind::interval;
-    Period value;
+    TypeName::Kind kind = TypeName::Kind::interval;
+    Period value = {};
+    std::optional<std::int64_t> offset = {};  // The seconds ahead of UTC that a timestamp was written with.
 };
 
 /// `std::monostate` is NULL.
 using Literal = std::variant<std::monostate, bool, Numeral, std::string, TimeLiteral>;
 
 enum class Operator : std::uint8_t {
-    add,
-    subtract,
-    multiply,
-    divide,
-    remainder,
-    negate,
-    equal,
-    not_equal,
-    less,
-    less_equal,
-    greater,
-    greater_equal,
-    not_distinct,
-    logical_and,
-    logical_or,
-    logical_not,
-    is_null,
+    // clang-format off
+    add, subtract, multiply, divide, remainder, integer_divide, negate,
+    equal, not_equal, less, less_equal, greater, greater_equal, not_distinct,
+    logical_and, logical_or, logical_not, is_null,
+    in_list,    ///< A value, and then the list.
+    case_when,  ///< Each condition and its result, and then that of ELSE if there is one.
+    cast, try_cast, concat,
+    like, ilike,                  ///< A text, a pattern and perhaps an escape character.
+    trim_leading, trim_trailing,  ///< Perhaps the characters to drop, and a text.
+    // clang-format on
 };
 
 struct Operation {
     Operator op = Operator::add;
-    ExpressionId left = 0;
-    ExpressionId right = 0;  // The same as `left` where there is one operand.
+    std::vector<ExpressionId> operands;
+    TypeName type = {};  // Of a cast.
 };
 
 struct SortKey {

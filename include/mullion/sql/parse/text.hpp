@@ -45,6 +45,16 @@ inline bool same_word(std::string_view a, std::string_view b) {
     return std::ranges::equal(a, b, [](char x, char y) { return lower(x) == lower(y); });
 }
 
+/// Whether `text` is one of the `words`, which have spaces between them.
+MULLION_NOINLINE inline bool is_among(std::string_view text, std::string_view words) {
+    for (std::size_t at = 0; at < words.size();) {
+        const std::size_t end = std::min(words.find(' ', at), words.size());
+        if (same_word(text, words.substr(at, end - at))) return true;
+        at = end + 1;
+    }
+    return false;
+}
+
 /// Users' text made fit for one line of a message: cut after `limit` bytes, with control characters spelled out.
 MULLION_COLD inline std::string printable(std::string_view text, std::size_t limit = 60) {
     std::size_t size = std::min(text.size(), limit);

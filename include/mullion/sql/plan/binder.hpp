@@ -1,10 +1,10 @@
 // Turns a parsed query into a plan for one table.
 #pragma once
 
+#include <mullion/sql/expression/scalars.hpp>
 #include <mullion/sql/plan/call_binder.hpp>
 #include <mullion/sql/plan/names.hpp>
 #include <mullion/sql/plan/plan.hpp>
-#include <mullion/sql/plan/scalars.hpp>
 #include <mullion/sql/scalar/row_numbers.hpp>
 #include <mullion/table/table.hpp>
 

@@ -1,10 +1,10 @@
 // Checks one window call against its function's entry in the catalog, and finds the type of its result.
 #pragma once
 
+#include <mullion/sql/expression/scalars.hpp>
 #include <mullion/sql/plan/catalog.hpp>
 #include <mullion/sql/plan/frame_binder.hpp>
 #include <mullion/sql/plan/plan.hpp>
-#include <mullion/sql/plan/scalars.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,8 +1,8 @@
 // Checks a frame's offsets against the order key, and measures them in its ticks.
 #pragma once
 
+#include <mullion/sql/expression/scalars.hpp>
 #include <mullion/sql/plan/plan.hpp>
-#include <mullion/sql/plan/scalars.hpp>
 #include <mullion/sweep/frame_rule.hpp>
 
 #include <cstdint>
@@ -12,12 +12,6 @@
 #include <string_view>
 
 namespace mullion::detail::sql {
-
-/// An expression as it stands at one place in the query.
-struct Use {
-    NodeId node = 0;
-    Span span;
-};
 
 /// Calls `visit` with an offset's column as a source of plain numbers: for a decimal, its digits.
 template <class Visit>

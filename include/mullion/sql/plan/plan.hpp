@@ -1,9 +1,9 @@
 // A query with its names resolved and its types checked. Making one reads no row of the table.
 #pragma once
 
+#include <mullion/sql/expression/graph.hpp>
 #include <mullion/sql/parse/syntax.hpp>
 #include <mullion/sql/plan/catalog.hpp>
-#include <mullion/sql/plan/graph.hpp>
 #include <mullion/sweep/frame_rule.hpp>
 
 #include <bit>

@@ -3,8 +3,8 @@
 
 #include <mullion/algorithms/ranked_values.hpp>
 #include <mullion/keys/source_key.hpp>
+#include <mullion/sql/expression/values.hpp>
 #include <mullion/sql/plan/plan.hpp>
-#include <mullion/sql/run/values.hpp>
 #include <mullion/sql/scalar/row_numbers.hpp>
 
 #include <cstddef>

@@ -1,10 +1,10 @@
 // What one call holds while it runs: its sources, its frame, the evaluator's function and the way to its result.
 #pragma once
 
+#include <mullion/sql/expression/values.hpp>
 #include <mullion/sql/plan/frame_binder.hpp>
 #include <mullion/sql/plan/plan.hpp>
 #include <mullion/sql/run/keys.hpp>
-#include <mullion/sql/run/values.hpp>
 #include <mullion/sweep/function.hpp>
 
 #include <cstddef>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <mullion/partition/ties.hpp>
+#include <mullion/sql/expression/values.hpp>
 #include <mullion/sql/plan/call_traits.hpp>
 #include <mullion/sql/plan/plan.hpp>
-#include <mullion/sql/run/values.hpp>
 #include <mullion/sql/scalar/constant.hpp>
 
 #include <algorithm>

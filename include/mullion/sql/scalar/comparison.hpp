@@ -1,111 +1,141 @@
-// Comparisons, in the order that windows sort by, and three-valued logic.
+// Comparisons, in the order that windows sort by, and the test for one of many constants.
 #pragma once
 
 #include <mullion/column/ordinal.hpp>
 #include <mullion/sql/parse/checked.hpp>
 #include <mullion/sql/parse/syntax.hpp>
+#include <mullion/sql/scalar/constant.hpp>
 #include <mullion/sql/scalar/kernel.hpp>
-#include <mullion/sql/scalar/time_arithmetic.hpp>
 
-#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <optional>
+#include <memory>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace mullion::detail::sql {
 
-inline bool is_comparison(Operator op) { return op >= Operator::equal && op <= Operator::not_distinct; }
+/// Every comparison is `<` or `=`, perhaps with its operands swapped or its result negated.
+struct Comparison {
+    bool equality;
+    bool swapped;
+    bool negated;
 
-/// Compares `left(a)` with `right(b)`.
-template <class Cell, class Rescale = std::identity>
-MULLION_COLD Kernel comparison_of(Operator op, Rescale left = {}, Rescale right = {}) {
-    using enum Operator;
-    const bool if_less = op == less || op == less_equal || op == not_equal;
-    const bool if_greater = op == greater || op == greater_equal || op == not_equal;
-    const bool if_equal = op != less && op != greater && op != not_equal;
-    return null_aware_kernel<bool, Cell, Cell>(LogicalType::boolean(), [=](const Cell* a, const Cell* b, bool& out) {
-        if (a == nullptr || b == nullptr) {
-            out = a == b;
-            return op == not_distinct ? Outcome::value : Outcome::null;
+    static Comparison of(Operator op) {
+        using enum Operator;
+        return {op == equal || op == not_equal, op == greater || op == less_equal,
+                op == not_equal || op == less_equal || op == greater_equal};
+    }
+
+    template <class Cell>
+    void run(Batch& batch) const {
+        const Cell* a = batch.operands[swapped ? 1 : 0].as<Cell>();
+        const Cell* b = batch.operands[swapped ? 0 : 1].as<Cell>();
+        auto* out = batch.out<std::uint8_t>();
+        const auto answer = [flip = negated ? 1 : 0](bool holds) {
+            return static_cast<std::uint8_t>((holds ? 1 : 0) ^ flip);
+        };
+        if constexpr (!std::is_arithmetic_v<Cell>) {
+            for (std::size_t i = 0; i < batch.count; ++i) out[i] = answer(equality ? a[i] == b[i] : a[i] < b[i]);
+        } else if (equality) {
+            in_vectors(batch, out, a, b, [=](Cell x, Cell y) { return answer(key(x) == key(y)); });
+        } else {
+            in_vectors(batch, out, a, b, [=](Cell x, Cell y) { return answer(key(x) < key(y)); });
         }
-        const Cell x = left(*a);
-        const Cell y = right(*b);
-        const bool is_less = comes_before(x, y);
-        const bool is_greater = comes_before(y, x);
-        out = (is_less && if_less) || (is_greater && if_greater) || (is_less == is_greater && if_equal);
-        return Outcome::value;
-    });
+    }
+
+    static std::int64_t key(std::int64_t x) { return x; }
+    static std::int64_t key(double x) { return static_cast<std::int64_t>(to_ordinal(x) ^ top_bit); }
+};
+
+template <class Cell>
+Kernel comparison_of(Comparison how) {
+    return batch_kernel(LogicalType::boolean(), {cell_kind<Cell>, cell_kind<Cell>},
+                        [how](Batch& batch) { how.run<Cell>(batch); });
+}
+
+/// For operands that are read as `cell`: a signed integer, a double, a decimal's digits or text.
+MULLION_COLD inline Kernel comparison(Operator op, CellKind cell) {
+    const Comparison how = Comparison::of(op);
+    if (cell == CellKind::int64) return comparison_of<std::int64_t>(how);
+    if (cell == CellKind::float64) return comparison_of<double>(how);
+    return cell == CellKind::text ? comparison_of<std::string_view>(how) : comparison_of<Int128>(how);
 }
 
 /// To finer ticks. A time too far off for them, such as 9999-12-31 in nanoseconds, still compares as it should.
-struct FinerTicks {
-    std::int64_t factor = 1;
-
-    std::int64_t operator()(std::int64_t ticks) const {
+inline Kernel comparable_ticks(std::int64_t factor) {
+    return kernel<std::int64_t, std::int64_t>(LogicalType::integer(), [factor](std::int64_t ticks) {
         using Limits = std::numeric_limits<std::int64_t>;
-        return factor == 1 ? ticks : times(ticks, factor).value_or(ticks < 0 ? Limits::min() : Limits::max());
-    }
-};
-
-/// The same for the places of a decimal.
-struct MorePlaces {
-    int places = 0;
-
-    Int128 operator()(Int128 digits) const {
-        constexpr Int128 huge{0, ~std::uint64_t{0} >> 1};
-        return try_scale_up(digits, places).value_or(digits.is_negative() ? -huge : huge);
-    }
-};
-
-inline Kernel tick_comparison(Operator op, TimeUnit left, TimeUnit right) {
-    const TimeUnit unit = finer(left, right);
-    return comparison_of<std::int64_t>(op, FinerTicks{ticks_in(left, unit)}, FinerTicks{ticks_in(right, unit)});
-}
-
-/// Nothing if the types cannot be compared.
-MULLION_COLD inline std::optional<Kernel> comparison(Operator op, const LogicalType& left, const LogicalType& right) {
-    const auto is_count = [](const LogicalType& type) { return type.is_integer() && type.cell() == CellKind::int64; };
-    const auto is_days = [&](const LogicalType& type) {
-        return is_count(type) || (type.kind == TypeKind::duration && counts_days(type));
-    };
-    if (same_time_scale(left, right)) return tick_comparison(op, left.unit, right.unit);
-    if (is_days(left) && is_days(right)) return tick_comparison(op, TimeUnit::day, TimeUnit::day);
-    if (left.is_number() && right.is_number()) {
-        if (left.kind == TypeKind::floating || right.kind == TypeKind::floating) return comparison_of<double>(op);
-        const int scale = std::max(left.scale, right.scale);
-        return comparison_of<Int128>(op, MorePlaces{scale - left.scale}, MorePlaces{scale - right.scale});
-    }
-    if (left.kind != right.kind) return std::nullopt;
-    if (left.kind == TypeKind::text) return comparison_of<std::string_view>(op);
-    if (left.kind == TypeKind::boolean) return comparison_of<bool>(op);
-    return std::nullopt;
-}
-
-/// AND, OR or NOT.
-MULLION_COLD inline Kernel logic(Operator op) {
-    if (op == Operator::logical_not) return kernel<bool, bool>(LogicalType::boolean(), [](bool a, bool) { return !a; });
-    const bool deciding = op == Operator::logical_or;
-    return null_aware_kernel<bool, bool, bool>(LogicalType::boolean(), [=](const bool* a, const bool* b, bool& out) {
-        const bool decided = (a != nullptr && *a == deciding) || (b != nullptr && *b == deciding);
-        out = decided == deciding;
-        return decided || (a != nullptr && b != nullptr) ? Outcome::value : Outcome::null;
+        return times(ticks, factor).value_or(ticks < 0 ? Limits::min() : Limits::max());
     });
 }
 
-/// IS NULL, on a column of any type.
-MULLION_COLD inline Kernel null_test() {
-    const auto run = [](const AnyColumn& column, const AnyColumn&, Context& context) {
-        const Buffer<std::uint8_t> valid =
-            validity_of(*column.presence(context.results()), Rows::run(0, column.size()), context.results());
-        Buffer<bool> out(column.size(), context.results());
-        for (std::size_t row = 0; row < out.size(); ++row) out[row] = !test_bit(valid.data(), row);
-        return Computed{column_of(make_column(std::move(out)), LogicalType::boolean()), {}};
-    };
-    return {LogicalType::boolean(), run};
+/// The same for the places of a decimal.
+inline Kernel comparable_digits(int places) {
+    return kernel<Int128, Int128>(LogicalType::decimal(max_decimal_digits, 0), [places](Int128 digits) {
+        constexpr Int128 huge{0, ~std::uint64_t{0} >> 1};
+        return try_scale_up(digits, places).value_or(digits.is_negative() ? -huge : huge);
+    });
+}
+
+/// A hash set of the values of one cell, each kept as its bytes.
+class ConstantSet {
+public:
+    /// No constant is null.
+    MULLION_COLD ConstantSet(CellKind cell, const std::vector<AnyColumn>& constants)
+        : cell_(cell), slots_(std::bit_ceil(4 * constants.size())) {
+        for (const AnyColumn& one_row : constants) {
+            if (cell == CellKind::text) add(*value_of<std::string_view>(one_row));
+            if (cell == CellKind::int64) add(bytes_of(*value_of<std::int64_t>(one_row)));
+            if (cell == CellKind::float64) add(bytes_of(Comparison::key(*value_of<double>(one_row))));
+            if (cell == CellKind::decimal) add(bytes_of(*value_of<Int128>(one_row)));
+        }
+    }
+
+    [[nodiscard]] bool has(const Operand& values, std::size_t row) const {
+        if (cell_ == CellKind::text) return has(values.as<std::string_view>()[row]);
+        if (cell_ == CellKind::float64) return has(bytes_of(Comparison::key(values.as<double>()[row])));
+        return has({values.as<char>() + row * size_of(cell_), size_of(cell_)});
+    }
+
+private:
+    template <class T>
+    static std::string_view bytes_of(const T& value) {
+        return {reinterpret_cast<const char*>(&value), sizeof(T)};
+    }
+
+    [[nodiscard]] MULLION_NOINLINE std::size_t slot_of(std::string_view key) const {
+        std::size_t slot = std::hash<std::string_view>{}(key) & (slots_.size() - 1);
+        while (slots_[slot] != 0 && keys_[slots_[slot] - 1] != key) slot = (slot + 1) & (slots_.size() - 1);
+        return slot;
+    }
+
+    [[nodiscard]] bool has(std::string_view key) const { return slots_[slot_of(key)] != 0; }
+
+    MULLION_COLD void add(std::string_view key) {
+        if (has(key)) return;
+        keys_.emplace_back(key);
+        slots_[slot_of(key)] = keys_.size();
+    }
+
+    CellKind cell_;
+    std::vector<std::string> keys_;
+    std::vector<std::size_t> slots_;  ///< A place in `keys_` from 1, or 0.
+};
+
+/// IN, in a time for each row that does not grow with the list.
+MULLION_COLD inline Kernel membership(CellKind cell, const std::vector<AnyColumn>& constants) {
+    Kernel made = make_kernel(LogicalType::boolean(), {cell}, [](Batch& batch) {
+        const auto& set = *static_cast<const ConstantSet*>(batch.kernel.state.get());
+        for (std::size_t i = 0; i < batch.count; ++i) batch.out<bool>()[i] = set.has(batch.operands[0], i);
+    });
+    made.state = std::make_shared<const ConstantSet>(cell, constants);
+    return made;
 }
 
 }  // namespace mullion::detail::sql

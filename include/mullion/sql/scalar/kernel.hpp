@@ -1,134 +1,218 @@
-// Applies one scalar operation to whole columns.
+// A scalar operation on operands of known types, which runs on a batch of rows at a time.
 #pragma once
 
-#include <mullion/column/build.hpp>
-#include <mullion/core/context.hpp>
-#include <mullion/core/function_ref.hpp>
+#include <mullion/core/buffer.hpp>
 #include <mullion/table/any_column.hpp>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <cstring>
 #include <memory>
 #include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 
 namespace mullion::detail::sql {
 
-/// A row that overflows or divides by zero fails: it is null and marked, and is an error only if something uses it.
-struct Computed {
-    AnyColumn values;
-    Buffer<std::uint8_t> failed;  // A bit for each row; empty if none failed.
+/// Why a kernel has no value for a row. With `none` the row is simply null; otherwise it has failed.
+enum class Fault : std::uint8_t { none, overflow, division, division_or_overflow, bad_text, bad_escape, bad_unit };
+
+/// One expression in the rows of a batch. A failure travels with its row, and is an error only where the row is used.
+struct Operand {
+    const void* cells = nullptr;           ///< Text under a null is empty.
+    const std::uint8_t* valid = nullptr;   ///< 1 or 0 for each row, or null if every row has a value.
+    const std::uint32_t* blame = nullptr;  ///< For each row the node that failed or 0, or null if none failed.
+
+    template <class Cell>
+    [[nodiscard]] const Cell* as() const {
+        return static_cast<const Cell*>(cells);
+    }
+    [[nodiscard]] bool has_value(std::size_t row) const { return valid == nullptr || valid[row] != 0; }
+    [[nodiscard]] bool is(bool truth, std::size_t row) const { return has_value(row) && as<bool>()[row] == truth; }
 };
 
-/// An operation on operands of known types. One with a single operand is given it twice.
-struct Kernel {
-    LogicalType type;
-    std::function<Computed(const AnyColumn&, const AnyColumn&, Context&)> run;
-};
+/// Holds the text that kernels make.
+class TextArena {
+public:
+    explicit TextArena(Memory* memory) : blocks_(memory) {}
 
-enum class Outcome : std::uint8_t { null = 0, value = 1, failure = 2 };
-
-template <class Cell>
-struct Batch {
-    MULLION_NOINLINE Batch(const Source<Cell>& source, Rows rows) : cells(source.view(rows, room.data())) {
-        source.mark_values(rows, valid.data());
+    char* take(std::size_t size) {
+        if (size > left_) grow(size);
+        left_ -= size;
+        return std::exchange(next_, next_ + size);
     }
 
-    /// Null for a null.
-    const Cell* operator[](std::size_t i) const { return valid[i] != 0 ? cells + i : nullptr; }
+    std::string_view copy(std::string_view text) {
+        char* room = take(text.size());
+        std::copy(text.begin(), text.end(), room);
+        return {room, text.size()};
+    }
 
-    Uninitialised<Cell, batch_rows> room;
-    std::array<std::uint8_t, batch_rows> valid;
-    const Cell* cells;
+    [[nodiscard]] bool empty() const { return blocks_.empty(); }
+
+    void clear() {
+        blocks_.truncate(0);
+        left_ = 0;
+    }
+
+private:
+    MULLION_NOINLINE void grow(std::size_t size) {
+        left_ = std::max<std::size_t>(size, 16'384);
+        blocks_.push_back(Buffer<char>(left_, blocks_.memory()));
+        next_ = blocks_[blocks_.size() - 1].data();
+    }
+
+    Buffer<Buffer<char>> blocks_;
+    char* next_ = nullptr;
+    std::size_t left_ = 0;
 };
 
-struct OutcomeBits {
-    Buffer<std::uint8_t> valid;
-    Buffer<std::uint8_t> failed;
+struct Batch;
+
+struct Kernel {
+    LogicalType type;
+    std::array<CellKind, 3> reads = {};  ///< The cell of each operand, the last standing for all that follow.
+    void (*run)(Batch&) = nullptr;
+    Fault fault = Fault::overflow;
+    std::string settings = {};               ///< The bytes of what `run` was made from.
+    std::shared_ptr<const void> state = {};  ///< For what is more than bytes.
+
+    /// If set, `run` decides which rows are null. Otherwise a row is null where any operand is.
+    bool takes_nulls = false;
+    /// Whether a row does without an operand other than the first, so that a failure there is none.
+    bool (*skips)(const Operand* operands, std::size_t operand, std::size_t row) = nullptr;
+    /// The caller's own code, which must never see a row that is skipped.
+    bool foreign = false;
+
+    [[nodiscard]] CellKind cell_of(std::size_t operand) const { return reads[std::min(operand, reads.size() - 1)]; }
 };
 
-/// The lowest bit of each byte, that of the lowest byte first.
-inline std::uint8_t lowest_bits(std::uint64_t bytes) {
-    return static_cast<std::uint8_t>((bytes & 0x0101'0101'0101'0101) * 0x0102'0408'1020'4080 >> 56);
+/// What a kernel reads and writes: at most `batch_rows` rows.
+struct Batch {
+    const Kernel& kernel;
+    std::uint32_t node;
+    std::span<const Operand> operands;
+    std::size_t count;
+    TextArena& text;
+    void* cells;
+    std::uint8_t* valid_room;
+    std::uint32_t* blame_room;
+    std::uint8_t* valid = nullptr;
+    std::uint32_t* blame = nullptr;
+
+    template <class Cell>
+    [[nodiscard]] Cell* out() const {
+        return static_cast<Cell*>(cells);
+    }
+
+    /// A copy of the callable that the kernel was made from, which may therefore keep a cache.
+    template <class F>
+    [[nodiscard]] F callable() const {
+        if constexpr (std::is_empty_v<F>) {
+            return F{};
+        } else {
+            std::array<char, sizeof(F)> bytes;
+            std::memcpy(bytes.data(), kernel.settings.data(), sizeof(F));
+            return std::bit_cast<F>(bytes);
+        }
+    }
+
+    /// `valid` and `blame`, made ready to write.
+    std::uint8_t* mask() {
+        if (valid == nullptr) std::memset(valid = valid_room, 1, count);
+        return valid;
+    }
+    std::uint32_t* culprits() {
+        if (blame == nullptr) std::memset(blame = blame_room, 0, count * sizeof(*blame));
+        return blame;
+    }
+
+    /// Gives the row the kernel's fault.
+    MULLION_NOINLINE void reject(std::size_t row) {
+        mask()[row] = 0;
+        if (kernel.fault != Fault::none && culprits()[row] == 0) blame[row] = node;
+    }
+
+    /// The same for each row that is marked with 1, unless it is null.
+    MULLION_NOINLINE void reject_marked(const std::uint8_t* marks) {
+        if (std::memchr(marks, 1, count) == nullptr) return;
+        for (std::size_t row = 0; row < count; ++row) {
+            if (marks[row] != 0 && mask()[row] != 0) reject(row);
+        }
+    }
+};
+
+MULLION_COLD inline Kernel make_kernel(const LogicalType& type, std::array<CellKind, 3> reads, void (*run)(Batch&),
+                                       Fault fault = Fault::overflow, const void* settings = nullptr,
+                                       std::size_t bytes = 0) {
+    Kernel made{type.decoded(), reads, run, fault};
+    if (bytes > 0) made.settings.assign(static_cast<const char*>(settings), bytes);
+    return made;
 }
 
-/// Runs `step(rows, outcomes)` on every batch, on the context's threads.
-inline OutcomeBits run_batches(std::size_t size, Context& context, FunctionRef<void(Rows, Outcome*)> step) {
-    OutcomeBits bits{{divide_up(size, 8), context.results()}, {divide_up(size, 8), context.results()}};
-    const std::size_t part_rows = divide_up(context.tuning.thread_rows, 8) * 8;  // No two threads share a byte.
-    context.for_each_part({0, size}, part_rows, [&](Context&, Interval part) {
-        for (std::size_t first = part.first; first < part.last; first += batch_rows) {
-            const Rows rows = Rows::run(first, std::min(batch_rows, part.last - first));
-            std::array<Outcome, batch_rows> outcomes{};
-            step(rows, outcomes.data());
-            for (std::size_t i = 0; i < rows.count; i += 8) {
-                std::uint64_t eight = 0;
-                for (std::size_t k = 8; k-- > 0;) eight = eight << 8 | static_cast<std::uint8_t>(outcomes[i + k]);
-                bits.valid[(first + i) / 8] = lowest_bits(eight);
-                bits.failed[(first + i) / 8] = lowest_bits(eight >> 1);
+/// A kernel that runs `loop(batch)`. The loop holds only what can be copied as bytes.
+template <class Loop>
+Kernel batch_kernel(const LogicalType& type, std::array<CellKind, 3> reads, Loop loop, Fault fault = Fault::overflow) {
+    const auto run = [](Batch& batch) { batch.callable<Loop>()(batch); };
+    return make_kernel(type, reads, run, fault, &loop, std::is_empty_v<Loop> ? 0 : sizeof(Loop));
+}
+
+template <class Out, class F, class... In>
+MULLION_INLINE void each_row(Batch& batch, F f, const In*... in) {
+    Out* out = batch.out<Out>();
+    const std::uint8_t* valid = batch.valid;
+    for (std::size_t i = 0, count = batch.count; i < count; ++i) {
+        Out cell{};
+        if (valid == nullptr || valid[i] != 0) {
+            if constexpr (requires { f(batch.text, in[i]...); }) {
+                cell = f(batch.text, in[i]...);
+            } else if constexpr (std::same_as<decltype(f(in[i]...)), Out>) {
+                cell = f(in[i]...);
+            } else if (const auto result = f(in[i]...)) {
+                cell = *result;
+            } else {
+                batch.reject(i);
             }
         }
-    });
-    if (std::ranges::all_of(bits.failed, [](std::uint8_t byte) { return byte == 0; })) bits.failed = {};
-    return bits;
+        out[i] = cell;
+    }
 }
 
-/// Opens an operand as the `Source` that a `BatchStep` takes it for.
-using Opener = std::shared_ptr<const Presence> (*)(const AnyColumn&, Memory*);
-
-template <class Cell>
-std::shared_ptr<const Presence> open_as(const AnyColumn& column, Memory* memory) {
-    return column.source<Cell>(memory);
-}
-
-template <class Out>
-using BatchStep = std::function<void(const Presence&, const Presence&, Rows, Out*, Outcome*)>;
-
-/// All of a kernel but its inner loop, so that this is compiled once for each type of result.
-template <class Out>
-MULLION_NOINLINE Kernel batch_kernel(const LogicalType& type, Opener open_left, Opener open_right,
-                                     const BatchStep<Out>& step) {
-    const auto run = [=](const AnyColumn& a, const AnyColumn& b, Context& context) {
-        const std::shared_ptr<const Presence> left = open_left(a, context.results());
-        const std::shared_ptr<const Presence> right = open_right(b, context.results());
-        Buffer<Out> out(a.size(), context.results());
-        OutcomeBits bits = run_batches(a.size(), context, [&](Rows rows, Outcome* outcomes) {
-            step(*left, *right, rows, &out[rows.first], outcomes);
-        });
-        return Computed{column_of(make_nullable<Out>(std::move(out), std::move(bits.valid)), type),
-                        std::move(bits.failed)};
-    };
-    return {type, run};
-}
-
-/// The kernel that calls `step(left, right, out)` for each row, with a null pointer for a null.
-template <class Out, class Left, class Right, class Step>
-Kernel null_aware_kernel(const LogicalType& type, Step step) {
-    const auto each_row = [step](const Presence& left, const Presence& right, Rows rows, Out* out, Outcome* outcomes) {
-        const Batch<Left> x(static_cast<const Source<Left>&>(left), rows);
-        const Batch<Right> y(static_cast<const Source<Right>&>(right), rows);
-        for (std::size_t i = 0; i < rows.count; ++i) {
-            Out value{};
-            outcomes[i] = step(x[i], y[i], value);
-            out[i] = value;
+/// Null in, null out; elsewhere `f(operands...)`. That gives an `Out`, or an `optional` that is empty on a `fault`. One
+/// that makes text takes the `TextArena` first.
+template <class Out, class A, class B = void, class C = void, class F>
+Kernel kernel(const LogicalType& type, F f, Fault fault = Fault::overflow) {
+    const auto run = [](Batch& batch) {
+        const Operand* in = batch.operands.data();
+        if constexpr (std::is_void_v<B>) {
+            each_row<Out>(batch, batch.callable<F>(), in[0].as<A>());
+        } else if constexpr (std::is_void_v<C>) {
+            each_row<Out>(batch, batch.callable<F>(), in[0].as<A>(), in[1].as<B>());
+        } else {
+            each_row<Out>(batch, batch.callable<F>(), in[0].as<A>(), in[1].as<B>(), in[2].as<C>());
         }
     };
-    return batch_kernel<Out>(type, open_as<Left>, open_as<Right>, each_row);
+    return make_kernel(type, {cell_kind<A>, cell_kind<B>, cell_kind<C>}, run, fault, &f,
+                       std::is_empty_v<F> ? 0 : sizeof(F));
 }
 
-/// Null in, null out; elsewhere `step(left, right)`, which gives a value, or an `optional` that is empty on failure.
-template <class Out, class Left, class Right = Left, class Step>
-Kernel kernel(const LogicalType& type, Step step) {
-    return null_aware_kernel<Out, Left, Right>(type, [step](const Left* a, const Right* b, Out& out) {
-        if (a == nullptr || b == nullptr) return Outcome::null;
-        const std::optional<Out> value = step(*a, *b);
-        if (!value) return Outcome::failure;
-        out = *value;
-        return Outcome::value;
-    });
+/// Sets `out[i]` to `f(a[i], b[i])` for two operands of one cell, as vector code: so under nulls too.
+template <class Out, class In, class F>
+MULLION_INLINE void in_vectors(const Batch& batch, Out* out, const In* a, const In* b, F f) {
+    vectorised(batch.count, [=](std::size_t i) { out[i] = f(a[i], b[i]); });
+}
+
+/// The bytes of a cell.
+inline std::size_t size_of(CellKind cell) {
+    if (cell == CellKind::text) return sizeof(std::string_view);
+    if (cell == CellKind::decimal) return sizeof(Int128);
+    return cell == CellKind::boolean ? sizeof(bool) : sizeof(std::int64_t);
 }
 
 }  // namespace mullion::detail::sql

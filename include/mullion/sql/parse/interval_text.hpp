@@ -1,13 +1,13 @@
-// Reads the text of intervals, dates, timestamps and times of day.
+// Reads the text of intervals.
 #pragma once
 
 #include <mullion/sql/parse/checked.hpp>
 #include <mullion/sql/parse/numeral.hpp>
 #include <mullion/sql/parse/text.hpp>
+#include <mullion/sql/parse/time_text.hpp>
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -16,14 +16,12 @@
 
 namespace mullion::detail::sql {
 
-inline constexpr std::int64_t billion = 1'000'000'000;
-inline constexpr std::int64_t seconds_in_day = 86'400;
-
 /// Calendar months and an exact length of time. A point in time is its distance from 1970, with no months.
 struct Period {
     std::int64_t months = 0;
     std::int64_t seconds = 0;
     std::int64_t nanoseconds = 0;  // From 0 up to a second, whatever the sign of `seconds`.
+    std::int64_t days = 0;         // Those among `seconds` that were written as days or weeks, and so follow a zone.
 };
 
 struct IntervalUnit {
@@ -42,8 +40,8 @@ MULLION_COLD inline const IntervalUnit* find_unit(std::string_view word) {
         {"year", "yr", 12, 0},
         {"quarter", "qtr", 3, 0},
         {"month", "mon", 1, 0},
-        {"week", "w", 0, 7 * seconds_in_day * billion},
-        {"day", "d", 0, seconds_in_day * billion},
+        {"week", "w", 0, 7 * seconds_per_day * billion},
+        {"day", "d", 0, seconds_per_day * billion},
         {"hour", "h", 0, 3600 * billion},
         {"hour", "hr", 0, 3600 * billion},
         {"minute", "m", 0, 60 * billion},
@@ -84,19 +82,22 @@ MULLION_COLD inline bool add_to(Period& total, const Numeral& amount, const Inte
     const Checked all_months = plus(total.months, times(months, sign));
     const Checked all_seconds = plus(plus(total.seconds, times(seconds, sign)), floor_divide(nanoseconds, billion));
     if (!all_months || !all_seconds) return false;
-    total = {*all_months, *all_seconds, floor_remainder(nanoseconds, billion)};
+    const Checked days = plus(total.days, times(times(whole, unit_seconds / seconds_per_day), sign));
+    if (!days) return false;
+    total = {*all_months, *all_seconds, floor_remainder(nanoseconds, billion), *days};
     return true;
 }
 
 /// Reads the inside of one literal. Each public function gives nothing unless all the text is what it reads.
-class TimeReader {
+class IntervalReader {
 public:
-    explicit TimeReader(std::string_view text) : rest_{text} { skip_spaces(); }
+    explicit IntervalReader(std::string_view text, Period start = {}) : rest_{text}, total_{start} { skip_spaces(); }
 
     /// `7 days`, `1 day 02:30:00`, `2h 30m`.
     MULLION_COLD std::optional<Period> interval() {
+        if (same_word(rest_.substr(0, 9), "interval ")) word();
         do {
-            const auto amount = take_number(rest_);
+            const auto amount = take_amount();
             if (!amount) return std::nullopt;
             if (take(':')) {
                 if (!add(*amount, "hour") || !add_minutes_and_seconds(amount->negative)) return std::nullopt;
@@ -109,10 +110,11 @@ public:
     }
 
     /// The standard's form, whose units stand outside the quotes: `7` DAY, `1-6` YEAR TO MONTH, `1 2:30` DAY TO MINUTE.
-    MULLION_COLD std::optional<Period> interval(const IntervalUnit& first, const IntervalUnit& last) {
+    MULLION_COLD std::optional<Period> interval(const IntervalUnit& first, const IntervalUnit& last, bool negated) {
         constexpr std::array<std::string_view, 6> fields{"year", "month", "day", "hour", "minute", "second"};
         constexpr std::string_view separators = "-- ::";
-        auto amount = take_number(rest_);
+        auto amount = take_amount();
+        if (amount && negated) amount->negative = !amount->negative;
         if (!amount || !add_to(total_, *amount, first)) return std::nullopt;
         auto field = static_cast<std::size_t>(std::ranges::find(fields, first.name) - fields.begin());
         for (std::string_view unit = first.name; unit != last.name; unit = fields[field]) {
@@ -121,29 +123,6 @@ public:
         }
         return finished();
     }
-
-    /// `2024-03-01`, `2024-03-01 12:30`, `2024-03-01T12:30:00.25+05:30`. An offset moves the result to UTC.
-    MULLION_COLD std::optional<Period> timestamp() {
-        const int year = digits(4, 4);
-        const int month = take('-') ? digits(1, 2) : -1;
-        const int day = take('-') ? digits(1, 2) : -1;
-        if (year < 0 || month < 0 || day < 0) return std::nullopt;
-        const auto date = std::chrono::year{year} / month / day;
-        if (!date.ok()) return std::nullopt;
-        total_.seconds = std::chrono::sys_days{date}.time_since_epoch().count() * seconds_in_day;
-        if (at_end()) return total_;
-        take('t');
-        if (!add_time_of_day()) return std::nullopt;
-        if (at_end()) return total_;
-        has_offset_ = true;
-        return subtract_offset() ? finished() : std::nullopt;
-    }
-
-    /// `12:30` or `12:30:00.25`.
-    std::optional<Period> time_of_day() { return add_time_of_day() ? finished() : std::nullopt; }
-
-    /// Whether the timestamp that was read gave its offset from UTC.
-    bool has_offset() const { return has_offset_; }
 
 private:
     void skip_spaces() {
@@ -171,15 +150,14 @@ private:
         return result;
     }
 
-    /// The value of the next few digits, or -1 if there are too few.
-    MULLION_COLD int digits(int fewest, int most) {
-        int value = 0;
-        int count = 0;
-        for (; count < most && !rest_.empty() && is_digit(rest_.front()); ++count) {
-            value = (value * 10) + (rest_.front() - '0');
-            rest_.remove_prefix(1);
-        }
-        return count < fewest ? -1 : value;
+    /// A number, whose sign may stand apart.
+    MULLION_COLD std::optional<Numeral> take_amount() {
+        skip_spaces();
+        const bool negative = !take('+') && take('-');
+        if (at_end() || rest_.front() == '+' || rest_.front() == '-') return std::nullopt;
+        std::optional<Numeral> amount = take_number(rest_);
+        if (amount) amount->negative = negative;
+        return amount;
     }
 
     bool add(const Numeral& amount, std::string_view unit_name) {
@@ -204,23 +182,8 @@ private:
         return add_field("minute", negative) && (!take(':') || add_field("second", negative));
     }
 
-    bool add_time_of_day() { return add_field("hour", false) && take(':') && add_minutes_and_seconds(false); }
-
-    MULLION_COLD bool subtract_offset() {
-        const bool ahead = take('+');
-        if (!ahead && !take('-')) {
-            const std::string zone = lower(word());
-            return zone == "z" || zone == "utc" || zone == "gmt";
-        }
-        const std::int64_t hours = digits(1, 2);
-        const std::int64_t minutes = take(':') || !at_end() ? digits(2, 2) : 0;
-        total_.seconds -= (ahead ? 60 : -60) * ((hours * 60) + minutes);
-        return hours >= 0 && hours <= 18 && minutes >= 0 && minutes < 60;
-    }
-
     std::string_view rest_;
     Period total_;
-    bool has_offset_ = false;
 };
 
 }  // namespace mullion::detail::sql

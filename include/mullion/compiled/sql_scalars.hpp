@@ -1,0 +1,5 @@
+// The definitions of the entry points that lead to SQL's expressions.
+#pragma once
+
+#include <mullion/sql/expression/bind.hpp>
+#include <mullion/sql/expression/compute.hpp>
