@@ -11,7 +11,7 @@ TEST_CASE("a syntax error says where it is and what was expected") {
         {
             {"", "line 1, column 1: expected a column, a value or a window call, but found the end of the query"},
             {"id,\n  'é' + )", "line 2, column 9: expected a column"},
-            {"id a b", "column 6: expected a comma, WINDOW, QUALIFY or the end"},
+            {"id a b", "column 6: expected a comma, a later clause or the end"},
             {"id; id", "expected the end of the query"},
             {"sum(id over ()", "expected a comma or \")\""},
             {"rank() over (order id)", "expected BY, but found \"id\""},
@@ -21,7 +21,7 @@ TEST_CASE("a syntax error says where it is and what was expected") {
             {"sum(id) over (order by id rows unbounded following)", "cannot start at UNBOUNDED FOLLOWING"},
             {"sum(id) over (rows between 1 preceding and unbounded preceding)", "cannot end at UNBOUNDED PRECEDING"},
             {"sum(id) over (rows current row exclude all)", "expected CURRENT ROW, GROUP, TIES or NO OTHERS"},
-            {"sum(id)", "expected OVER"},
+            {"lag(id)", "expected OVER"},
             {"'abc", "expected a closing '"},
             {"id /* a", "expected */"},
             {"1x", "expected a number"},
@@ -32,14 +32,10 @@ TEST_CASE("a syntax error says where it is and what was expected") {
             {"date '2023-02-29'", "expected a date"},
             {"day > 'soon'", "expected a date"},
             {"timestamp '2024-01-01 24:00'", "expected a timestamp"},
-            {"id from sales", "found \"from\""},
-            {"store group by store", "found \"group\" BY"},
             {"id window w as (), W as ()", "defined twice"},
             {"id window a as (b), b as (a)", "extends itself"},
             {"rank() over (w order by day) window w as (order by id)", "already has an ORDER BY"},
-            {"sum(rank() over (order by id)) over ()", "cannot be nested"},
-            {"rank() over (order by id) r, sum(r) over ()", "cannot be nested"},
-            {"rank() over w window w as (order by rank() over w)", "cannot be nested"},
+            {"rank() over w window w as (order by rank() over w)", "is part of its own window"},
         });
 }
 

@@ -3,5 +3,7 @@
 #include "sql/expressions.hpp"
 #include "sql/functions.hpp"
 #include "sql/plans.hpp"
+#include "sql/recipes.hpp"
 #include "sql/spelling.hpp"
+#include "sql/statements.hpp"
 #include "sql/stored_cases.hpp"

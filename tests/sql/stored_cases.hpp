@@ -3,6 +3,8 @@
 
 #include "sql/case_table.hpp"
 
+#include <date/tz.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -38,10 +40,12 @@ inline std::vector<Found> values_of(const ml::detail::AnyColumn& values) {
 }
 
 inline bool agrees(const Found& found, const Json& expected) {
-    using enum ml::detail::TypeKind;
+    using Kind = ml::detail::TypeKind;
     if (found.value.is_null() || expected.is_null()) return found.value == expected;
-    if (found.kind == date || found.kind == timestamp) return expected.is_string() && found.value == ticks_of(expected);
-    if (found.kind != floating && (found.kind != decimal || expected.is_string())) return found.value == expected;
+    if (found.kind == Kind::date || found.kind == Kind::timestamp)
+        return expected.is_string() && found.value == ticks_of(expected);
+    if (found.kind != Kind::floating && (found.kind != Kind::decimal || expected.is_string()))
+        return found.value == expected;
     const double real = double_of(found.value);
     const double wanted = double_of(expected);
     if (!std::isfinite(wanted)) return std::isnan(wanted) ? std::isnan(real) : real == wanted;
@@ -110,7 +114,13 @@ inline const std::vector<StoredCase>& stored_cases() {
 }
 
 inline ml::Table select_case(const StoredCase& stored, const ml::Options& options) {
-    return ml::select(stored.table, stored.json.at("select").get<std::string>(), options);
+    const std::string nulls = stored.json.value("nulls", "lowest");
+    ml::Dialect dialect;
+    if (nulls != "lowest") dialect.nulls = nulls == "highest" ? ml::NullOrder::highest : ml::NullOrder::last;
+    if (stored.json.contains("time_zone")) {
+        dialect.time_zone = date::locate_zone(stored.json.at("time_zone").get<std::string>());
+    }
+    return ml::select(stored.table, stored.json.at("select").get<std::string>(), options, dialect);
 }
 
 /// What is wrong with the case's result, or nothing.

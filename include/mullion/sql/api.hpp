@@ -2,6 +2,8 @@
 #pragma once
 
 #include <mullion/core/options.hpp>
+#include <mullion/sql/dialect.hpp>
+#include <mullion/sql/parse/text.hpp>
 #include <mullion/table/table.hpp>
 
 #include <string>
@@ -9,15 +11,18 @@
 
 namespace mullion {
 
-/// Computes a select list, with optional WINDOW and QUALIFY clauses, on `table`. Rows keep their input order. Computed
-/// columns own their values; one that is merely passed through may share the input's. Calls with the same keys share a
-/// sort. A bad query raises an `Error` that gives its line and column.
+/// Runs one SQL statement on `table`, which every FROM that names no WITH statement means. SELECT and FROM may be left
+/// out. Rows keep their input order until an ORDER BY. Computed columns own their values; one that is merely passed
+/// through may share the input's. Calls with the same keys share a sort. A bad statement raises an `Error` that gives
+/// its line and column.
 ///
-///     ml::select(sales, "store, amount / sum(amount) over w as share window w as (partition by store)");
-[[nodiscard]] Table select(const Table& table, std::string_view text, const Options& options = {});
+///     ml::select(sales, "select store, sum(amount) / sum(sum(amount)) over () as share from sales group by store");
+[[nodiscard]] Table select(const Table& table, std::string_view text, const Options& options = {},
+                           const Dialect& dialect = {});
 
-/// How `select` would run `text`, for people: each sort, the functions on it, and the algorithm of each. It computes no
-/// row, and refuses a bad query as `select` does.
-[[nodiscard]] std::string explain(const Table& table, std::string_view text);
+/// How `select` would run `text`, for people: each sort, the functions on it with the algorithm of each, and each step
+/// that picks rows. It computes no row, and refuses a bad statement as `select` does.
+[[nodiscard]] std::string explain(const Table& table, std::string_view text, const Options& options = {},
+                                  const Dialect& dialect = {});
 
 }  // namespace mullion

@@ -1,4 +1,4 @@
-// The way from SQL text to its answer: parse, bind, then run or describe.
+// The way from SQL text to its answer: parse, bind, schedule, then run or describe.
 #pragma once
 
 #include <mullion/core/context.hpp>
@@ -6,10 +6,15 @@
 #include <mullion/sql/api.hpp>
 #include <mullion/sql/parse/parser.hpp>
 #include <mullion/sql/plan/binder.hpp>
+#include <mullion/sql/plan/confinement.hpp>
+#include <mullion/sql/prepared.hpp>
 #include <mullion/sql/run/execute.hpp>
 #include <mullion/sql/run/explain.hpp>
 #include <mullion/table/table.hpp>
 
+#include <cstddef>
+#include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,25 +23,48 @@ namespace mullion {
 namespace detail::sql {
 
 /// The plan borrows `text` and the table's names.
-inline Plan make_plan(const Table& table, std::string_view text) {
+inline Plan make_plan(const Table& table, std::string_view text, const Dialect& dialect) {
     const QueryText query{text};
-    return Binder(Access::inside(table), query, parse(query)).bind();
+    return bind_statement(Access::inside(table), query, parse(query, dialect.nulls), dialect);
+}
+
+class Prepared {
+    const Table schema_;
+    const std::string text_;
+
+public:
+    Prepared(Table schema, std::string_view text, const Dialect& dialect)
+        : schema_(std::move(schema)), text_(text), plan(make_plan(schema_, text_, dialect)), schedule(plan) {}
+
+    const Plan plan;
+    const Schedule schedule;
+};
+
+MULLION_ENTRY std::shared_ptr<const Prepared> prepare_for_partitions(const Table& schema,
+                                                                     std::span<const std::size_t> keys,
+                                                                     std::string_view text, const Dialect& dialect) {
+    auto prepared = std::make_shared<const Prepared>(schema, text, dialect);
+    require_confined(prepared->plan, Access::inside(schema), keys);
+    return prepared;
+}
+
+MULLION_ENTRY Table run_prepared(const Prepared& prepared, const Table& part, std::size_t first_row,
+                                 const Options& options) {
+    Context context(options);
+    return Access::make<Table>(execute(prepared.plan, prepared.schedule, Access::inside(part), first_row, context));
 }
 
 }  // namespace detail::sql
 
-MULLION_ENTRY Table select(const Table& table, std::string_view text, const Options& options) {
-    detail::Context context(options);
-    const detail::sql::Plan plan = detail::sql::make_plan(table, text);
-    detail::TableData result = detail::sql::execute(plan, table.row_count(), context);
-    result.metadata = detail::Access::inside(table).metadata;
-    return detail::Access::make<Table>(std::move(result));
+MULLION_ENTRY Table select(const Table& table, std::string_view text, const Options& options, const Dialect& dialect) {
+    return detail::sql::run_prepared(detail::sql::Prepared(table, text, dialect), table, 0, options);
 }
 
-MULLION_ENTRY std::string explain(const Table& table, std::string_view text) {
-    const Options options;
+MULLION_ENTRY std::string explain(const Table& table, std::string_view text, const Options& options,
+                                  const Dialect& dialect) {
     detail::Context context(options);
-    return detail::sql::describe(detail::sql::make_plan(table, text), context);
+    const detail::sql::Prepared prepared(table, text, dialect);
+    return detail::sql::Explanation(prepared.plan, detail::Access::inside(table), context).text(prepared.schedule);
 }
 
 }  // namespace mullion

@@ -1,6 +1,7 @@
 // The libFuzzer targets: any bytes give a sound result, or raise an ml::Error of one line. FUZZ_TARGET picks one.
 #include <mullion/sql.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -51,12 +52,12 @@ ml::Table awkward_table() {
 
 [[maybe_unused]] void fuzz_parser(std::string_view text) {
     namespace sql = ml::detail::sql;
-    const sql::Query query = sql::parse(sql::QueryText{text});
+    const sql::Statement query = sql::parse(sql::QueryText{text});
     for (sql::ExpressionId id = 0; id < query.expressions.size(); ++id) {
         const auto& [form, span] = query.expressions[id];
         if (span.begin >= span.end || span.end > text.size()) std::abort();
         const auto* operation = std::get_if<sql::Operation>(&form);
-        if (operation != nullptr && (operation->left >= id || operation->right >= id)) std::abort();
+        if (operation != nullptr && std::ranges::max(operation->operands) >= id) std::abort();
     }
 }
 

@@ -41,8 +41,9 @@ protected:
     }
 
     void refuse_subquery() const {
-        const bool with =
-            tokens_.sees("WITH") && sees_name(1) && (tokens_.sees("AS", 2) || tokens_.sees("RECURSIVE", 1));
+        const bool defines =
+            tokens_.sees("RECURSIVE", 1) ? sees_name(2) : tokens_.sees("AS", 2) && tokens_.sees("(", 3);
+        const bool with = tokens_.sees("WITH") && sees_name(1) && defines;
         if (!with && !tokens_.sees("SELECT")) return;
         query_.fail(ErrorCode::unsupported, tokens_.peek().span,
                     "a subquery inside an expression is not supported: a window such as max(x) OVER () does the job "

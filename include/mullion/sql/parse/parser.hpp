@@ -1,97 +1,174 @@
-// Parses a query: the select list, WINDOW and QUALIFY.
+// Parses a statement: WITH, FROM and subqueries, which it lays out as one chain of selects.
 #pragma once
 
 #include <mullion/core/error.hpp>
-#include <mullion/sql/parse/call_parser.hpp>
+#include <mullion/sql/parse/clause_parser.hpp>
 #include <mullion/sql/parse/lexer.hpp>
-#include <mullion/sql/parse/syntax.hpp>
+#include <mullion/sql/parse/names.hpp>
+#include <mullion/sql/parse/statement.hpp>
 #include <mullion/sql/parse/text.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace mullion::detail::sql {
 
-class Parser : CallParser {
+class Parser final : ClauseParser {
 public:
-    explicit Parser(QueryText query) : CallParser{query} {}
+    Parser(QueryText query, NullOrder nulls) : ClauseParser{query, nulls} {}
 
-    MULLION_COLD Query parse() {
-        Query query;
-        tokens_.take("SELECT");
-        if (tokens_.sees("DISTINCT")) refuse_clause();
-        do {
-            query.items.push_back(item());
-        } while (tokens_.take(",") && !sees_end_of_list());
-        while (true) {  // DuckDB writes WINDOW first, and BigQuery and Databricks QUALIFY.
-            if (tokens_.take("WINDOW")) {
-                named_windows(query);
-            } else if (!query.qualify && tokens_.take("QUALIFY")) {
-                query.qualify = expression();
-            } else {
-                break;
-            }
-        }
-        if (sees_foreign_clause()) refuse_clause();
+    MULLION_COLD Statement parse() && {
+        statement();
         const bool ended = tokens_.take(";");
         if (!tokens_.sees(TokenKind::end)) {
-            tokens_.fail_expecting(ended || query.qualify ? "the end of the query"
-                                                          : "a comma, WINDOW, QUALIFY or the end of the query");
+            tokens_.fail_expecting(ended ? "the end of the query" : "a comma, a later clause or the end of the query");
         }
-        query.expressions = std::move(expressions_);
-        return query;
+        return {std::move(expressions_), std::move(selects_)};
     }
 
 private:
-    bool sees_end_of_list() const {
-        return tokens_.sees(TokenKind::end) || tokens_.sees(";") || tokens_.sees("WINDOW") || tokens_.sees("QUALIFY") ||
-               tokens_.sees("FROM");
-    }
+    struct WithName {
+        Name name;
+        std::vector<Name> columns;
+        bool read = false;
+    };
 
-    bool sees_foreign_clause() const {
-        return tokens_.sees("FROM") || tokens_.sees("WHERE") || tokens_.sees("HAVING") || tokens_.sees("JOIN") ||
-               tokens_.sees("LIMIT") || tokens_.sees("UNION") || tokens_.sees("BY", 1);
-    }
+    /// The names of one WITH clause, and of those around it.
+    struct WithClause {
+        WithClause* outer = nullptr;
+        Names places = {};
+        std::vector<WithName> names = {};
+    };
 
-    [[noreturn]] void refuse_clause() const {
-        query_.fail(ErrorCode::syntax, tokens_.peek().span,
-                    "expected only a select list, WINDOW and QUALIFY, but found ", in_quotes(tokens_.spelling()),
-                    tokens_.sees("BY", 1) ? " BY" : "",
-                    tokens_.sees("FROM") ? ": leave it out, since the table is passed beside the text" : "");
-    }
+    MULLION_COLD void statement() {
+        WithClause clause{.outer = with_};
+        with_ = &clause;
+        if (sees_with()) with(clause);
 
-    MULLION_COLD SelectItem item() {
-        SelectItem result;
-        if (tokens_.take("*")) {
-            if (!tokens_.take("EXCEPT") && !tokens_.take("EXCLUDE")) return result;
-            const bool bracketed = tokens_.take("(");
-            do {
-                result.except.push_back(name("a column"));
-            } while (bracketed && tokens_.take(","));
-            if (bracketed) tokens_.expect(")");
-            return result;
+        Select select;
+        if (tokens_.sees("(") && sees_subquery()) {  // A statement in brackets gives all that it selects.
+            select.items.emplace_back().star.span = tokens_.peek().span;
+            select.from = from();
+        } else {
+            select_list(select);
+            if (tokens_.take("FROM")) select.from = from();
         }
-        result.expression = expression();
-        if (tokens_.take("AS")) {  // After AS, even a reserved word is a name.
-            if (!tokens_.sees(TokenKind::word) && !sees_name()) tokens_.fail_expecting("a name for the column");
-            const Token token = tokens_.next();
-            result.alias = Name{tokens_.content(token), token.span};
-        } else if (sees_name() && !sees_foreign_clause()) {
-            result.alias = name("a name for the column");
+        later_clauses(select);
+        selects_.push_back(std::move(select));
+
+        with_ = clause.outer;
+        for (const WithName& defined : clause.names) {
+            if (defined.read || !(tokens_.sees(TokenKind::end) || sees_any("; )"))) continue;
+            query_.fail(ErrorCode::unknown_name, defined.name.span, "nothing reads the WITH name ",
+                        in_quotes(defined.name.text), ": name it in a FROM, or delete it. Any other name in a FROM ",
+                        "means the table that was passed");
         }
+    }
+
+    [[nodiscard]] bool sees_subquery() const {
+        return tokens_.sees("SELECT", 1) || (tokens_.sees("WITH", 1) && sees_name(2) && tokens_.sees("AS", 3));
+    }
+
+    /// A column may be called `with`, as in `with x` or `with in (1, 2)`.
+    [[nodiscard]] MULLION_COLD bool sees_with() const {
+        if (!tokens_.sees("WITH") || !sees_name(1) || sees_any("ISNULL NOTNULL LIKE ILIKE DIV", 1)) return false;
+        return sees_any("( AS", 2) || (tokens_.sees("RECURSIVE", 1) && sees_name(2));
+    }
+
+    MULLION_COLD void with(WithClause& clause) {
+        tokens_.next();
+        if (tokens_.sees("RECURSIVE") && !sees_any("( AS", 1)) {
+            refuse("recursion (WITH RECURSIVE) is", "make the rows in your program; a recurrence is ml::scan");
+        }
+        do {
+            WithName defined{name("a name for the statement"), column_names()};
+            if (clause.places.find(query_, defined.name)) {
+                query_.fail(ErrorCode::syntax, defined.name.span, "the WITH name ", in_quotes(defined.name.text),
+                            " is defined twice");
+            }
+            tokens_.expect("AS");
+            if (!tokens_.take("NOT", "MATERIALIZED")) tokens_.take("MATERIALIZED");
+            subquery();
+            clause.places.add(defined.name.text, clause.names.size());
+            clause.names.push_back(std::move(defined));
+        } while (tokens_.take(","));
+    }
+
+    void subquery() {
+        const Nesting level = nest();
+        tokens_.expect("(");
+        statement();
+        if (!tokens_.take(")")) tokens_.fail_expecting("a comma, a later clause or \")\"");
+    }
+
+    std::vector<Name> column_names() {
+        std::vector<Name> names;
+        if (!tokens_.take("(")) return names;
+        do {
+            names.push_back(name("a name for the column"));
+        } while (tokens_.take(","));
+        tokens_.expect(")");
+        return names;
+    }
+
+    MULLION_COLD From from() {
+        From result;
+        if (tokens_.sees("VALUES", tokens_.sees("(") ? 1 : 0) && tokens_.sees("(", tokens_.sees("(") ? 2 : 1)) {
+            refuse("VALUES is", "put the rows into the table that is passed");
+        }
+        if (tokens_.sees("(")) {
+            subquery();
+        } else {
+            result = named_source();
+        }
+        refuse_second_source();
+        if (std::optional<Name> given = alias("a name for the source")) {
+            result.name = std::move(given);
+            const std::vector<Name> columns = column_names();
+            result.columns.resize(std::max(result.columns.size(), columns.size()));
+            std::copy(columns.begin(), columns.end(), result.columns.begin());
+        }
+        refuse_second_source();
         return result;
     }
 
-    void named_windows(Query& query) {
-        do {
-            Name window_name = name("a name for the window");
-            tokens_.expect("AS");
-            query.windows.push_back({std::move(window_name), window()});
-        } while (tokens_.take(","));
+    MULLION_COLD From named_source() {
+        Name last = name("a table's name or a statement in brackets");
+        WithName* defined = tokens_.sees(".") ? nullptr : find_with_name(last);
+        while (tokens_.take(".")) last = name("a table's name");
+        if (tokens_.sees("(")) refuse("table functions are", "put the rows into the table that is passed");
+        if (defined == nullptr) return {std::move(last)};
+        defined->read = true;
+        return {std::move(last), defined->columns};
     }
+
+    [[nodiscard]] WithName* find_with_name(const Name& wanted) const {
+        for (WithClause* clause = with_; clause != nullptr; clause = clause->outer) {
+            if (const auto place = clause->places.find(query_, wanted)) return &clause->names[*place];
+        }
+        return nullptr;
+    }
+
+    MULLION_COLD void refuse_second_source() const {
+        const bool kind = sees_any("INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI ASOF");
+        if (sees_any(", JOIN") || (kind && sees_any("JOIN OUTER INNER LEFT RIGHT FULL SEMI ANTI", 1))) {
+            refuse("joins are", "join the tables before the call. To reach other rows of one table, use a window");
+        }
+        if (tokens_.sees("LATERAL") && tokens_.sees("VIEW", 1)) refuse("LATERAL VIEW is", "explode before the call");
+        if (sees_any("PIVOT UNPIVOT") && tokens_.sees("(", 1)) {
+            refuse("PIVOT and UNPIVOT are", "write GROUP BY, with a FILTER on the aggregate for each column");
+        }
+        if (tokens_.sees("TABLESAMPLE") && tokens_.sees("(", 1)) refuse("TABLESAMPLE is", "write WHERE or LIMIT");
+    }
+
+    std::vector<Select> selects_;
+    WithClause* with_ = nullptr;
 };
 
-inline Query parse(QueryText query) { return Parser{query}.parse(); }
+inline Statement parse(QueryText query, NullOrder nulls = NullOrder::lowest) { return Parser{query, nulls}.parse(); }
 
 }  // namespace mullion::detail::sql

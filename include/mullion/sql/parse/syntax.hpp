@@ -15,7 +15,7 @@
 
 namespace mullion::detail::sql {
 
-/// A place in `Query::expressions`.
+/// A place in `Statement::expressions`.
 using ExpressionId = std::size_t;
 
 /// The name of a column, an alias, a window or a function.
@@ -112,24 +112,6 @@ struct Call {
 struct Expression {
     std::variant<Name, Literal, Operation, Call> form;
     Span span;
-};
-
-struct SelectItem {
-    std::optional<ExpressionId> expression;  // None for `*`.
-    std::optional<Name> alias;
-    std::vector<Name> except;  // The columns that `*` leaves out.
-};
-
-struct NamedWindow {
-    Name name;
-    WindowClause window;
-};
-
-struct Query {
-    std::vector<Expression> expressions;  // Each stands after its operands.
-    std::vector<SelectItem> items;
-    std::vector<NamedWindow> windows;
-    std::optional<ExpressionId> qualify;
 };
 
 }  // namespace mullion::detail::sql

@@ -1,16 +1,16 @@
-// Turns a parsed query into a plan for one table.
+// Turns each select of a statement into stages of the plan, clause by clause.
 #pragma once
 
-#include <mullion/sql/expression/scalars.hpp>
-#include <mullion/sql/plan/call_binder.hpp>
-#include <mullion/sql/plan/names.hpp>
-#include <mullion/sql/plan/plan.hpp>
-#include <mullion/sql/scalar/row_numbers.hpp>
-#include <mullion/table/table.hpp>
+#include <mullion/core/error.hpp>
+#include <mullion/sql/parse/statement.hpp>
+#include <mullion/sql/plan/expression_binder.hpp>
+#include <mullion/sql/plan/grouping.hpp>
+#include <mullion/sql/plan/planner.hpp>
+#include <mullion/sql/scalar/constant.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,163 +20,215 @@
 
 namespace mullion::detail::sql {
 
-inline std::vector<ExpressionId> expressions_in(const WindowClause& window) {
-    std::vector<ExpressionId> all = window.partition_by;
-    for (const SortKey& key : window.order_by) all.push_back(key.key);
-    if (window.frame && window.frame->start.offset) all.push_back(*window.frame->start.offset);
-    if (window.frame && window.frame->end.offset) all.push_back(*window.frame->end.offset);
-    return all;
-}
+/// The select list is bound first, so that every other clause can use its aliases. The stages then follow in the order
+/// that SQL gives the clauses.
+class SelectBinder {
+    using Prefer = ExpressionBinder::Prefer;
 
-class Binder {
 public:
-    Binder(const TableData& table, QueryText text, const Query& query)
-        : table_(table), text_(text), query_(query), windows_(text, query.windows), uses_(query.expressions.size()) {
-        for (std::size_t i = 0; i < table.columns.size(); ++i) columns_.add(table.columns[i].name, i);
-    }
+    SelectBinder(Planner& planner, const Statement& statement, std::size_t index)
+        : planner_(planner),
+          graph_(planner.plan.graph),
+          statement_(statement),
+          select_(statement.selects[index]),
+          is_last_(index + 1 == statement.selects.size()),
+          binder_(planner, statement, index) {}
 
-    MULLION_COLD Plan bind() && {
-        for (const SelectItem& item : query_.items) {
-            if (item.expression) {
-                add_output(*item.expression, item.alias);
-            } else {
-                add_all_columns(item.except);
-            }
+    MULLION_COLD void bind() && {
+        for (const SelectItem& item : select_.items) add_outputs(item);
+        const Pick where = filter("WHERE", select_.where, Prefer::column);
+        bind_group_keys();
+        const Pick having = filter("HAVING", select_.having, Prefer::key_then_alias);
+        const Pick qualify = filter("QUALIFY", select_.qualify, grouped() ? Prefer::key_then_alias : Prefer::column);
+        const Pick order = bind_order();
+
+        if (where.condition) {
+            binder_.refuse_window({*where.condition, where.span}, "WHERE", "write QUALIFY, or use a subquery");
+            binder_.refuse_aggregate({*where.condition, where.span}, "WHERE", "write HAVING");
         }
-        if (query_.qualify) {
-            const Use condition = bind(*query_.qualify);
-            if (!is_truth(plan_.graph[condition.node].type)) {
-                plan_.graph.fail_type(condition.span, "QUALIFY expects a condition", condition.node);
-            }
-            plan_.qualify = condition.node;
+        if (having.condition) binder_.refuse_window({*having.condition, having.span}, "HAVING", "write QUALIFY");
+        add(where);
+        if (grouped()) group({&having, &qualify, &order});
+        add(having);
+        for (WindowCall& call : binder_.windows) planner_.plan.stages.back().windows.push_back(std::move(call));
+        add(qualify);
+        if (select_.distinct) keep_distinct(order);
+        add(order);
+
+        for (const NamedWindow& named : select_.windows) binder_.check(named.window);
+        for (std::size_t i = 0; is_last_ && i < outputs_.size(); ++i) {
+            outputs_[i].node = planner_.scalars.storable(outputs_[i].node, spans_[i]);
         }
-        for (const NamedWindow& named : query_.windows)
-            bind_inside_call(expressions_in(windows_.resolve(named.window)));
-        return std::move(plan_);
+        planner_.plan.outputs = std::move(outputs_);
     }
 
 private:
-    MULLION_COLD void add_output(ExpressionId id, const std::optional<Name>& alias) {
-        auto [node, span] = bind(id);
-        std::string name{text_[span]};
-        if (const auto* written = std::get_if<Name>(&query_.expressions[id].form)) {
-            const auto index = columns_.find(text_, *written);
-            name = index ? table_.columns[*index].name : written->text;
-        }
-        if (alias) aliases_.add(alias->text, node);
-        if (months_of(plan_.graph[node]) != 0)
-            plan_.graph.fail_type(span, "expected a value that a column can hold", node);
-        const LogicalType& type = plan_.graph[node].type;
-        if (type.kind == TypeKind::duration && type.unit == TimeUnit::day) {  // Arrow has no such unit.
-            node = scalars_.converted(node, LogicalType::duration(TimeUnit::second));
-        }
-        plan_.outputs.push_back({alias ? alias->text : name, node});
+    [[nodiscard]] bool grouped() const {
+        return !select_.group_by.empty() || select_.group_by_all || select_.having || !binder_.aggregates.empty();
     }
 
-    MULLION_COLD void add_all_columns(const std::vector<Name>& except) {
-        std::vector<bool> left_out(table_.columns.size());
-        for (const Name& name : except) {
-            const auto index = columns_.find(text_, name);
-            if (!index) fail_unknown(name);
-            left_out[*index] = true;
+    void add(const Pick& pick) {
+        if (pick.kind != Pick::Kind::all) planner_.pick(pick);
+    }
+
+    MULLION_COLD void add_outputs(const SelectItem& item) {
+        Span span = item.star.span;
+        if (item.expression) {
+            const Use given = binder_.bind(*item.expression);
+            const auto* column = std::get_if<Name>(&statement_.expressions[*item.expression].form);
+            span = given.span;
+            outputs_.push_back({item.alias          ? item.alias->text
+                                : column != nullptr ? binder_.scope.spelling(*column)
+                                                    : std::string{graph_.query()[span]},
+                                given.node});
+            if (item.alias) binder_.scope.add_alias(*item.alias, given.node);
+            planner_.named(given.node);
+        } else {
+            binder_.scope.expand(item, outputs_);
         }
-        for (std::size_t i = 0; i < left_out.size(); ++i) {
-            if (!left_out[i]) plan_.outputs.push_back({table_.columns[i].name, column(i)});
+        if (!is_last_) planner_.expand(outputs_.size() - spans_.size(), span);
+        spans_.resize(outputs_.size(), span);
+    }
+
+    MULLION_COLD Pick filter(std::string_view clause, std::optional<ExpressionId> condition, Prefer prefer) {
+        if (!condition) return {};
+        const auto [node, span] = binder_.bind(*condition, prefer);
+        if (!is_truth(graph_[node].type)) graph_.fail_type(span, std::string{clause} + " expects a condition", node);
+        return {Pick::Kind::filter, clause, span, node};
+    }
+
+    [[nodiscard]] std::optional<std::int64_t> constant_integer(NodeId id) const {
+        const Node& node = graph_[id];
+        const bool fits = node.constant && node.values && node.type.is_integer() && node.type.cell() == CellKind::int64;
+        return fits ? value_of<std::int64_t>(*node.values) : std::nullopt;
+    }
+
+    /// A key of GROUP BY or ORDER BY, where an integer literal counts the outputs from 1.
+    MULLION_COLD Use key(std::string_view clause, ExpressionId id, Prefer prefer) {
+        Use given = binder_.bind(id, prefer);
+        const bool literal = std::holds_alternative<Literal>(statement_.expressions[id].form);
+        if (const auto ordinal = literal ? constant_integer(given.node) : std::nullopt) {
+            if (*ordinal < 1 || std::cmp_greater(*ordinal, outputs_.size())) {
+                graph_.query().fail(ErrorCode::out_of_range, given.span, clause,
+                                    " expects a column's place, from 1 to ", std::to_string(outputs_.size()),
+                                    ", but found ", std::to_string(*ordinal));
+            }
+            given.node = outputs_[static_cast<std::size_t>(*ordinal - 1)].node;
+        }
+        return comparable(clause, given);
+    }
+
+    [[nodiscard]] Use comparable(std::string_view clause, Use given) const {
+        const LogicalType& type = graph_[given.node].type;
+        if (type.kind == TypeKind::opaque && (type.layout != TypeLayout::list || !graph_[given.node].name.empty())) {
+            graph_.fail_type(given.span, std::string{clause} + " expects values that can be compared", given.node);
+        }
+        return given;
+    }
+
+    MULLION_COLD void bind_group_keys() {
+        for (const ExpressionId id : select_.group_by) {
+            const Use given = key("GROUP BY", id, Prefer::column);
+            binder_.refuse_window(given, "GROUP BY", ExpressionBinder::by_subquery);
+            binder_.refuse_aggregate(given, "GROUP BY", ExpressionBinder::by_subquery);
+            binder_.group_keys.push_back(given.node);
+        }
+        for (std::size_t i = 0; select_.group_by_all && i < outputs_.size(); ++i) {
+            const NodeId id = outputs_[i].node;
+            if (graph_[id].constant || binder_.reads_window(id) || binder_.reads_aggregate(id)) continue;
+            binder_.group_keys.push_back(comparable("GROUP BY", {id, spans_[i]}).node);
         }
     }
 
-    /// Walks with a stack of its own, since a long chain such as `a + b + ...` is as deep as it is long.
-    MULLION_COLD Use bind(ExpressionId root) {
-        std::vector<ExpressionId> pending{root};
-        Use last = uses_[root].value_or(Use{});
-        while (!pending.empty()) {
-            const ExpressionId id = pending.back();
-            const auto& [form, span] = query_.expressions[id];
-            if (uses_[id]) {
-                pending.pop_back();
-            } else if (const auto* operation = std::get_if<Operation>(&form)) {
-                const std::optional<Use> left = uses_[operation->left];
-                const std::optional<Use> right = uses_[operation->right];
-                if (left && right) {
-                    uses_[id] = last = {scalars_.operation(operation->op, left->node, right->node, span), span};
-                } else {
-                    pending.push_back(left ? operation->right : operation->left);
-                }
-            } else if (const auto* literal = std::get_if<Literal>(&form)) {
-                uses_[id] = last = {scalars_.literal(*literal, span), span};
-            } else if (const auto* name = std::get_if<Name>(&form)) {
-                uses_[id] = last = {named(*name), span};
-            } else {
-                uses_[id] = last = {call(std::get<Call>(form), span), span};
+    /// DuckDB's and Spark's `ORDER BY ALL`, unless something has that name.
+    [[nodiscard]] bool orders_by_all() {
+        if (select_.order_by.size() != 1) return false;
+        const Expression& only = statement_.expressions[select_.order_by.front().key];
+        const auto* name = std::get_if<Name>(&only.form);
+        return name != nullptr && same_word(graph_.query()[only.span], "ALL") && !binder_.scope.alias(*name) &&
+               !binder_.scope.column(*name);
+    }
+
+    MULLION_COLD Pick bind_order() {
+        if (select_.order_by.empty() && !select_.limit && !select_.offset) return {};
+        Pick order{Pick::Kind::ordered, select_.order_by.empty() ? "LIMIT or OFFSET" : "ORDER BY"};
+        const bool by_all = orders_by_all();
+        for (SortKey written : select_.order_by) {
+            order.span = statement_.expressions[written.key].span;
+            for (std::size_t i = 0; i < (by_all ? outputs_.size() : 1); ++i) {
+                written.key = by_all ? comparable("ORDER BY", {outputs_[i].node, spans_[i]}).node
+                                     : key("ORDER BY", written.key, Prefer::alias).node;
+                order.keys.order.push_back(written);
             }
         }
-        return last;
+        if (select_.limit) order.count = row_count("LIMIT", *select_.limit, order);
+        if (select_.offset) order.offset = row_count("OFFSET", *select_.offset, order);
+        return order;
     }
 
-    NodeId column(std::size_t index, Span span = {}) {
-        const auto& [name, values] = table_.columns[index];
-        return plan_.graph.intern("column " + std::to_string(index),
-                                  {.type = values.type(), .span = span, .name = name, .values = values});
-    }
-
-    MULLION_COLD NodeId named(const Name& name) {
-        if (const auto index = columns_.find(text_, name)) return column(*index, name.span);
-        if (const auto alias = aliases_.find(text_, name)) {
-            if (inside_call_ && plan_.graph[*alias].windowed) fail_nested(name.span);
-            return *alias;
+    MULLION_COLD std::size_t row_count(std::string_view clause, ExpressionId id, Pick& order) {
+        const auto [node, span] = binder_.bind(id);
+        const std::optional<std::int64_t> count = constant_integer(node);
+        if (!count) graph_.fail_type(span, std::string{clause} + " expects a constant integer", node);
+        if (*count < 0) {
+            graph_.query().fail(ErrorCode::invalid_argument, span, clause, " expects 0 or more, but found ",
+                                std::to_string(*count));
         }
-        if (!same_word(name.text, "input_order")) fail_unknown(name);
-        const LogicalType type = LogicalType::integer();
-        const AnyColumn numbers = column_of<std::int64_t>(std::make_shared<RowNumbers>(table_.rows), type);
-        return plan_.graph.intern("input_order", {.type = type, .span = name.span, .values = numbers});
+        if (order.keys.order.empty()) order.span = span;
+        return static_cast<std::size_t>(std::min(*count, std::int64_t{max_rows}));
     }
 
-    void bind_inside_call(const std::vector<ExpressionId>& expressions) {
-        inside_call_ = true;
-        for (const ExpressionId id : expressions) bind(id);
-        inside_call_ = false;
+    static void add_reads(const Pick& pick, std::vector<Use>& reads) {
+        if (pick.condition) reads.push_back({*pick.condition, pick.span});
+        for (const SortKey& key : pick.keys.order) reads.push_back({key.key, pick.span});
     }
 
-    MULLION_COLD NodeId call(const Call& written, Span span) {
-        CallBinder binder(plan_.graph, scalars_, uses_, written, span);
-        if (!written.over)
-            text_.fail(ErrorCode::syntax, {span.end, span.end}, "expected OVER after ", printable(text_[span]));
-        if (inside_call_) fail_nested(span);
-        const WindowClause window = windows_.resolve(*written.over);
-        bind_inside_call(expressions_in(written));
-        bind_inside_call(expressions_in(window));
-
-        WindowCall bound = binder.bind(window);
-        const std::size_t known = plan_.graph.size();
-        const Node node{.type = result_type(plan_.graph, bound), .span = span, .windowed = true};
-        const NodeId result = bound.result = plan_.graph.intern(signature(bound), node);
-        if (result == known) plan_.calls.push_back(std::move(bound));
-        return result;
+    MULLION_COLD void group(std::initializer_list<const Pick*> later) {
+        std::vector<Use> reads;
+        for (std::size_t i = 0; i < outputs_.size(); ++i) reads.push_back({outputs_[i].node, spans_[i]});
+        for (const Pick* pick : later) add_reads(*pick, reads);
+        std::vector<NodeId> settled = binder_.group_keys;
+        for (const WindowCall& call : binder_.aggregates) settled.push_back(call.result);
+        for (const WindowCall& call : binder_.windows) {
+            settled.push_back(call.result);
+            for (const NodeId id : inputs_of(call)) reads.push_back({id, graph_[call.result].span});
+        }
+        require_settled(planner_, binder_.scope, reads, std::move(settled),
+                        " differs within a group: add it to GROUP BY, or put it in an aggregate such as any_value");
+        const Span span = select_.group_by.empty() ? first_span() : statement_.expressions[select_.group_by[0]].span;
+        add_groups(planner_, span, binder_.group_keys, std::move(binder_.aggregates));
     }
 
-    [[noreturn]] void fail_nested(Span span) const {
-        text_.fail(ErrorCode::syntax, span, "window calls cannot be nested: select ", printable(text_[span]),
-                   " first, then select again from that result");
+    MULLION_COLD void keep_distinct(const Pick& order) {
+        std::vector<NodeId> keys;
+        for (std::size_t i = 0; i < outputs_.size(); ++i) {
+            keys.push_back(comparable("DISTINCT", {outputs_[i].node, spans_[i]}).node);
+        }
+        std::vector<Use> reads;
+        add_reads(order, reads);
+        require_settled(planner_, binder_.scope, reads, keys,
+                        " is not selected, so DISTINCT rows cannot be ordered by it");
+        add_firsts(planner_, "DISTINCT", first_span(), keys);
     }
 
-    [[noreturn]] void fail_unknown(const Name& name) const {
-        std::vector<std::string_view> known = columns_.all();
-        known.insert(known.end(), aliases_.all().begin(), aliases_.all().end());
-        text_.fail(ErrorCode::unknown_name, name.span, "unknown column ", in_quotes(name.text),
-                   text_[name.span].starts_with('"') ? " (text goes in single quotes)" : "",
-                   nearest_hint(name.text, known));
-    }
+    [[nodiscard]] Span first_span() const { return spans_.empty() ? Span{} : spans_.front(); }
 
-    const TableData& table_;
-    QueryText text_;
-    const Query& query_;
-    NamedWindows windows_;
-    Names columns_;
-    Names aliases_;
-    std::vector<std::optional<Use>> uses_;
-    Plan plan_{Graph{text_}};
-    Scalars scalars_{plan_.graph};
-    bool inside_call_ = false;
+    Planner& planner_;
+    Graph& graph_;
+    const Statement& statement_;
+    const Select& select_;
+    bool is_last_;
+    ExpressionBinder binder_;
+    std::vector<NamedNode> outputs_;
+    std::vector<Span> spans_;  // Of each output.
 };
+
+MULLION_COLD inline Plan bind_statement(const TableData& table, QueryText text, const Statement& statement,
+                                        const Dialect& dialect) {
+    Planner planner(table, text, dialect, statement.expressions.size());
+    for (std::size_t i = 0; i < statement.selects.size(); ++i) SelectBinder(planner, statement, i).bind();
+    planner.plan.has_from = statement.selects.back().from.has_value();
+    return std::move(planner.plan);
+}
 
 }  // namespace mullion::detail::sql

@@ -1,4 +1,4 @@
-// A query with its names resolved and its types checked. Making one reads no row of the table.
+// A window call with its names resolved and its types checked.
 #pragma once
 
 #include <mullion/sql/expression/graph.hpp>
@@ -73,17 +73,5 @@ MULLION_COLD inline std::string signature(const WindowCall& call) {
     for (const SortKey& key : call.window.order) add(key.key, key.descending, key.nulls_first);
     return text;
 }
-
-struct OutputColumn {
-    std::string name;
-    NodeId node = 0;
-};
-
-struct Plan {
-    Graph graph;
-    std::vector<WindowCall> calls = {};
-    std::vector<OutputColumn> outputs = {};
-    std::optional<NodeId> qualify = {};
-};
 
 }  // namespace mullion::detail::sql

@@ -4,53 +4,132 @@
 #include <mullion/sql/run/execute.hpp>
 #include <mullion/sql/run/schedule.hpp>
 
-#include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace mullion::detail::sql {
 
-MULLION_COLD inline std::string describe_keys(const Graph& graph, const WindowKeyNodes& window) {
-    std::string partition;
-    for (const NodeId id : window.partition)
-        partition.append(partition.empty() ? "partition by " : ", ").append(graph.text(id));
-    std::string order;
-    for (const auto& [id, descending, nulls_first] : window.order) {
-        order.append(order.empty() ? "order by " : ", ").append(graph.text(id)).append(descending ? " desc" : "");
-        if (nulls_first == descending) order += nulls_first ? " nulls first" : " nulls last";
-    }
-    if (partition.empty() && order.empty()) return "the whole table";
-    return partition + (partition.empty() || order.empty() ? "" : " ") + order;
-}
+/// It runs every pass on no rows, so that each function tells its own algorithm.
+class Explanation {
+public:
+    Explanation(const Plan& plan, const TableData& table, Context& context)
+        : plan_(plan), graph_(plan.graph), table_(table), context_(context), execution_(plan, table, 0, context) {}
 
-/// It opens every function on no rows, so that each tells its own algorithm.
-MULLION_COLD inline std::string describe(const Plan& plan, Context& context) {
-    constexpr std::size_t longest_text = 200;
-    const Graph& graph = plan.graph;
-    const auto text_of = [&](NodeId id) { return printable(graph.query()[graph[id].span], longest_text); };
-    const Schedule schedule = make_schedule(plan);
-    const TakenRows no_rows(std::array<Row, 0>{}, context.results());
-    const Values values(graph, schedule.needed, 0, &no_rows, context);
-
-    std::string text;
-    if (schedule.top) {
-        text += "top_n: " + describe_keys(graph, schedule.top->ranking->window) + "\n  keeps the rows where " +
-                text_of(schedule.top->ranking->result) + " <= " + std::to_string(schedule.top->n) + "\n";
+    MULLION_COLD std::string text(const Schedule& schedule) && {
+        execution_.relation.keep(TakenRows(Buffer<Row>(), context_.scratch()));
+        if (plan_.has_from) describe_source(schedule);
+        for (const Job& job : schedule.jobs) {
+            if (plan_.has_from) describe_steps(job);
+            execution_.prepare(job);
+            if (job.pass) {
+                describe(*job.pass, job.stage->pick);
+            } else {
+                describe(job.stage->pick);
+                sort_numbers_.clear();
+            }
+        }
+        return text_.empty() ? "no window\n" : std::move(text_);
     }
-    std::size_t sorts = 0;
-    for (const SharedSort& sort : schedule.sorts) {
-        const OpenSort open(graph, sort, values, context);
-        const WindowKeyNodes& window = sort.front()->window;
-        text += open.sorts() ? "sort " + std::to_string(++sorts) : "grouping";
-        text.append(": ").append(describe_keys(graph, window)).append("\n");
+
+private:
+    static void add_to_list(std::string& list, std::string_view opening, const std::string& entry) {
+        list.append(list.empty() ? opening : ", ").append(entry);
+    }
+
+    [[nodiscard]] std::string written(Span span) const {
+        constexpr std::size_t longest = 200;
+        return printable(graph_.query()[span], longest);
+    }
+
+    [[nodiscard]] MULLION_COLD std::string keys_text(const WindowKeyNodes& window) const {
+        std::string partition;
+        for (const NodeId id : window.partition) add_to_list(partition, "partition by ", graph_.text(id));
+        std::string order;
+        for (const auto& [id, descending, nulls_first] : window.order) {
+            add_to_list(order, "order by ", graph_.text(id) + (descending ? " desc" : ""));
+            if (nulls_first == descending) order += nulls_first ? " nulls first" : " nulls last";
+        }
+        if (partition.empty() && order.empty()) return "the whole table";
+        return partition + (partition.empty() || order.empty() ? "" : " ") + order;
+    }
+
+    MULLION_COLD void describe_source(const Schedule& schedule) {
+        std::string read;
+        std::size_t untouched = 0;
+        for (std::size_t i = 0; i < plan_.columns.size(); ++i) {
+            if (const std::optional<NodeId> leaf = plan_.columns[i]; leaf && schedule.read[*leaf]) {
+                add_to_list(read, "", printable(table_.columns[i].name));
+            } else {
+                ++untouched;
+            }
+        }
+        text_.append("read: ").append(read.empty() ? "no column" : read);
+        text_ += untouched > 0 ? " (" + std::to_string(untouched) + " more untouched)\n" : "\n";
+    }
+
+    /// The expressions that become whole columns. All that is under them runs a batch at a time.
+    MULLION_COLD void describe_steps(const Job& job) {
+        std::string steps;
+        for (const NodeId id : job.columns) {
+            if (!graph_[id].step || described_[id]) continue;
+            described_[id] = true;
+            add_to_list(steps, "compute in batches: ", written(graph_[id].span));
+        }
+        if (!steps.empty()) text_.append(steps).append("\n");
+    }
+
+    MULLION_COLD void describe(const Pass& pass, const Pick& pick) {
+        const OpenPass open(graph_, pass, execution_.relation, context_);
+        sort_numbers_.resize(std::max(sort_numbers_.size(), pass.sort + 1));
+        std::size_t& number = sort_numbers_[pass.sort];
+        if (open.sorts() && number != 0) {
+            text_ += "same sort " + std::to_string(number);
+        } else {
+            text_ += open.sorts() ? "sort " + std::to_string(number = ++sorts_) : "grouping";
+        }
+        text_.append(": ").append(keys_text(*pass.keys)).append("\n");
         for (const OpenCall& call : open.calls()) {
-            text.append("  ").append(text_of(call.call.result)).append(": ");
-            text += open.sorts() ? call.function().algorithm() : "one pass";
-            text += call.call.window.order.size() < window.order.size() ? ", on a prefix of the order\n" : "\n";
+            const NodeId result = call.call.result;
+            text_.append("  ").append(result == first_row_call(graph_, pick) ? "first row"
+                                                                             : written(graph_[result].span));
+            text_.append(": ").append(open.sorts() ? call.function().algorithm() : "one pass");
+            text_ += call.call.window.order.size() < pass.keys->order.size() ? ", on a prefix of the order\n" : "\n";
+        }
+        std::optional<Layout> layout;
+        open.run(layout);
+    }
+
+    MULLION_COLD void describe(const Pick& pick) {
+        using Kind = Pick::Kind;
+        const std::string count = std::to_string(pick.count);
+        if (pick.kind == Kind::filter) {
+            text_ += lower(pick.clause) + ": " + written(pick.span) + "\n";
+        } else if (pick.kind == Kind::firsts) {
+            text_ += lower(pick.clause) + ": keeps the first row of each partition\n";
+        } else if (pick.kind == Kind::top_n) {
+            text_ += "top_n: " + keys_text(pick.keys) + "\n  keeps the rows where " + written(pick.span);
+            text_ += " <= " + count + "\n";
+        } else if (pick.kind == Kind::ordered) {
+            const bool limited = pick.count < max_rows;
+            text_ += pick.keys.order.empty() ? "slice" : limited ? "top_n" : "sort " + std::to_string(++sorts_);
+            text_ += ": " + (pick.keys.order.empty() ? "the rows as they stand" : keys_text(pick.keys)) + "\n";
+            if (pick.offset > 0) text_ += "  skips " + std::to_string(pick.offset) + "\n";
+            if (limited) text_ += "  keeps " + count + "\n";
         }
     }
-    if (schedule.condition) text += "qualify: " + text_of(*schedule.condition) + "\n";
-    return text.empty() ? "no window\n" : text;
-}
+
+    const Plan& plan_;
+    const Graph& graph_;
+    const TableData& table_;
+    Context& context_;
+    Execution execution_;
+    std::string text_;
+    std::size_t sorts_ = 0;
+    std::vector<std::size_t> sort_numbers_;  // Of the stage's sorts, or 0 before their first pass.
+    std::vector<bool> described_ = std::vector<bool>(graph_.size());
+};
 
 }  // namespace mullion::detail::sql

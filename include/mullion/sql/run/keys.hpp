@@ -3,8 +3,8 @@
 
 #include <mullion/algorithms/ranked_values.hpp>
 #include <mullion/keys/source_key.hpp>
-#include <mullion/sql/expression/values.hpp>
 #include <mullion/sql/plan/plan.hpp>
+#include <mullion/sql/run/relation.hpp>
 #include <mullion/sql/scalar/row_numbers.hpp>
 
 #include <cstddef>
@@ -60,7 +60,7 @@ private:
 /// The keys of one window. A decimal past 64 bits becomes two.
 class OpenKeys {
 public:
-    OpenKeys(const WindowKeyNodes& window, const Values& values, Memory* memory) {
+    OpenKeys(const WindowKeyNodes& window, const Relation& values, Memory* memory) {
         for (const NodeId id : window.partition) {
             for (const AnyColumn& part : values[id].sort_keys(memory))
                 partition_.push_back(&keeper_.key(part, {}, memory));

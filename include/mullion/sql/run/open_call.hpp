@@ -1,10 +1,10 @@
 // What one call holds while it runs: its sources, its frame, the evaluator's function and the way to its result.
 #pragma once
 
-#include <mullion/sql/expression/values.hpp>
 #include <mullion/sql/plan/frame_binder.hpp>
 #include <mullion/sql/plan/plan.hpp>
 #include <mullion/sql/run/keys.hpp>
+#include <mullion/sql/run/relation.hpp>
 #include <mullion/sweep/function.hpp>
 
 #include <cstddef>
@@ -18,7 +18,7 @@ class OpenCall {
 public:
     using Decode = std::function<AnyColumn(const AnyColumn&)>;
 
-    MULLION_COLD OpenCall(const WindowCall& planned, const Graph& graph, const Values& values, Context& running)
+    MULLION_COLD OpenCall(const WindowCall& planned, const Graph& graph, const Relation& values, Context& running)
         : call(planned),
           type(graph[planned.result].type),
           context(running),
@@ -90,7 +90,7 @@ private:
             });
     }
 
-    const Values& values_;
+    const Relation& values_;
     Function* function_ = nullptr;
     AnyColumn (*take_cells_)(const OpenCall&) = nullptr;
     Decode decode_;

@@ -1,124 +1,85 @@
-// Decides which calls share a sort, and whether `top_n` can drop rows before any is made.
+// A plan as the jobs that run it, each with the columns to keep and to let go.
 #pragma once
 
-#include <mullion/partition/ties.hpp>
-#include <mullion/sql/expression/values.hpp>
-#include <mullion/sql/plan/call_traits.hpp>
-#include <mullion/sql/plan/plan.hpp>
-#include <mullion/sql/scalar/constant.hpp>
+#include <mullion/sql/plan/stages.hpp>
+#include <mullion/sql/plan/walker.hpp>
+#include <mullion/sql/run/dependencies.hpp>
+#include <mullion/sql/run/shared_sorts.hpp>
+#include <mullion/sql/run/top_n_rule.hpp>
 
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace mullion::detail::sql {
 
-/// The calls on one sort, those with more order keys first. The first has them all.
-using SharedSort = std::vector<const WindowCall*>;
-
-struct TopN {
-    const WindowCall* ranking = nullptr;
-    std::int64_t n = 0;
-    Ties ties = Ties::cut;
-    bool exact = false;  // Whether the comparison holds for just the rows that `top_n` picks.
+/// A pass, or else a stage's pick. The pick of the last stage gives the outputs.
+struct Job {
+    const Stage* stage = nullptr;
+    std::optional<Pass> pass = {};
+    std::vector<NodeId> columns = {};  ///< What it has computed into whole columns before it starts.
+    std::vector<NodeId> spent = {};    ///< The columns that no later job reads.
 };
 
-struct Schedule {
-    std::optional<TopN> top;          // All that follows runs on the rows it keeps.
-    std::optional<NodeId> condition;  // What is then left of QUALIFY.
-    std::vector<SharedSort> sorts;
-    std::vector<NodeId> needed;  // The outputs, the condition and the inputs of every call.
-};
+class Schedule {
+public:
+    MULLION_COLD explicit Schedule(const Plan& plan) : stages_(plan.stages) {
+        drop_unread(plan, stages_);
+        const Levels levels = find_levels(plan.graph, stages_);
+        stages_ = TopNRule(plan.graph, levels).apply(std::move(stages_));
+        read = drop_unread(plan, stages_);
+        for (const Stage& stage : stages_) {
+            for (Pass& pass : find_passes(plan.graph, stage, levels)) {
+                std::vector<NodeId> columns = nodes_in(*pass.keys);
+                for (const WindowCall* call : pass.calls) {
+                    for (const NodeId id : inputs_of(*call)) columns.push_back(id);
+                }
+                jobs.push_back({&stage, std::move(pass), std::move(columns)});
+            }
+            jobs.push_back({&stage, {}, stage.pick.condition ? std::vector<NodeId>{} : nodes_in(stage.pick.keys)});
+        }
+        jobs.back().columns = nodes_in(plan.outputs);
+        find_lifetimes(plan);
+    }
 
-/// Whether rows sorted by `longer` are also sorted by `shorter`.
-inline bool is_prefix(const WindowKeyNodes& shorter, const WindowKeyNodes& longer) {
-    return shorter.order.size() <= longer.order.size() &&
-           std::equal(shorter.order.begin(), shorter.order.end(), longer.order.begin()) &&
-           std::ranges::is_permutation(shorter.partition, longer.partition);
-}
+    Schedule(const Schedule&) = delete;
+    Schedule& operator=(const Schedule&) = delete;
 
-inline bool same_keys(const WindowKeyNodes& a, const WindowKeyNodes& b) {
-    return a.order.size() == b.order.size() && is_prefix(a, b);
-}
+    std::vector<Job> jobs;
+    std::vector<bool> read;  ///< By node.
 
-MULLION_COLD inline std::vector<SharedSort> share_sorts(const Graph& graph,
-                                                        const std::vector<const WindowCall*>& calls) {
-    std::vector<SharedSort> sorts;
-    std::size_t most_keys = 0;
-    for (const WindowCall* call : calls) most_keys = std::max(most_keys, call->window.order.size());
-    for (std::size_t keys = most_keys + 1; keys-- > 0;) {
-        for (const WindowCall* call : calls) {
-            if (call->window.order.size() != keys) continue;
-            // A fold of a whole partition needs no sort at all, which beats a share in one.
-            const bool needs_sort = keys > 0 || call->distinct || tallies(*call);
-            const bool may_borrow = needs_sort && ignores_order_of_peers(graph, *call);
-            const auto found = std::ranges::find_if(sorts, [&](const SharedSort& sort) {
-                return (may_borrow ? is_prefix : same_keys)(call->window, sort.front()->window);
+private:
+    /// Follows each job down to the columns that it will find at hand. A costly step on the way becomes a column too,
+    /// if a later job reads it.
+    MULLION_COLD void find_lifetimes(const Plan& plan) {
+        constexpr std::size_t never = ~std::size_t{0};
+        const Graph& graph = plan.graph;
+        std::vector<bool> costly(graph.size());
+        for (const NodeId id : plan.costly) costly[id] = true;
+        std::vector<std::size_t> made_by(graph.size(), never);
+        std::vector<std::size_t> last_read(graph.size(), never);
+        Walker walker(graph);
+        for (std::size_t i = 0; i < jobs.size(); ++i) {
+            std::vector<NodeId> roots = jobs[i].columns;
+            for (const NodeId id : roots) made_by[id] = std::min(made_by[id], i);
+            if (const auto condition = jobs[i].stage->pick.condition; condition && !jobs[i].pass) {
+                roots.push_back(*condition);
+            }
+            walker.walk(std::move(roots), [&](NodeId id) {
+                if (costly[id]) made_by[id] = std::min(made_by[id], i);
+                if (made_by[id] != never || is_leaf(graph[id])) last_read[id] = i;
+                return made_by[id] >= i;
             });
-            (found != sorts.end() ? *found : sorts.emplace_back()).push_back(call);
+        }
+        for (NodeId id = 0; id < graph.size(); ++id) {
+            if (last_read[id] == never) continue;
+            if (costly[id] && made_by[id] < last_read[id]) jobs[made_by[id]].columns.push_back(id);
+            jobs[last_read[id]].spent.push_back(id);
         }
     }
-    return sorts;
-}
 
-/// The limit that a step such as `rank() over w <= 3` or `1 = n` sets, if it is one.
-MULLION_COLD inline std::optional<TopN> limit_in(const Plan& plan, const Step& step) {
-    using enum Operator;
-    const bool flipped = plan.graph[step.left].constant;
-    const Node& bound = plan.graph[flipped ? step.left : step.right];
-    const auto call = std::ranges::find(plan.calls, flipped ? step.right : step.left, &WindowCall::result);
-    if (call == plan.calls.end() || !bound.constant || !bound.values || bound.type != LogicalType::integer()) {
-        return std::nullopt;
-    }
-    const std::optional<Ties> ties = ties_of(*call);
-    const std::optional<std::int64_t> n = value_of<std::int64_t>(*bound.values);
-    if (!ties || !n || *n < 1) return std::nullopt;
-    if (step.op == (flipped ? greater : less)) return TopN{&*call, *n - 1, *ties, true};
-    if (step.op == (flipped ? greater_equal : less_equal)) return TopN{&*call, *n, *ties, true};
-    if (step.op == equal) return TopN{&*call, *n, *ties, *n == 1};
-    return std::nullopt;
-}
-
-/// A limit among the conditions that QUALIFY joins with AND. Dropping the rows past it leaves the ranks of the others
-/// as they were, so it serves if every call is such a rank on that same window.
-MULLION_COLD inline std::optional<TopN> find_top_n(const Plan& plan) {
-    const auto is_rank = [&](const WindowCall& call) {
-        return ties_of(call) && same_keys(call.window, plan.calls.front().window);
-    };
-    if (!plan.qualify || !std::ranges::all_of(plan.calls, is_rank)) return std::nullopt;
-    std::vector<bool> required(plan.graph.size());
-    required[*plan.qualify] = true;
-    for (NodeId id = *plan.qualify + 1; id-- > 0;) {
-        const std::optional<Step>& step = plan.graph[id].step;
-        if (!required[id] || !step) continue;
-        if (step->op == Operator::logical_and) required[step->left] = required[step->right] = true;
-        if (std::optional<TopN> top = limit_in(plan, *step)) {
-            top->exact = top->exact && id == *plan.qualify;
-            return top;
-        }
-    }
-    return std::nullopt;
-}
-
-MULLION_COLD inline Schedule make_schedule(const Plan& plan) {
-    Schedule schedule;
-    schedule.top = find_top_n(plan);
-    if (!schedule.top || !schedule.top->exact) schedule.condition = plan.qualify;
-    if (schedule.condition) schedule.needed.push_back(*schedule.condition);
-    for (const OutputColumn& output : plan.outputs) schedule.needed.push_back(output.node);
-
-    const std::vector<std::size_t> uses = count_uses(plan.graph, schedule.needed);
-    std::vector<const WindowCall*> calls;
-    for (const WindowCall& call : plan.calls) {
-        if (uses[call.result] == 0) continue;
-        calls.push_back(&call);
-        for (const NodeId id : controls_of(call)) schedule.needed.push_back(id);
-        for (const NodeId id : call.columns) schedule.needed.push_back(id);
-    }
-    schedule.sorts = share_sorts(plan.graph, calls);
-    return schedule;
-}
+    std::vector<Stage> stages_;  // The plan's, less what nothing reads, and with `top_n`.
+};
 
 }  // namespace mullion::detail::sql

@@ -1,58 +1,25 @@
-// Finds columns, aliases and windows by name.
+// Resolves the names of a WINDOW clause.
 #pragma once
 
 #include <mullion/core/error.hpp>
-#include <mullion/sql/parse/syntax.hpp>
+#include <mullion/sql/parse/names.hpp>
+#include <mullion/sql/parse/statement.hpp>
 #include <mullion/sql/parse/text.hpp>
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 namespace mullion::detail::sql {
 
-/// Names that match in any letter case, an exact match coming first. It borrows them.
-class Names {
-public:
-    void add(std::string_view name, std::size_t value) {
-        all_.push_back(name);
-        note(exact_[name], value);
-        note(folded_[lower(name)], value);
-    }
-
-    [[nodiscard]] const std::vector<std::string_view>& all() const { return all_; }
-
-    /// The value under `name`. It is an error if several fit equally well.
-    [[nodiscard]] MULLION_COLD std::optional<std::size_t> find(QueryText query, const Name& name) const {
-        const Entry* entry = nullptr;
-        if (const auto folded = folded_.find(lower(name.text)); folded != folded_.end()) entry = &folded->second;
-        if (const auto exact = exact_.find(name.text); exact != exact_.end()) entry = &exact->second;
-        if (entry == nullptr) return std::nullopt;
-        if (entry->ambiguous) {
-            query.fail(ErrorCode::unknown_name, name.span, in_quotes(name.text),
-                       " is ambiguous: expected just one thing of that name");
-        }
-        return entry->value;
-    }
-
-private:
-    struct Entry {
-        std::optional<std::size_t> value;
-        bool ambiguous = false;
-    };
-
-    static void note(Entry& entry, std::size_t value) {
-        entry.ambiguous = entry.ambiguous || entry.value.value_or(value) != value;
-        entry.value = value;
-    }
-
-    std::vector<std::string_view> all_;
-    std::unordered_map<std::string_view, Entry> exact_;
-    std::unordered_map<std::string, Entry> folded_;
-};
+inline std::vector<ExpressionId> expressions_in(const WindowClause& window) {
+    std::vector<ExpressionId> all = window.partition_by;
+    for (const SortKey& key : window.order_by) all.push_back(key.key);
+    if (window.frame && window.frame->start.offset) all.push_back(*window.frame->start.offset);
+    if (window.frame && window.frame->end.offset) all.push_back(*window.frame->end.offset);
+    return all;
+}
 
 /// The WINDOW clause. A window may extend any other, adding only what that one lacks.
 class NamedWindows {

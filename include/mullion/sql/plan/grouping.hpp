@@ -1,0 +1,81 @@
+// GROUP BY and DISTINCT as windows: the keys partition the rows, each aggregate covers its whole partition, and the
+// first row of each partition stands for it.
+#pragma once
+
+#include <mullion/core/error.hpp>
+#include <mullion/sql/plan/planner.hpp>
+#include <mullion/sql/plan/scope.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace mullion::detail::sql {
+
+/// Refuses any of `reads` that takes more than the `settled` nodes and constants to compute.
+MULLION_COLD inline void require_settled(Planner& planner, const Scope& scope, const std::vector<Use>& reads,
+                                         std::vector<NodeId> settled, std::string_view complaint) {
+    const Graph& graph = planner.plan.graph;
+    std::sort(settled.begin(), settled.end());
+    const auto is_open = [&](NodeId id) { return !std::binary_search(settled.begin(), settled.end(), id); };
+    std::vector<NodeId> roots;
+    for (const Use& read : reads) roots.push_back(read.node);
+    bool sound = true;
+    planner.walker.walk(roots, [&](NodeId id) {
+        sound = sound && !(is_open(id) && is_leaf(graph[id]));
+        return is_open(id);
+    });
+    if (sound) return;
+
+    // Subqueries have left no trace in the graph, so the column to name is found by going down from the faulty read.
+    std::vector<bool> faulty(graph.size());
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        bool reads_leaf = is_leaf(graph[id]);
+        for (const NodeId operand : graph.operands(id)) reads_leaf = reads_leaf || faulty[operand];
+        faulty[id] = reads_leaf && is_open(id);
+    }
+    const auto is_faulty = [&](NodeId id) -> bool { return faulty[id]; };
+    const auto first = static_cast<std::size_t>(std::ranges::find_if(roots, is_faulty) - roots.begin());
+    NodeId id = roots[first];
+    while (!is_leaf(graph[id]) && scope.name_of(id).empty()) id = *std::ranges::find_if(graph.operands(id), is_faulty);
+    graph.query().fail(ErrorCode::invalid_argument, reads[first].span,
+                       scope.name_of(id).empty() ? graph.text(id) : in_quotes(scope.name_of(id)), complaint);
+}
+
+/// Keeps the first row of each partition: the one whose number is the partition's least.
+MULLION_COLD inline void add_firsts(Planner& planner, std::string_view clause, Span span,
+                                    const std::vector<NodeId>& keys) {
+    Plan& plan = planner.plan;
+    Pick pick{Pick::Kind::firsts, clause, span};
+    pick.keys.partition = keys;
+    if (keys.empty()) return planner.pick(pick);
+
+    const NodeId numbers = planner.numbers(plan.stages.size() - 1, span);
+    WindowCall least;
+    least.function = &find_function(plan.graph.query(), Name{"min", span});
+    least.window = pick.keys;
+    least.columns = {numbers};
+    const NodeId first = planner.result_of(std::move(least), span, {}, plan.stages.back().aggregates);
+    const std::array<Use, 2> operands{{{first, span}, {numbers, span}}};
+    pick.condition = planner.scalars.bind({Operation{Operator::equal, {}}, span}, operands);
+    planner.pick(pick);
+}
+
+MULLION_COLD inline void add_groups(Planner& planner, Span span, const std::vector<NodeId>& keys,
+                                    std::vector<WindowCall> aggregates) {
+    if (keys.empty()) {  // Even no rows are one group.
+        planner.pick({Pick::Kind::some_row, "an aggregate with no GROUP BY", span,
+                      planner.scalars.bind({Literal{false}, {}}, {})});
+    }
+    planner.expand(aggregates.size() * keys.size(), span);
+    for (WindowCall& call : aggregates) call.window.partition = keys;
+    planner.plan.stages.back().aggregates = std::move(aggregates);
+    add_firsts(planner, "GROUP BY", span, keys);
+}
+
+}  // namespace mullion::detail::sql

@@ -1,0 +1,111 @@
+// Builds a plan a stage at a time, and knows what each node of its graph reads.
+#pragma once
+
+#include <mullion/core/error.hpp>
+#include <mullion/sql/expression/scalars.hpp>
+#include <mullion/sql/plan/call_binder.hpp>
+#include <mullion/sql/plan/stages.hpp>
+#include <mullion/sql/plan/walker.hpp>
+#include <mullion/table/table.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace mullion::detail::sql {
+
+/// How many columns of subqueries and keys of calls a statement may have in all. Text can ask for many more than it
+/// spells out, through `*` and named windows.
+inline constexpr std::size_t max_expansion = 1'000'000;
+
+class Planner {
+public:
+    /// What lies under a node, down to its leaves.
+    struct Reach {
+        std::size_t window = 0;     ///< The last select, from 1, with a window call among them.
+        std::size_t aggregate = 0;  ///< The same for an aggregate.
+        std::size_t steps = 0;      ///< How many it takes to compute, up to `costly_steps`.
+    };
+
+    Planner(const TableData& data, QueryText text, const Dialect& dialect, std::size_t expressions)
+        : table(data), plan{Graph{text}}, scalars(plan.graph, dialect), uses(expressions) {
+        plan.columns.resize(data.columns.size());
+    }
+
+    const TableData& table;
+    Plan plan;
+    Scalars scalars;
+    Walker walker{plan.graph};
+    std::vector<std::optional<Use>> uses;  ///< By `ExpressionId`, once it is bound.
+
+    NodeId column(std::size_t index, Span span) {
+        const TableColumn& column = table.columns[index];
+        const Node node{.type = column.values.type(), .span = span, .name = column.name};
+        return plan.columns[index].emplace(plan.graph.intern("column " + std::to_string(index), node));
+    }
+
+    /// The number of each row of a stage.
+    NodeId numbers(std::size_t stage, Span span) {
+        const Node node{.type = LogicalType::integer(), .span = span, .name = "input_order"};
+        return plan.stages[stage].numbers.emplace(plan.graph.intern("numbers " + std::to_string(stage), node));
+    }
+
+    /// The result of a window call or an aggregate of `select`. The call joins `calls` unless it was there.
+    MULLION_COLD NodeId result_of(WindowCall call, Span span, Reach select, std::vector<WindowCall>& calls) {
+        const std::size_t known = plan.graph.size();
+        const std::string place = " in " + std::to_string(select.window) + " " + std::to_string(select.aggregate);
+        const NodeId result = call.result =
+            plan.graph.intern(signature(call) + place, {.type = result_type(plan.graph, call), .span = span});
+        if (result != known) return result;
+        reach(result) = select;
+        calls.push_back(std::move(call));
+        return result;
+    }
+
+    /// Ends the open stage.
+    void pick(Pick rows) {
+        plan.stages.back().pick = std::move(rows);
+        plan.stages.emplace_back();
+    }
+
+    /// Notes that a node has a name, by which any number of later calls and selects may read it.
+    void named(NodeId id) {
+        if (reach(id).steps < costly_steps) return;
+        reach(id).steps = 0;
+        plan.costly.push_back(id);
+    }
+
+    void expand(std::size_t count, Span span) {
+        expansion_ += count;
+        if (expansion_ <= max_expansion) return;
+        plan.graph.query().fail(ErrorCode::limit_exceeded, span, "the keys of all calls and the columns of all ",
+                                "subqueries pass the limit of ", std::to_string(max_expansion));
+    }
+
+    MULLION_COLD Reach& reach(NodeId wanted) {
+        for (NodeId id = reaches_.size(); id <= wanted; ++id) {
+            Reach all{.steps = plan.graph[id].step ? 1U : 0U};
+            for (const NodeId operand : plan.graph.operands(id)) {
+                const Reach& below = reaches_[operand];
+                all = {std::max(all.window, below.window), std::max(all.aggregate, below.aggregate),
+                       std::min(all.steps + below.steps, costly_steps)};
+            }
+            reaches_.push_back(all);
+        }
+        return reaches_[wanted];
+    }
+
+private:
+    /// Below this, computing a named step again for each reader is cheaper than a whole column, and no chain of names
+    /// can cost more than so many times its length.
+    static constexpr std::size_t costly_steps = 32;
+
+    std::vector<Reach> reaches_;
+    std::size_t expansion_ = 0;
+};
+
+}  // namespace mullion::detail::sql
