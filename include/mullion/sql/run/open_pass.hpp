@@ -65,8 +65,6 @@ private:
             run_arranged(context_, keys_.first(key_count), layout, functions);
         }
         layout.peers_marked = marked;
-        layout.carried = nullptr;  // That column may go, and another come to lie where it did.
-        layout.sorted.parcels = {};
     }
 
     const Pass& pass_;
