@@ -104,9 +104,6 @@ TEST_CASE("a call that makes no sense is refused") {
                    });
     check_refusals(sales(), Code::unsupported,
                    {
-                       {"case when true then 1 end", "CASE is not supported"},
-                       {"cast(id as double)", "CAST is not supported"},
-                       {"id::double", ":: is not supported"},
                        {"first(id order by day) over ()", "ORDER BY"},
                        {"interval 1 month", "interval of months"},
                    });

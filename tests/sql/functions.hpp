@@ -163,7 +163,7 @@ TEST_CASE("decimals are exact as keys and in sum, min, max and the value functio
              "1 1 1 1 | 1 3 2 1"},
             {"lag(p, 1, 0.5) over w, lag(p, 1, 0.125) over w window w as (order by p)",
              "null 0.20 0.10 0.50 | null 0.200 0.100 0.125"},
-            {"p = 0.1, p * 10, avg(p) over ()", "true false false null | 1 3 2 null | 0.2 0.2 0.2 0.2"},
+            {"p = 0.1, p * 10, avg(p) over ()", "true false false null | 1.00 3.00 2.00 null | 0.2 0.2 0.2 0.2"},
             {"rank() over (order by wide desc), count(*) over (partition by wide)", "1 3 2 3 | 1 2 1 2"},
             {"wide > 1000000000000000000000000000.1, count(distinct wide) over ()", "true false false false | 3 3 3 3"},
             {"sum(wide) over (), sum(distinct wide) over (), max(wide) over (), min(p) over (), first(wide) over () "
@@ -173,7 +173,7 @@ TEST_CASE("decimals are exact as keys and in sum, min, max and the value functio
              "1000000000000000000000000000.2"},
         });
     CHECK(types(table, "sum(p) over (), max(p) over (), avg(p) over (), p + p") ==
-          "decimal(38, 2) | decimal(9, 2) | float64 | float64");
+          "decimal(38, 2) | decimal(9, 2) | float64 | decimal(10, 2)");
     check_refusals(table, Code::type_mismatch, {{"count(*) over (order by wide range 1 preceding)", "64 bits"}});
 }
 

@@ -142,7 +142,8 @@ MULLION_COLD inline NodeId timestampdiff(const ScalarCall& call) {
     TimeUnit tick = *unit > Field::second ? TimeUnit::microsecond : TimeUnit::second;
     tick = finer(tick, finer(call.type(call.time(1)).unit, call.type(call.time(2)).unit));
     const auto reading = [&](std::size_t i) {
-        const NodeId time = Caster(call).reading(call.time(i));
+        const bool zoned = call.type(call.time(1)).zoned() || call.type(call.time(2)).zoned();
+        const NodeId time = zoned ? Caster(call).reading(Caster(call).instant(call.time(i))) : call.time(i);
         return call.type(time).unit == tick ? time : cast_to(call, time, LogicalType::timestamp(tick));
     };
     if (*unit <= Field::month) {

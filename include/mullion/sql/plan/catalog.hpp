@@ -4,6 +4,7 @@
 #include <mullion/evaluate/call.hpp>
 #include <mullion/sql/parse/syntax.hpp>
 #include <mullion/sql/parse/text.hpp>
+#include <mullion/sql/plan/function_hint.hpp>
 #include <mullion/table/type.hpp>
 
 #include <algorithm>
@@ -95,10 +96,9 @@ MULLION_COLD inline const FunctionInfo& find_function(QueryText query, const Nam
         if (same_word(known, name.text)) found = &function;
     });
     if (found != nullptr) return *found;
-    const bool only = others.empty();
     for_each_function_name([&](std::string_view known, const FunctionInfo&) { others.push_back(known); });
     query.fail(ErrorCode::unknown_name, name.span, "unknown function ", in_quotes(name.text),
-               only ? " (there are only window functions)" : "", nearest_hint(name.text, others));
+               function_hint(name.text, others));
 }
 
 }  // namespace mullion::detail::sql

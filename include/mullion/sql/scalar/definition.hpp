@@ -86,6 +86,7 @@ Definition definition_of(std::string name, F callable, std::function<Result(Para
         Kernel kernel = make_kernel(logical_type_of<Value>(), {}, [](Batch& batch) {
             sql::run_definition<F, std::remove_cvref_t<Parameters>...>(batch, std::index_sequence_for<Parameters...>{});
         });
+        kernel.reads = {cell_kind<WidenedCell<std::remove_cvref_t<Parameters>>>...};
         kernel.state = std::make_shared<const F>(std::move(callable));
         kernel.foreign = true;
         return {std::move(name), {logical_type_of<std::remove_cvref_t<Parameters>>()...}, std::move(kernel)};

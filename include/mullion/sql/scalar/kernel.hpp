@@ -17,6 +17,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace mullion::detail::sql {
 
@@ -77,7 +78,7 @@ struct Batch;
 
 struct Kernel {
     LogicalType type;
-    std::array<CellKind, 3> reads = {};  ///< The cell of each operand, the last standing for all that follow.
+    std::vector<CellKind> reads = {};  ///< The cell of each operand, the last standing for all that follow.
     void (*run)(Batch&) = nullptr;
     Fault fault = Fault::overflow;
     std::string settings = {};               ///< The bytes of what `run` was made from.
@@ -151,7 +152,7 @@ struct Batch {
 MULLION_COLD inline Kernel make_kernel(const LogicalType& type, std::array<CellKind, 3> reads, void (*run)(Batch&),
                                        Fault fault = Fault::overflow, const void* settings = nullptr,
                                        std::size_t bytes = 0) {
-    Kernel made{type.decoded(), reads, run, fault};
+    Kernel made{type.decoded(), {reads.begin(), reads.end()}, run, fault};
     if (bytes > 0) made.settings.assign(static_cast<const char*>(settings), bytes);
     return made;
 }
