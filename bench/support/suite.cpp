@@ -1,5 +1,6 @@
 #include "support/suite.hpp"
 
+#include "support/counting_memory.hpp"
 #include "support/data.hpp"
 
 #include <benchmark/benchmark.h>
@@ -10,35 +11,11 @@
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
-#include <memory_resource>
 #include <stdexcept>
 
 namespace bench {
 
 namespace {
-
-class CountingMemory final : public std::pmr::memory_resource {
-public:
-    [[nodiscard]] std::size_t held() const { return held_; }
-    [[nodiscard]] std::size_t peak() const { return peak_; }
-
-private:
-    void* do_allocate(std::size_t bytes, std::size_t alignment) override {
-        held_ += bytes;
-        peak_ = std::max(peak_, held_);
-        return std::pmr::new_delete_resource()->allocate(bytes, alignment);
-    }
-
-    void do_deallocate(void* start, std::size_t bytes, std::size_t alignment) override {
-        held_ -= bytes;
-        std::pmr::new_delete_resource()->deallocate(start, bytes, alignment);
-    }
-
-    [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
-
-    std::size_t held_ = 0;
-    std::size_t peak_ = 0;
-};
 
 std::size_t scratch_bytes(const Case& measured) {
     CountingMemory memory;

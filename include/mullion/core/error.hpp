@@ -29,6 +29,7 @@ enum class ErrorCode {
     unsupported,       ///< Valid SQL or Arrow that mullion does not compute.
     limit_exceeded,    ///< Input past a stated limit of length or nesting.
     arrow,             ///< A malformed or failing Arrow stream.
+    out_of_order,      ///< A row that comes before the last one that a stream took.
 };
 
 /// Every error that types cannot show.

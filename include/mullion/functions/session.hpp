@@ -55,10 +55,14 @@ struct SessionKind : Kind {
     }
 
     template <class Key>
-    [[nodiscard]] SessionFunction make(const CallSettings& /*settings*/) const {
+    [[nodiscard]] BoundRule bound() const {
         const Distance distance = checked_distance<Key>(gap, ErrorCode::invalid_argument, "gap of session_number");
-        return {{BoundKind::preceding, distance, nullptr, false, OffsetScale<Gap, Key>::ticks_per_day},
-                arithmetic_of<std::conditional_t<Measurable<Key>, Key, int>>};
+        return {BoundKind::preceding, distance, nullptr, false, OffsetScale<Gap, Key>::ticks_per_day};
+    }
+
+    template <class Key>
+    [[nodiscard]] SessionFunction make(const CallSettings& /*settings*/) const {
+        return {bound<Key>(), arithmetic_of<std::conditional_t<Measurable<Key>, Key, int>>};
     }
 };
 

@@ -1,0 +1,232 @@
+// Finds each row's partition, holds the rows to their order, and runs a query's calls on them.
+#pragma once
+
+#include <mullion/stream/checks.hpp>
+#include <mullion/stream/finally.hpp>
+#include <mullion/stream/outlet.hpp>
+#include <mullion/stream/partitions.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+#include <tuple>
+#include <utility>
+
+namespace mullion::detail::online {
+
+/// An element of the reader `R`, as the caller names one.
+template <class R, class T = std::conditional_t<Text<typename R::Value>, std::string_view, typename R::Value>>
+using Given = std::conditional_t<R::nullable, std::optional<T>, T>;
+
+template <class Spec, class... Calls>
+class Engine;
+
+template <class... Partition, class... Order, class F, class... Calls>
+class Engine<WindowSpec<std::tuple<OrderKey<Partition>...>, std::tuple<OrderKey<Order>...>, F>, Calls...> {
+    using Spec = WindowSpec<std::tuple<OrderKey<Partition>...>, std::tuple<OrderKey<Order>...>, F>;
+    using Window = Site<Spec>;
+    using Each = std::index_sequence_for<Calls...>;
+
+public:
+    Engine(Memory* memory, const Spec& spec, const std::tuple<Calls...>& calls)
+        : memory_(memory),
+          partition_(Access::inside(spec).partition),
+          order_(Access::inside(spec).order),
+          directions_(
+              std::apply([](const auto&... key) { return Directions{Access::inside(key).direction...}; }, order_)),
+          outlets_(std::apply(
+              [&](const Calls&... call) {
+                  return Outlets({Window{Access::inside(spec).frame, directions_[0].descending}, call}...);
+              },
+              calls)),
+          partitions_(memory) {
+        std::apply(
+            [&](const Calls&... all) {
+                const auto check = [&](const auto& call) { online::check_target(call, spec, all...); };
+                (check(all), ...);
+            },
+            calls);
+        std::size_t key = 0;
+        if (((directions_[key++].descending && std::same_as<Order, InputOrder>) || ...))
+            fail(ErrorCode::unsupported,
+                 "a stream cannot go by desc(input_order), where each row comes before the last: use input_order");
+    }
+
+    /// This and `push_all` give a tuple, in which a call with `.into()` has no place.
+    MULLION_INLINE auto push(auto& row) {
+        const auto keys = elements(partition_, row, taken_);
+        const auto order = elements(order_, row, taken_);
+        Series* series = partitions_.find(keys);
+        if (series == nullptr) [[unlikely]]
+            series = start(keys, order);
+        const int sign = online::compare_keys(order, series->last, directions_.data());
+        if (sign < 0 || series->failed) [[unlikely]]
+            refuse(*series, std::nullopt);
+        auto results = step(*series, sign != 0, order, row, Each());
+        return std::apply([](auto&... result) { return std::tuple_cat(Outlet<Window, Calls>::returned(result)...); },
+                          results);
+    }
+
+    /// A first pass finds each row's partition and checks its order, and is undone if one is refused.
+    template <class Range>
+    auto push_all(Range& rows) {
+        const auto size = static_cast<std::size_t>(std::ranges::size(rows));
+        const auto row_at = [&](std::size_t i) -> decltype(auto) {
+            return std::ranges::begin(rows)[static_cast<std::ranges::range_difference_t<Range&>>(i)];
+        };
+        std::tuple<Gathered<Outlet<Window, Calls>>...> results{Gathered<Outlet<Window, Calls>>(size, memory_)...};
+        const Buffer<Series*> series = admit(size, row_at);
+        // The caller cannot tell how far a range got, so an exception leaves every partition in it in doubt.
+        Finally doubt([&] {
+            for (Series* each : series) each->failed = true;
+        });
+        for (std::size_t i = 0; i < size; ++i) {
+            auto&& row = row_at(i);
+            const auto order = elements(order_, row, taken_);
+            const bool later = online::compare_keys(order, series[i]->last, directions_.data()) != 0;
+            gather(results, step(*series[i], later, order, row, Each()), Each());
+        }
+        auto columns = std::apply([](auto&... each) { return std::tuple_cat(each.column()...); }, results);
+        doubt.dismiss();
+        return columns;
+    }
+
+    [[nodiscard]] bool accepts(auto& row) const {
+        const Series* series = partitions_.find(elements(partition_, row, taken_));
+        return series == nullptr || (!series->failed && online::compare_keys(elements(order_, row, taken_),
+                                                                             series->last, directions_.data()) >= 0);
+    }
+
+    std::size_t forget(const Given<Partition>&... keys) {
+        if (partitions_.find(std::tie(keys...)) == nullptr) return 0;
+        partitions_.erase(std::tie(keys...));
+        return 1;
+    }
+
+    std::size_t forget_before(const Given<std::tuple_element_t<0, std::tuple<Order...>>>& value) {
+        const std::size_t before = partitions_.size();
+        partitions_.erase_if(
+            [&](const Series& series) { return compare(std::get<0>(series.last), value, directions_[0]) < 0; });
+        return before - partitions_.size();
+    }
+
+    [[nodiscard]] std::size_t partition_count() const { return partitions_.size(); }
+
+    void clear() {
+        partitions_.clear();
+        taken_ = 0;
+    }
+
+private:
+    using Directions = std::array<Direction, sizeof...(Order)>;
+    using Outlets = std::tuple<Outlet<Window, Calls>...>;
+
+    /// One partition.
+    struct Series {
+        KeptKeys<Order...> last;  ///< The keys of its last row, or until it has one, of its first.
+        std::uint64_t rows : 62 = 0;
+        std::uint64_t failed : 1 = 0;   ///< An exception came while it took a row.
+        std::uint64_t touched : 1 = 0;  ///< `admit` has put its `last` aside.
+        [[no_unique_address]] std::tuple<typename Outlet<Window, Calls>::State...> states;
+    };
+
+    /// The elements of `keys` in a row: references where they lie in it.
+    template <class... Keys>
+    static MULLION_INLINE auto elements(const std::tuple<Keys...>& keys, auto& row,
+                                        [[maybe_unused]] std::uint64_t number) {
+        return std::apply(
+            [&](const Keys&... key) {
+                return std::tuple<decltype(element_of(Access::inside(key).reader, row, number))...>(
+                    element_of(Access::inside(key).reader, row, number)...);
+            },
+            keys);
+    }
+
+    MULLION_NOINLINE Series* start(const auto& keys, const auto& order) {
+        auto first = online::keep_keys<Order...>(order, memory_);
+        Series* series = partitions_.add(keys);
+        series->last = std::move(first);
+        return series;
+    }
+
+    [[noreturn]] static MULLION_COLD void refuse(const Series& series, std::optional<std::size_t> in_range) {
+        if (series.failed) {
+            fail(ErrorCode::invalid_argument,
+                 "an exception has left this row's partition incomplete: forget() it, or clear() the stream");
+        }
+        constexpr std::string_view why = " is out of order: it comes before the last row of its partition";
+        if (in_range) fail(ErrorCode::out_of_order, "row ", *in_range, why, ", so no row of the range was taken");
+        fail(ErrorCode::out_of_order, "this row", why, ". accepts() tells beforehand");
+    }
+
+    template <std::size_t... I>
+    MULLION_INLINE auto step(Series& series, bool later, const auto& order, auto& row,
+                             std::index_sequence<I...> /*calls*/) {
+        Finally doubt([&] { series.failed = true; });
+        const bool has_all_keys = std::apply([](const auto&... key) { return (has_value(key) && ...); }, order);
+        const Arrival arrival{
+            memory_, taken_++, series.rows, later || series.rows == 0, has_all_keys, place_of(std::get<0>(order))};
+        if (later || std::is_trivially_destructible_v<KeptKeys<Order...>>)
+            series.last = online::keep_keys<Order...>(order, memory_);
+        ++series.rows;
+        std::tuple<typename Outlet<Window, Calls>::Result...> results{
+            std::get<I>(outlets_).step(std::get<I>(series.states), arrival, row)...};
+        (std::get<I>(outlets_).write(std::get<I>(results), row), ...);  // Only now, so that no call reads another's.
+        doubt.dismiss();
+        return results;
+    }
+
+    template <std::size_t... I>
+    static void gather(auto& results, auto made, std::index_sequence<I...> /*calls*/) {
+        (std::get<I>(results).add(std::move(std::get<I>(made))), ...);
+    }
+
+    [[nodiscard]] MULLION_INLINE Place place_of([[maybe_unused]] const auto& key) const {
+        if constexpr (Measurable<typename Window::Key>) {
+            if (!has_value(key)) return {directions_[0].nulls_first ? Place::first_nulls : Place::last_nulls, 0};
+            return to_ordinal(value_in(key)) ^ (directions_[0].descending ? highest_ordinal : 0);
+        } else {
+            return {};
+        }
+    }
+
+    /// The partition of each of some rows, if all are in order. If not, it leaves the stream as it was.
+    Buffer<Series*> admit(std::size_t size, const auto& row_at) {
+        Buffer<Series*> found(size, memory_);
+        Buffer<std::pair<Series*, KeptKeys<Order...>>> put_aside(memory_);
+        Finally undo([this, known = partitions_.size()] {
+            if (partitions_.size() > known)
+                partitions_.erase_if([](const Series& series) { return series.rows == 0 && !series.failed; });
+        });
+        const Finally restore([&] {
+            for (auto& [series, last] : put_aside) {
+                series->last = std::move(last);
+                series->touched = false;
+            }
+        });
+        for (std::size_t i = 0; i < size; ++i) {
+            auto&& row = row_at(i);
+            const auto keys = elements(partition_, row, taken_ + i);
+            const auto order = elements(order_, row, taken_ + i);
+            Series* series = partitions_.find(keys);
+            found[i] = series = series != nullptr ? series : start(keys, order);
+            if (series->failed || online::compare_keys(order, series->last, directions_.data()) < 0) refuse(*series, i);
+            if (!series->touched) put_aside.push_back(std::pair(series, series->last));
+            series->touched = true;
+            series->last = online::keep_keys<Order...>(order, memory_);
+        }
+        undo.dismiss();
+        return found;
+    }
+
+    Memory* memory_;
+    std::tuple<OrderKey<Partition>...> partition_;
+    std::tuple<OrderKey<Order>...> order_;
+    Directions directions_;
+    Outlets outlets_;
+    Partitions<Series, Partition...> partitions_;
+    std::uint64_t taken_ = 0;
+};
+
+}  // namespace mullion::detail::online

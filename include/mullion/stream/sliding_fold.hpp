@@ -1,0 +1,84 @@
+// The aggregate of a queue, in a constant number of combinations for each state that joins or leaves it.
+#pragma once
+
+#include <mullion/stream/ring.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+namespace mullion::detail::online {
+
+/// DABA Lite, by Tangwongsan, Hirzel and Schneider. As with two stacks, each entry of the front holds the combination
+/// from itself to the front's end, and the back holds single states and their total. But where two stacks wait for the
+/// front to empty and then redo it all, the back here joins the front as soon as it is as long, and the entries are
+/// redone a pair at a time, from the outside in:
+///
+///     abc bc c | d e f      the back joins, and `def` is set aside
+///     abcdef bc c d e f     the oldest entry is right at once, and it is the only one that is ever read
+///     abcdef bcdef c d ef f
+///
+/// That is finished before the next to be redone can be the oldest. `Pairs` are redone in each step: more than one
+/// trades the longest step for branches that are easier to predict. A `Tag` rides with each state.
+template <class State, class Tag, std::uint32_t Pairs>
+class SlidingFold {
+public:
+    [[nodiscard]] std::uint32_t size() const { return entries_.size(); }
+    [[nodiscard]] const Tag& oldest() const { return entries_[0].tag; }
+
+    template <class A>
+    MULLION_INLINE void push(const A& aggregate, State state, Tag tag, Memory* memory) {
+        if (!entries_.empty()) back_total_ = back_++ == 0 ? state : State(aggregate.combine(back_total_, state));
+        entries_.push({std::move(state), std::move(tag)}, memory);
+        step(aggregate);
+    }
+
+    template <class A>
+    MULLION_INLINE void pop(const A& aggregate) {
+        entries_.pop();
+        step(aggregate);
+    }
+
+    /// Of a queue that is not empty.
+    template <class A>
+    [[nodiscard]] MULLION_INLINE State total(const A& aggregate) const {
+        return back_ == 0 ? entries_[0].state : State(aggregate.combine(entries_[0].state, back_total_));
+    }
+
+private:
+    struct Entry {
+        State state;
+        [[no_unique_address]] Tag tag;
+    };
+
+    template <class A>
+    MULLION_INLINE void step(const A& aggregate) {
+        if (pending_ > 0 || 2 * back_ == entries_.size()) redo(aggregate);
+    }
+
+    template <class A>
+    MULLION_NOINLINE void redo(const A& aggregate) {
+        if (pending_ == 0) {
+            pending_ = joined_ = std::exchange(back_, 0);
+            joined_total_ = back_total_;
+        }
+        const std::uint32_t seam = entries_.size() - back_ - joined_;
+        const std::uint32_t stop = pending_ - std::min(pending_, Pairs);
+        for (std::uint32_t out = std::exchange(pending_, stop); out > stop; --out) {
+            State& early = entries_[seam - out].state;
+            early = aggregate.combine(early, joined_total_);
+            if (out == joined_) continue;
+            State& late = entries_[seam + out - 1].state;
+            late = aggregate.combine(late, entries_[seam + out].state);
+        }
+    }
+
+    [[no_unique_address]] Ring<Entry> entries_;  // So that the next member may lie in its padding.
+    std::uint32_t back_ = 0;
+    std::uint32_t joined_ = 0;   ///< How many entries last joined the front.
+    std::uint32_t pending_ = 0;  ///< How many on each side of the seam are still to be redone.
+    State back_total_{};
+    State joined_total_{};
+};
+
+}  // namespace mullion::detail::online
