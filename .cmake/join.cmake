@@ -6,10 +6,13 @@ cmake_policy(VERSION 3.21)
 
 # Sets <result> to whether <source> keeps its meaning inside a namespace, with its #include lines moved up.
 function(mullion_can_join result source)
-    file(STRINGS ${source} global REGEX
-        "^(#define|#if|extern \"C\"|void\\* operator new|namespace (std|fmt|mullion|Catch)[ :]|template <>)")
-    string(COMPARE EQUAL "${global}" "" joinable)
-    set(${result} ${joinable} PARENT_SCOPE)
+    file(READ ${source} text)
+    if(text MATCHES "\n(extern \"C\"|void\\* operator new|namespace (std|fmt|mullion|Catch)[ :]|template <>)"
+       OR text MATCHES "\n#(if|define).*\n#include")
+        set(${result} FALSE PARENT_SCOPE)
+    else()
+        set(${result} TRUE PARENT_SCOPE)
+    endif()
 endfunction()
 
 # mullion_join(<output> <between> <source>...) writes the unit. The text <between> stands after the headers in angle

@@ -3,7 +3,9 @@
 
 #include "sql/case_table.hpp"
 
+#ifndef MULLION_TESTS_LACK_ZONES
 #include <date/tz.h>
+#endif
 
 #include <algorithm>
 #include <cmath>
@@ -117,9 +119,11 @@ inline ml::Table select_case(const StoredCase& stored, const ml::Options& option
     const std::string nulls = stored.json.value("nulls", "lowest");
     ml::Dialect dialect;
     if (nulls != "lowest") dialect.nulls = nulls == "highest" ? ml::NullOrder::highest : ml::NullOrder::last;
+#ifndef MULLION_TESTS_LACK_ZONES
     if (stored.json.contains("time_zone")) {
         dialect.time_zone = date::locate_zone(stored.json.at("time_zone").get<std::string>());
     }
+#endif
     return ml::select(stored.table, stored.json.at("select").get<std::string>(), options, dialect);
 }
 
@@ -142,6 +146,9 @@ inline std::string fault_in(const StoredCase& stored, const ml::Options& options
 
 inline void check_stored_cases(const ml::Options& options = {}) {
     for (const StoredCase& stored : stored_cases()) {
+#ifdef MULLION_TESTS_LACK_ZONES
+        if (stored.json.contains("time_zone")) continue;
+#endif
         const std::string fault = fault_in(stored, options);
         INFO(stored.json.at("name").get<std::string>() << ": " << stored.json.at("select").get<std::string>());
         INFO(fault);
