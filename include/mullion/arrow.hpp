@@ -6,3 +6,8 @@
 #ifndef MULLION_COMPILED
 #include <mullion/compiled/arrow.hpp>
 #endif
+
+#define MULLION_HAS_ARROW
+#ifdef MULLION_HAS_SQL
+#include <mullion/sql/with_arrow.hpp>
+#endif

@@ -3,14 +3,14 @@
 
 #ifndef MULLION_COMPILED
 #ifdef MULLION_ENTRY
-#error \
-    "include <mullion/implementation.hpp> before mullion's other headers, or define MULLION_COMPILED in this file too"
+#error "define MULLION_COMPILED in this file too, or include <mullion/implementation.hpp> first"
 #endif
 #define MULLION_COMPILED
 #endif
 
 #include <mullion/compiled/arrow.hpp>
 #include <mullion/compiled/engine.hpp>
+#include <mullion/compiled/select_stream.hpp>
 #include <mullion/compiled/sql.hpp>
 #include <mullion/compiled/sql_functions.hpp>
 #include <mullion/compiled/sql_scalars.hpp>

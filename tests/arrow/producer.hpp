@@ -90,6 +90,7 @@ public:
     int misuses = 0;
 
     [[nodiscard]] bool is_settled() const { return outstanding == 0 && misuses == 0; }
+    [[nodiscard]] std::size_t sent() const { return sent_; }
     [[nodiscard]] ArrowArray& root(std::size_t index) { return *batches_[index].root; }
 
     ArrowArrayStream* stream() {
