@@ -1,4 +1,4 @@
-"""Runs a select list on a Parquet or CSV file, and prints the result as CSV or writes it to a file."""
+"""Runs a SQL statement on a Parquet or CSV file, and prints the result as CSV or writes it to a file."""
 
 import argparse
 import codecs
@@ -136,6 +136,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("query", help="such as: *, rank() over (partition by city order by rain desc) as place")
     parser.add_argument("-o", "--output", type=Path, help="a .parquet or .csv file to write")
     parser.add_argument("--threads", type=int, default=0, help="default: every core")
+    parser.add_argument(
+        "--nulls", choices=mullion.NULL_ORDERS, default="lowest", help="where they sort; default: lowest, as in Spark"
+    )
+    parser.add_argument("--time-zone", default="UTC", metavar="NAME", help="such as Europe/Paris; default: UTC")
     group = parser.add_argument_group("reading CSV")
     group.add_argument("--delimiter", help="default: the comma, semicolon, tab or bar in the header")
     group.add_argument("--decimal-point", default=".", metavar="CHARACTER")
@@ -162,7 +166,7 @@ def main() -> None:
     except (InputError, OSError, LookupError, ValueError, pa.ArrowException) as error:
         sys.exit(f"cannot read {options.file}: {error}")
     try:
-        result = mullion.select(table, options.query, options.threads)
+        result = mullion.select(table, options.query, options.threads, nulls=options.nulls, time_zone=options.time_zone)
     except mullion.Error as error:
         columns = ", ".join(f"{field.name!r} {field.type}" for field in table.schema)
         hint = "" if all(table.column_names) else "\nIf the header is not the first line, give --skip-rows"

@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from itertools import chain
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -20,21 +21,26 @@ def ship_mullion(spark: SparkSession) -> None:
 
 
 def select_by(frame: DataFrame, keys: list[str], text: str, partitions: int | None = None) -> DataFrame:
-    """`mullion.select` on a Spark table. Every window in `text` must have all of `keys` in its PARTITION BY.
+    """`mullion.select` on a Spark table, in the session's time zone. A task holds one group of `keys` at a time.
 
-    A task holds its whole share of the rows in memory: choose `partitions` so that it fits.
+    A statement is refused unless each of its windows and groupings has all of `keys`.
     """
-    # Spark does not check the types that a task returns, so they are taken from the same query on no rows.
+    zone = frame.sparkSession.conf.get("spark.sql.session.timeZone")
+    # Spark does not check the types that a task returns, so they are taken from the same statement on no rows.
     no_rows = to_arrow_schema(frame.schema).empty_table()
-    schema = from_arrow_schema(mullion.select(no_rows, text).schema)
+    answers = mullion.select_stream(no_rows, keys, text, time_zone=zone)
+    schema = from_arrow_schema(answers.schema, prefer_timestamp_ntz=True)
+    wanted = to_arrow_schema(schema)  # Spark takes times and durations in microseconds only.
 
     def task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        # A task gets whole groups, but in no order and cut across batches; or it gets no batch at all.
-        if received := list(batches):
-            yield from mullion.select(pa.Table.from_batches(received), text).to_batches(max_chunksize=10_000)
+        if (first := next(batches, None)) is None:
+            return
+        rows = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
+        for batch in mullion.select_stream(rows, keys, text, time_zone=zone):
+            yield from pa.table(batch.cast(wanted)).to_batches(max_chunksize=10_000)
 
     grouped = frame.repartition(*keys) if partitions is None else frame.repartition(partitions, *keys)
-    return grouped.mapInArrow(task, schema)
+    return grouped.sortWithinPartitions(*keys).mapInArrow(task, schema)
 
 
 QUERY = """id, store, sold_at, amount,

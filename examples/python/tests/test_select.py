@@ -155,6 +155,14 @@ def test_computing_on_an_opaque_column_is_refused_by_name(array, text):
         mullion.select(pa.table({"strange": array}), text)
 
 
+@pytest.mark.parametrize(
+    "array", [a for a in OPAQUE if "list" in str(a.type) and "struct" not in str(a.type)], ids=lambda a: str(a.type)
+)
+def test_every_kind_of_list_has_a_size(array):
+    for table, cells in layouts(array):
+        assert select(table, "size(x) as n")["n"].to_pylist() == [None if cell is None else len(cell) for cell in cells]
+
+
 def test_ordered_categories_sort_by_position():
     sizes, order = ["large", "small", "medium", "small"], ["small", "medium", "large"]
     tables = (
@@ -170,7 +178,7 @@ def test_dictionaries_that_outgrow_their_indices_together():
     batches = [[f"word {batch} {i}" for i in range(100)] for batch in range(3)]
     column = pa.chunked_array([pa.array(words, pa.dictionary(pa.int8(), pa.string())) for words in batches])
     result = select(pa.table({"id": range(300), "x": column}), "lead(x) over (order by id) as x")
-    assert result["x"].to_pylist() == [*column.to_pylist()[1:], None]
+    assert (result["x"].type, result["x"].to_pylist()) == (column.type, [*column.to_pylist()[1:], None])
 
 
 def test_decimal_sums_are_exact_or_refused():

@@ -95,3 +95,12 @@ def test_failures_name_their_cause_and_spare_the_output(run, tmp_path):
     with pytest.raises(SystemExit, match=r"cannot write.*list"):
         run(None, "-o", tmp_path / "out.csv", query="*", name="tags.parquet")
     assert (tmp_path / "out.csv").read_text() == "precious"
+
+
+def test_the_null_order_and_the_zone_are_passed_on(run):
+    content, query = (
+        "t,x\n2024-01-01T00:00:00Z,\n2024-07-01T00:00:00Z,1\n",
+        "hour(t) as h, rank() over (order by x) as r",
+    )
+    assert run(content, query=query) == '"h","r"\n0,1\n0,2\n'
+    assert run(content, "--nulls", "last", "--time-zone", "Europe/Paris", query=query) == '"h","r"\n1,2\n2,1\n'

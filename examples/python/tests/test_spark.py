@@ -44,3 +44,32 @@ def test_executors_load_the_shipped_library(spark):
 def test_a_bad_query_is_refused_before_any_task_runs(spark):
     with pytest.raises(mullion.Error, match="amout"):
         spark_recipe.select_by(spark_recipe.sales(spark, 10, 2), ["store"], "sum(amout) over (partition by store)")
+
+
+def test_a_window_that_lacks_the_keys_is_refused(spark):
+    with pytest.raises(mullion.Error, match='add "store" to its PARTITION BY'):
+        spark_recipe.select_by(spark_recipe.sales(spark, 10, 2), ["store"], "sum(amount) over (partition by product)")
+
+
+def test_times_and_lists_equal_sparks_own_in_new_york(spark):
+    text = """id, wall, instant, hour(instant) as hour, lag(wall) over w as before, d - lag(d) over w as gap,
+        lag(pair) over w as pair_before, lag(point) over w as point_before,
+        count(*) over (partition by k order by instant range interval 1 day preceding) as in_day"""
+    window = "window w as (partition by k order by id)"
+    spark.conf.set("spark.sql.session.timeZone", "America/New_York")
+    try:
+        frame = spark.range(120).selectExpr(
+            "id",
+            "id % 2 as k",
+            "timestamp_ntz '2024-01-01 00:00:00' + make_dt_interval(0, cast(id as int)) as wall",
+            "timestamp_seconds(1709942400 + id * 1800) as instant",
+            "date_add(date '2024-02-20', cast(id as int)) as d",
+            "array(id, id) as pair",
+            "struct(id) as point",
+        )
+        theirs = spark.sql(f"select {text} from {{t}} {window}", t=frame)
+        ours = spark_recipe.select_by(frame, ["k"], f"{text} {window}", 2)
+        assert dict(ours.dtypes)["wall"] == dict(ours.dtypes)["before"] == "timestamp_ntz"
+        assert sorted(ours.collect()) == sorted(theirs.collect())
+    finally:
+        spark.conf.unset("spark.sql.session.timeZone")
