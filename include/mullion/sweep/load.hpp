@@ -26,7 +26,7 @@ MULLION_NOINLINE MULLION_ENTRY Slab::Slab(Context& slab_context, const Segment& 
       own_(own),
       held_(slab_context.scratch()) {}
 
-MULLION_NOINLINE MULLION_ENTRY Slab::~Slab() = default;
+MULLION_ENTRY Slab::~Slab() = default;
 
 MULLION_ENTRY Rows Slab::places_at(Interval positions) const {
     return segment_.places_at({origin_ + positions.first, origin_ + positions.last});

@@ -78,7 +78,7 @@ struct AnyStatistic {
 private:
     template <class Own>
     static State packed(const Own& own) {
-        static_assert(sizeof(Own) <= sizeof(State) && std::is_trivial_v<Own>);
+        static_assert(sizeof(Own) <= sizeof(State) && std::is_trivially_copyable_v<Own>);
         State state{};
         std::memcpy(state.data(), &own, sizeof own);
         return state;

@@ -88,14 +88,15 @@ void for_each_function_name(Visit visit) {
     }
 }
 
-/// `others` are the names of the scalar functions, one of which may be what was meant.
+/// `scalars` are the names of the scalar functions, one of which may be what was meant.
 MULLION_COLD inline const FunctionInfo& find_function(QueryText query, const Name& name,
-                                                      std::vector<std::string_view> others = {}) {
+                                                      std::span<const std::string_view> scalars = {}) {
     const FunctionInfo* found = nullptr;
     for_each_function_name([&](std::string_view known, const FunctionInfo& function) {
         if (same_word(known, name.text)) found = &function;
     });
     if (found != nullptr) return *found;
+    std::vector<std::string_view> others(scalars.begin(), scalars.end());
     for_each_function_name([&](std::string_view known, const FunctionInfo&) { others.push_back(known); });
     query.fail(ErrorCode::unknown_name, name.span, "unknown function ", in_quotes(name.text),
                function_hint(name.text, others));
