@@ -31,7 +31,7 @@ private:
     template <std::size_t... I>
     void evaluate(Slab& slab, std::index_sequence<I...> /*indices*/) {
         const Selection complete = slab.select({&std::get<I>(sources_)...});
-        const std::tuple loaded{slab.load(std::get<I>(sources_), Selection(slab.size()))...};
+        const std::tuple loaded{slab.load(std::get<I>(sources_))...};
         this->output.fill(slab, [&](Context&, Interval block, Cell* out, std::uint8_t* valid) {
             const std::uint8_t* flags = complete.all() ? nullptr : complete.flags() + block.first;
             compute(block.size(), flags, out, valid, (std::get<I>(loaded).cells + block.first)...);
@@ -81,8 +81,8 @@ public:
     void evaluate(Slab& slab) override {
         const Selection has_first = slab.select({&first_});
         const Selection has_second = slab.select({&second_});
-        const Loaded<First> first = slab.load(first_, Selection(slab.size()));
-        const Loaded<Second> second = slab.load(second_, Selection(slab.size()));
+        const Loaded<First> first = slab.load(first_);
+        const Loaded<Second> second = slab.load(second_);
         this->output.fill(slab, [&](Context&, Interval block, Cell* out, std::uint8_t* valid) {
             for (std::size_t row = block.first; row < block.last; ++row, ++out, ++valid) {
                 if (has_first.has(row)) {

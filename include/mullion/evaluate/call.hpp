@@ -35,6 +35,9 @@ struct Kind {
     template <class Value>
     using Cell = CellOf<Value>;
 
+    /// If not void, a function through which the first argument passes when that is a call.
+    using FirstIfNested = void;
+
     /// Holds the `static_assert`s of a kind that needs more than an order.
     template <class OrderKeys>
     static constexpr void check_order() {}

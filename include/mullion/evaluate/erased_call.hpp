@@ -51,7 +51,7 @@ struct ErasedFilter<NoFilter> {
 };
 
 // In nested_call.hpp.
-template <class Key, class C, class Cell>
+template <class Key, class C, class Cell, class Step>
 class NestedArgument;
 template <class Key, class C>
 class NestedFilter;
@@ -84,6 +84,26 @@ Column<T> column_of(Column<Cell> cells, [[maybe_unused]] Memory* memory) {
     }
 }
 
+/// How a call of kind `K` takes `R` as an argument. `Step` is a function that it passes through if it is a call.
+template <class Key, class K, class R, class Step = void, class Cell = typename K::template Cell<typename R::Value>>
+using ArgumentOf = std::conditional_t<R::is_call, NestedArgument<Key, R, Cell, Step>, ErasedArgument<R, Cell>>;
+
+template <class Key, class K, class... Readers>
+struct ErasedArguments {
+    using Tuple = std::tuple<>;
+    using Made = decltype(std::declval<const K&>().template make<Key>(CallSettings()));
+    static constexpr std::size_t functions = 0;
+};
+
+template <class Key, class K, class First, class... Rest>
+struct ErasedArguments<Key, K, First, Rest...> {
+    using Head = ArgumentOf<Key, K, First, typename K::FirstIfNested>;
+    using Tuple = std::tuple<Head, ArgumentOf<Key, K, Rest>...>;
+    using Made = decltype(std::declval<const K&>().template make<Key>(
+        CallSettings(), std::declval<Head&>().source, std::declval<ArgumentOf<Key, K, Rest>&>().source...));
+    static constexpr std::size_t functions = (Head::functions + ... + ArgumentOf<Key, K, Rest>::functions);
+};
+
 /// `Key` is the `SoleKey` of the window. Nothing else of the window's type is here, so windows share the code.
 template <class Key, class C>
 class ErasedCall;
@@ -94,12 +114,10 @@ class ErasedCall<Key, Call<K, M, Readers...>> {
     using FilterReader = decltype(M::filter);
     using Filter = std::conditional_t<is_instance<FilterReader, Call>, NestedFilter<Key, FilterReader>,
                                       ErasedFilter<FilterReader>>;
-
-    template <class R, class Cell = typename K::template Cell<typename R::Value>>
-    using Argument = std::conditional_t<is_instance<R, Call>, NestedArgument<Key, R, Cell>, ErasedArgument<R, Cell>>;
+    using Arguments = ErasedArguments<Key, K, Readers...>;
 
 public:
-    static constexpr std::size_t functions = ((1 + Filter::functions) + ... + Argument<Readers>::functions);
+    static constexpr std::size_t functions = Arguments::functions + Filter::functions + 1;
     static constexpr bool returns = true;
 
     ErasedCall(const Call<K, M, Readers...>& call, const Site& site)
@@ -139,9 +157,8 @@ private:
 
     ErasedFrame<OwnFrame, Key> frame_;
     Filter filter_;
-    std::tuple<Argument<Readers>...> arguments_;
-    decltype(std::declval<const K&>().template make<Key>(CallSettings(),
-                                                         std::declval<Argument<Readers>&>().source...)) function_;
+    typename Arguments::Tuple arguments_;
+    typename Arguments::Made function_;
 };
 
 }  // namespace mullion::detail

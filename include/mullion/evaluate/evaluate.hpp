@@ -3,6 +3,7 @@
 
 #include <mullion/evaluate/call_checks.hpp>
 #include <mullion/evaluate/erased_call.hpp>
+#include <mullion/evaluate/erased_into.hpp>
 #include <mullion/evaluate/nested_call.hpp>
 #include <mullion/partition/partitioner.hpp>
 #include <mullion/sweep/run.hpp>
@@ -88,6 +89,7 @@ auto evaluate_calls(Context& context, const Spec& spec, const Layout* layout, st
     RowCount count(size);
     count.add_keys(spec);
     (CallTraits<Calls>::for_each_column(calls, count), ...);
+    if constexpr ((is_instance<Calls, Into> || ...)) detail::check_targets(count, context.scratch(), spec, calls...);
     const ErasedKeys erased(spec, context.scratch());
     using Inherited =
         std::conditional_t<(CallTraits<Calls>::inherits_frame || ...), typename Traits::FrameType, NoFrame>;

@@ -54,6 +54,10 @@ struct OnlyTrue {
     std::optional<bool> operator()(bool flag) const { return flag ? std::optional(true) : std::nullopt; }
 };
 
+struct NoConversion {
+    explicit NoConversion(Context& /*context*/) {}
+};
+
 /// The results of the call `C`, as they are.
 template <class Key, class C>
 class NestedCall {
@@ -68,36 +72,53 @@ public:
     const Source<NestedCell<Key, C>>& source;
 };
 
-/// The results of the call `C`, made cells of `Cell` by `Convert`.
-template <class Key, class C, class Cell, class Convert>
-class ConvertedCall {
-    NestedCall<Key, C> call_;
+/// The results of `Inner`, passed through the function `Step`, which is made from their source, and before it a
+/// `Convert` if there is one.
+template <class Inner, class Step, class Convert = NoConversion>
+class FollowedBy {
+    Inner inner_;
     Convert convert_;
-    MapFunction<Convert, Cell, NestedCell<Key, C>> function_;
+    Step step_;
 
-public:
-    static constexpr std::size_t functions = NestedCall<Key, C>::functions + 1;
-
-    explicit ConvertedCall(Recipe<C> recipe)
-        : call_(recipe),
-          convert_(recipe.site.context),
-          function_(convert_, call_.source),
-          source(function_.output.nest()) {}
-
-    void list(Function**& next) {
-        call_.list(next);
-        *next++ = &function_;
+    [[nodiscard]] Step make_step() const {
+        if constexpr (std::same_as<Convert, NoConversion>) {
+            return Step(inner_.source);
+        } else {
+            return Step(convert_, inner_.source);
+        }
     }
 
-    const Source<Cell>& source;
+public:
+    static constexpr std::size_t functions = Inner::functions + 1;
+
+    template <class C>
+    explicit FollowedBy(Recipe<C> recipe)
+        : inner_(recipe), convert_(recipe.site.context), step_(make_step()), source(step_.output.nest()) {}
+
+    void list(Function**& next) {
+        inner_.list(next);
+        *next++ = &step_;
+    }
+
+    decltype(step_.output.nest()) source;
 };
+
+/// The results of the call `C`, made cells of `Cell` by `Convert`.
+template <class Key, class C, class Cell, class Convert>
+using ConvertedCall = FollowedBy<NestedCall<Key, C>, MapFunction<Convert, Cell, NestedCell<Key, C>>, Convert>;
 
 template <class Key, class C, class Cell>
 using NestedAs = std::conditional_t<std::same_as<NestedCell<Key, C>, Cell>, NestedCall<Key, C>,
                                     ConvertedCall<Key, C, Cell, Recast<Cell>>>;
 
+template <class Key, class C, class Cell, class Step>
+class NestedArgument : public FollowedBy<NestedAs<Key, C, Cell>, Step> {
+public:
+    NestedArgument(Recipe<C> recipe) : FollowedBy<NestedAs<Key, C, Cell>, Step>(recipe) {}
+};
+
 template <class Key, class C, class Cell>
-class NestedArgument : public NestedAs<Key, C, Cell> {
+class NestedArgument<Key, C, Cell, void> : public NestedAs<Key, C, Cell> {
 public:
     NestedArgument(Recipe<C> recipe) : NestedAs<Key, C, Cell>(recipe) {}
 };
