@@ -21,12 +21,10 @@ int main() {
                                      2024y / 2 / 28, 2024y / 3 / 1,  2024y / 2 / 14};
     std::cout << ml::show(named("customer", customer), named("date", date));
 
-    const auto [previous, next] =
-        ml::evaluate(ml::partition_by(customer).order_by(date), ml::lag(date), ml::lead(date));
-
     // lag and lead keep the column's type, so the differences are std::chrono::days.
-    const auto since_last = ml::map(std::minus{}, date, previous);
-    const auto until_next = ml::map(std::minus{}, next, date);
+    const auto [since_last, until_next] =
+        ml::evaluate(ml::partition_by(customer).order_by(date), ml::map(std::minus{}, date, ml::lag(date)),
+                     ml::map(std::minus{}, ml::lead(date), date));
 
     std::cout << "\nThe wait on each side of a purchase\n"
               << ml::show(named("customer", customer), named("date", date), named("since_last", since_last),

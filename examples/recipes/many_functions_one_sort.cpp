@@ -22,14 +22,13 @@ int main() {
                           named("promoted", promoted));
 
     // One call sorts once and sweeps once, however many functions and frames it has.
-    const auto two_weeks = ml::rows_between(ml::preceding(1), ml::current_row);
     const auto [nth, before, so_far, record, average, promotions] =
-        ml::evaluate(ml::partition_by(store).order_by(week),  //
-                     ml::row_number(),                        //
-                     ml::lag(sales),                          //
-                     ml::sum(sales),                          //
-                     ml::max(sales),                          //
-                     ml::avg(sales).over(two_weeks),          //
+        ml::evaluate(ml::partition_by(store).order_by(week),     //
+                     ml::row_number(),                           //
+                     ml::lag(sales),                             //
+                     ml::sum(sales),                             //
+                     ml::max(sales),                             //
+                     ml::avg(sales).over(ml::trailing_rows(2)),  //
                      ml::count().filter(promoted));
 
     std::cout << "\nSix functions\n"

@@ -18,11 +18,10 @@ int main() {
     const std::vector visits{100, 140, 90, 160, 130, 190};
     std::cout << ml::show(named("date", date), named("visits", visits));
 
-    const auto last_three = ml::rows_between(ml::preceding(2), ml::current_row);
     const auto either_side = ml::rows_between(ml::preceding(1), ml::following(1));
     const auto [trailing, centred, smoothed] =
         ml::evaluate(ml::order_by(date),
-                     ml::avg(visits).over(last_three),                  // Frames are cut short at the ends,
+                     ml::avg(visits).over(ml::trailing_rows(3)),        // Frames are cut short at the ends,
                      ml::avg(visits).over(either_side).min_periods(3),  // unless a short one is to give null.
                      ml::ewma(visits, 0.5));                            // Each day weighs half as much as the next.
 

@@ -29,7 +29,7 @@ int main() {
                           named("by_range", by_range));
 
     const auto [three_rows, three_days] =
-        ml::evaluate(by_date, ml::sum(amount).over(ml::rows_between(ml::preceding(2), ml::current_row)),
+        ml::evaluate(by_date, ml::sum(amount).over(ml::trailing_rows(3)),
                      ml::sum(amount).over(ml::range_between(ml::preceding(days{2}), ml::current_row)));
     std::cout << "\nGaps: on 10 March, three rows reach back almost a week\n"
               << ml::show(named("date", date), named("amount", amount), named("three_rows", three_rows),

@@ -22,7 +22,7 @@ int main() {
     std::cout << ml::show({.max_rows = 5}, named("request", request), named("tenant", tenant), named("bytes", bytes));
 
     const auto by_tenant = ml::partition_by(tenant).order_by(request);
-    const auto recent = ml::avg(bytes).over(ml::rows_between(ml::preceding(999), ml::current_row));
+    const auto recent = ml::avg(bytes).over(ml::trailing_rows(1000));
     const auto average = ml::evaluate({.threads = 0}, by_tenant, recent);  // 0 is every core.
 
     const std::vector rows{0, 1, 100'000, 199'993, 199'999};

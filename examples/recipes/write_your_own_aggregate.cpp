@@ -33,8 +33,7 @@ int main() {
 
     // A row costs a few calls of combine, however wide its frame.
     const auto fall = ml::aggregate(WorstFall{}, price);
-    const auto four_weeks = ml::rows_between(ml::preceding(3), ml::current_row);
-    const auto [ever, lately] = ml::evaluate(ml::order_by(week), fall, fall.over(four_weeks));
+    const auto [ever, lately] = ml::evaluate(ml::order_by(week), fall, fall.over(ml::trailing_rows(4)));
 
     std::cout << "\nThe worst fall so far, and within four weeks\n"
               << ml::show(named("week", week), named("price", price), named("ever", ever), named("lately", lately));
