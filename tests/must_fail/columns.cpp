@@ -41,6 +41,18 @@ auto misuse = ml::sort_in_place(ml::order_by(std::as_const(day)));
 auto misuse = ml::sort_in_place(ml::order_by(day), std::span<const Point>{points});
 #elif MISUSE == 10  // MISUSE 10: cannot move a read-only validity bitmap
 auto misuse = ml::sort_in_place(ml::order_by(ml::nullable(day, std::as_const(bits).data())));
+#elif MISUSE == 11  // MISUSE 11: a single value stands where a column is needed
+auto misuse = ml::sum(1.5);
+#elif MISUSE == 12  // MISUSE 12: a pointer has no length
+auto misuse = ml::sum(day.data());
+#elif MISUSE == 13  // MISUSE 13: this is not a column
+auto misuse = ml::sum([](const Point& point) { return point.x; });
+#elif MISUSE == 14  // MISUSE 14: cannot call f
+auto misuse = ml::map([](int x) { return x; }, day, day);
+#elif MISUSE == 15  // MISUSE 15: needs at least one column
+auto misuse = ml::map(std::plus(), 1, 2);
+#elif MISUSE == 16  // MISUSE 16: must return a value
+auto misuse = ml::map([](int) {}, day);
 #else
 auto twin_1 = ml::order_by(std::span{day});
 auto twin_2 = ml::sum(ml::coalesce(day, 0));
@@ -52,4 +64,10 @@ auto twin_7 = ml::lag(points);
 auto twin_8 = ml::Partitioner{ml::order_by(std::as_const(day))};
 auto twin_9 = ml::sort_in_place(ml::order_by(day), std::span<Point>{points});
 auto twin_10 = ml::sort_in_place(ml::order_by(ml::nullable(day, bits.data())));
+auto twin_11 = ml::map(std::plus(), day, 1.5);
+auto twin_12 = ml::sum(std::span{day.data(), day.size()});
+auto twin_13 = ml::sum(ml::field([](const Point& point) { return point.x; }));
+auto twin_14 = ml::map([](int x, int y) { return x + y; }, day, day);
+auto twin_15 = ml::map(std::plus(), 1, day);
+auto twin_16 = ml::map([](int x) { return x; }, day);
 #endif

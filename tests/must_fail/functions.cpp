@@ -49,6 +49,14 @@ auto misuse = ml::evaluate(ml::order_by(day, amount), ml::session_number(3));
 auto misuse = ml::evaluate(ml::order_by(name), ml::interpolate(amount));
 #elif MISUSE == 12  // MISUSE 12: an aggregate needs a copyable State
 auto misuse = ml::aggregate(Unfinished{}, amount);
+#elif MISUSE == 13  // MISUSE 13: write rank().order_by(x).over(...)
+auto misuse = ml::percent_rank().over(ml::trailing_rows(9));
+#elif MISUSE == 14  // MISUSE 14: take .order_by(), once
+auto misuse = ml::sum(amount).order_by(day);
+#elif MISUSE == 15  // MISUSE 15: take .recursive()
+auto misuse = ml::avg(amount).recursive();
+#elif MISUSE == 16  // MISUSE 16: the window goes to evaluate()
+auto misuse = ml::sum(amount).over(ml::order_by(day));
 #else
 auto twin_1 = ml::first_value(amount).over(ml::running);
 auto twin_2 = ml::count().filter(paid);
@@ -62,4 +70,8 @@ auto twin_9 = ml::evaluate(ml::order_by(moment), ml::ewma(amount, 5min));
 auto twin_10 = ml::evaluate(ml::order_by(day), ml::session_number(3));
 auto twin_11 = ml::evaluate(ml::order_by(day), ml::interpolate(amount));
 auto twin_12 = ml::aggregate(Total{}, amount);
+auto twin_13 = ml::percent_rank().order_by(amount).over(ml::trailing_rows(9));
+auto twin_14 = ml::first_value(amount).order_by(day);
+auto twin_15 = ml::ewma(amount, 0.5).recursive();
+auto twin_16 = ml::sum(amount).over(ml::running);
 #endif
