@@ -227,6 +227,15 @@ struct RefusedKind : Kind {
     using Result = double;
     static constexpr Family family = Family::aggregate;
     static constexpr std::string_view name = "refused";
+
+    static RefusedKind distinct() { return {}; }
+    static RefusedKind ignore_nulls() { return {}; }
+    static RefusedKind recursive() { return {}; }
 };
+
+template <class K = RefusedKind>
+auto refused_call() {
+    return detail::make_call(K());
+}
 
 }  // namespace mullion::detail

@@ -58,9 +58,12 @@ using ExactCellOf = ExactCell<ValueOf<C>>;
 /// A call to an aggregate that lifts doubles, or numbers as `CellFor` has them.
 template <template <class> class CellFor = AsDouble, class A, class... Columns>
 auto statistic_call(std::string_view name, A aggregate, Columns&&... columns) {
-    static_assert((std::is_arithmetic_v<ValueOf<Columns>> && ...),
-                  "a statistic needs numeric columns: convert other types with ml::map");
-    return detail::aggregate_call<CellFor>(name, aggregate, std::forward<Columns>(columns)...);
+    if constexpr ((std::is_arithmetic_v<ValueOf<Columns>> && ...)) {
+        return detail::aggregate_call<CellFor>(name, aggregate, std::forward<Columns>(columns)...);
+    } else {
+        static_assert(never<A>, "a statistic needs numeric columns: convert other types with ml::map");
+        return detail::refused_call();
+    }
 }
 
 }  // namespace detail
@@ -69,11 +72,15 @@ auto statistic_call(std::string_view name, A aggregate, Columns&&... columns) {
 /// frame. It takes O(1) calls a row, or O(log n) when a frame's offsets come from a column.
 template <class A, class... Columns>
 [[nodiscard]] auto aggregate(A own, Columns&&... columns) {
-    static_assert(
-        Aggregate<A, detail::ValueOf<Columns>...>,
-        "an aggregate needs a copyable State, and const lift(values...), combine(earlier, later) and finish(state)");
-    return detail::aggregate_call<detail::AsGiven>("aggregate", detail::Adapted<A>{std::move(own)},
-                                                   std::forward<Columns>(columns)...);
+    if constexpr (Aggregate<A, detail::ValueOf<Columns>...>) {
+        return detail::aggregate_call<detail::AsGiven>("aggregate", detail::Adapted<A>{std::move(own)},
+                                                       std::forward<Columns>(columns)...);
+    } else {
+        static_assert(detail::never<A>,
+                      "an aggregate needs a copyable State, and const lift(values...), combine(earlier, later) and "
+                      "finish(state)");
+        return detail::refused_call();
+    }
 }
 
 }  // namespace mullion

@@ -30,10 +30,11 @@ struct Bitwise {
 template <class C>
 auto bitwise_call(std::string_view name, bool keeps_shared, bool keeps_lone, C&& column) {
     if constexpr (Integer<ValueOf<C>>) {
-        return detail::aggregate_call<AsGiven>(name, Bitwise<ValueOf<C>>::of(keeps_shared, keeps_lone), std::forward<C>(column));
+        return detail::aggregate_call<AsGiven>(name, Bitwise<ValueOf<C>>::of(keeps_shared, keeps_lone),
+                                               std::forward<C>(column));
     } else {
         static_assert(never<C>, "bit_and(), bit_or() and bit_xor() need a column of integers");
-        return detail::bitwise_call(name, keeps_shared, keeps_lone, input_order);
+        return detail::refused_call();
     }
 }
 

@@ -98,8 +98,12 @@ struct CountIf {
 
 template <class A, class C>
 auto logic_call(std::string_view name, C&& column) {
-    static_assert(std::same_as<ValueOf<C>, bool>, "count_if(), bool_and() and bool_or() need a column of bool");
-    return detail::aggregate_call<AsGiven>(name, A(), std::forward<C>(column));
+    if constexpr (std::same_as<ValueOf<C>, bool>) {
+        return detail::aggregate_call<AsGiven>(name, A(), std::forward<C>(column));
+    } else {
+        static_assert(never<A>, "count_if(), bool_and() and bool_or() need a column of bool");
+        return detail::refused_call();
+    }
 }
 
 }  // namespace detail

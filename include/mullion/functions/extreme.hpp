@@ -148,10 +148,14 @@ struct ExtremeByKind : Kind {
 template <bool Greatest, class C>
 auto extreme_call(C&& column) {
     using T = ValueOf<C>;
-    static_assert(Ordered<T>, "min() and max() need an ordered type: give it an operator<=>");
-    return detail::make_call(
-        AggregateKind<Extreme<CellOf<T>, Greatest>, T, CellOf, T>{{}, Greatest ? "max" : "min", {}},
-        std::forward<C>(column));
+    if constexpr (Ordered<T>) {
+        return detail::make_call(
+            AggregateKind<Extreme<CellOf<T>, Greatest>, T, CellOf, T>{{}, Greatest ? "max" : "min", {}},
+            std::forward<C>(column));
+    } else {
+        static_assert(never<C>, "min() and max() need an ordered type: give it an operator<=>");
+        return detail::refused_call();
+    }
 }
 
 }  // namespace detail

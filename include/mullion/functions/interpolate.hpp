@@ -91,8 +91,12 @@ struct InterpolateKind : Kind {
 /// and left null if there are not two. Rows with a null key take no part. O(1) a row.
 template <class C>
 [[nodiscard]] auto interpolate(C&& column) {
-    static_assert(std::is_arithmetic_v<detail::ValueOf<C>>, "interpolate() needs a numeric column");
-    return detail::make_call(detail::InterpolateKind(), std::forward<C>(column));
+    if constexpr (std::is_arithmetic_v<detail::ValueOf<C>>) {
+        return detail::make_call(detail::InterpolateKind(), std::forward<C>(column));
+    } else {
+        static_assert(detail::never<C>, "interpolate() needs a numeric column");
+        return detail::refused_call();
+    }
 }
 
 }  // namespace mullion

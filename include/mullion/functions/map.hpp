@@ -102,7 +102,7 @@ auto map_with([[maybe_unused]] const O& options, [[maybe_unused]] F& f, [[maybe_
     constexpr bool deferred = (DeferredColumn<Arguments> || ...);
     if constexpr (!detail::check_map<F, Arguments...>()) {
         if constexpr (deferred) {
-            return detail::make_call(RefusedKind());
+            return detail::refused_call();
         } else {
             return Column<double>();
         }

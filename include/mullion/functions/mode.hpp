@@ -55,9 +55,13 @@ struct Mode {
 template <class C>
 [[nodiscard]] auto mode(C&& column) {
     using T = detail::ValueOf<C>;
-    static_assert(detail::Ordered<T>, "mode() needs an ordered type: give it an operator<=>");
-    return detail::make_call(detail::TallyKind<detail::Mode<detail::CellOf<T>>, T>{{}, "mode", {}},
-                             std::forward<C>(column));
+    if constexpr (detail::Ordered<T>) {
+        return detail::make_call(detail::TallyKind<detail::Mode<detail::CellOf<T>>, T>{{}, "mode", {}},
+                                 std::forward<C>(column));
+    } else {
+        static_assert(detail::never<C>, "mode() needs an ordered type: give it an operator<=>");
+        return detail::refused_call();
+    }
 }
 
 }  // namespace mullion

@@ -122,9 +122,12 @@ auto call_with_default(const K& kind, [[maybe_unused]] Default&& fallback, Colum
     if constexpr (std::same_as<Bare, std::nullopt_t>) {
         return detail::make_call(kind, std::forward<Columns>(columns)...);
     } else if constexpr (ColumnLike<Default> && !std::same_as<Bare, T>) {
-        static_assert(std::same_as<ValueOf<Default>, T> || (Text<T> && Text<ValueOf<Default>>),
-                      "a column of defaults must have the type of the argument");
-        return detail::make_call(kind, std::forward<Columns>(columns)..., std::forward<Default>(fallback));
+        if constexpr (std::same_as<ValueOf<Default>, T> || (Text<T> && Text<ValueOf<Default>>)) {
+            return detail::make_call(kind, std::forward<Columns>(columns)..., std::forward<Default>(fallback));
+        } else {
+            static_assert(never<T>, "a column of defaults must have the type of the argument");
+            return detail::refused_call();
+        }
     } else if constexpr (Text<T>) {
         return detail::make_call(kind, std::forward<Columns>(columns)..., detail::scalar_or_column<T>(fallback));
     } else {

@@ -125,10 +125,14 @@ private:
 template <class C>
 auto continuous_call(std::string_view name, C&& column, double q) {
     using T = ValueOf<C>;
-    static_assert(Quantity<T> || Instant<T>,
-                  "median() and quantile_cont() need a numeric column, or times: try quantile_disc()");
-    using Method = Quantile<T, true>;
-    return detail::make_call(TallyKind<Method, typename Method::Result>{{}, name, Method(q)}, std::forward<C>(column));
+    if constexpr (Quantity<T> || Instant<T>) {
+        using Method = Quantile<T, true>;
+        return detail::make_call(TallyKind<Method, typename Method::Result>{{}, name, Method(q)},
+                                 std::forward<C>(column));
+    } else {
+        static_assert(never<C>, "median() and quantile_cont() need a numeric column, or times: try quantile_disc()");
+        return detail::refused_call();
+    }
 }
 
 }  // namespace detail
@@ -149,9 +153,13 @@ template <class C>
 template <class C>
 [[nodiscard]] auto quantile_disc(C&& column, double q) {
     using T = detail::ValueOf<C>;
-    static_assert(detail::Ordered<T>, "quantile_disc() needs an ordered type: give it an operator<=>");
-    using Method = detail::Quantile<detail::CellOf<T>, false>;
-    return detail::make_call(detail::TallyKind<Method, T>{{}, "quantile_disc", Method(q)}, std::forward<C>(column));
+    if constexpr (detail::Ordered<T>) {
+        using Method = detail::Quantile<detail::CellOf<T>, false>;
+        return detail::make_call(detail::TallyKind<Method, T>{{}, "quantile_disc", Method(q)}, std::forward<C>(column));
+    } else {
+        static_assert(detail::never<C>, "quantile_disc() needs an ordered type: give it an operator<=>");
+        return detail::refused_call();
+    }
 }
 
 }  // namespace mullion

@@ -96,18 +96,20 @@ template <class State, class Step, class... Columns>
 [[nodiscard]] auto scan(State initial, Step step, Columns&&... columns) {
     constexpr bool on_copy = std::invocable<const Step&, State, const detail::ValueOf<Columns>&...>;
     using Given = std::conditional_t<on_copy, State, State&>;
-    if constexpr (std::invocable<const Step&, Given, const detail::ValueOf<Columns>&...>) {
-        using Returned = std::invoke_result_t<const Step&, Given, const detail::ValueOf<Columns>&...>;
-        static_assert(
-            std::same_as<std::remove_cvref_t<Returned>, State>,
-            "the step of scan() must return exactly the type of the initial state: write 0.0, not 0, to start "
-            "a double");
-    } else {
+    if constexpr (!std::invocable<const Step&, Given, const detail::ValueOf<Columns>&...>) {
         static_assert(detail::never<Step>,
                       "the step of scan() is called as step(state, one value of each column), and may not be mutable");
+        return detail::refused_call();
+    } else if constexpr (!std::same_as<State, std::remove_cvref_t<std::invoke_result_t<
+                                                  const Step&, Given, const detail::ValueOf<Columns>&...>>>) {
+        static_assert(detail::never<Step>,
+                      "the step of scan() must return exactly the type of the initial state: write 0.0, not 0, to "
+                      "start a double");
+        return detail::refused_call();
+    } else {
+        using Made = detail::ScanKind<State, Step, detail::ValueOf<Columns>...>;
+        return detail::make_call(Made{{}, {std::move(initial), std::move(step)}}, std::forward<Columns>(columns)...);
     }
-    using Made = detail::ScanKind<State, Step, detail::ValueOf<Columns>...>;
-    return detail::make_call(Made{{}, {std::move(initial), std::move(step)}}, std::forward<Columns>(columns)...);
 }
 
 }  // namespace mullion

@@ -72,9 +72,12 @@ struct SessionKind : Kind {
 /// the type of a RANGE offset. Rows with a null key are a session of their own. O(1) a row.
 template <class Gap>
 [[nodiscard]] auto session_number(Gap gap) {
-    static_assert(detail::Number<Gap> || detail::Duration<Gap>,
-                  "the gap of session_number() is a number or a duration");
-    return detail::make_call(detail::SessionKind<Gap>{{}, gap});
+    if constexpr (detail::Number<Gap> || detail::Duration<Gap>) {
+        return detail::make_call(detail::SessionKind<Gap>{{}, gap});
+    } else {
+        static_assert(detail::never<Gap>, "the gap of session_number() is a number or a duration");
+        return detail::refused_call();
+    }
 }
 
 }  // namespace mullion

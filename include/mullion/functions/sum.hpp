@@ -191,13 +191,14 @@ template <class C>
     using T = detail::ValueOf<C>;
     if constexpr (detail::Quantity<T>) {
         return detail::aggregate_call<detail::AsGiven>("sum", detail::Sum<T>(), std::forward<C>(column));
-    } else {
-        static_assert(
-            requires(const T& x) {
-                { x + x } -> std::convertible_to<T>;
-            }, "sum() needs numbers, durations or another type with +");
+    } else if constexpr (requires(const T& x) {
+                             { x + x } -> std::convertible_to<T>;
+                         }) {
         return detail::aggregate_call<detail::AsGiven>("sum", detail::Adapted<detail::PlainSum<T>>(),
                                                        std::forward<C>(column));
+    } else {
+        static_assert(detail::never<T>, "sum() needs numbers, durations or another type with +");
+        return detail::refused_call();
     }
 }
 
@@ -212,7 +213,7 @@ template <class C>
         return detail::aggregate_call<detail::AsGiven>("avg", detail::TimeAvg<T>(), std::forward<C>(column));
     } else {
         static_assert(detail::never<C>, "avg() needs a numeric column, or times");
-        return mullion::avg(input_order);
+        return detail::refused_call();
     }
 }
 

@@ -42,12 +42,14 @@ public:
 
     template <class Byte>
     void add(Bitmap<Byte> store) {
-        static_assert(
-            !std::is_const_v<Byte>,
-            "sort_in_place() cannot move a read-only validity bitmap: pass a non-const one, or use a Partitioner");
-        if (store.bits == nullptr || size_ == 0) return;
-        const std::uint64_t first = Footprint::bit_address(store.bits) + store.offset;
-        stores_.push_back({{first, first + size_ - 1, 1, true}, &move_bits, store.bits, 1, 1, store.offset});
+        if constexpr (std::is_const_v<Byte>) {
+            static_assert(
+                never<Byte>,
+                "sort_in_place() cannot move a read-only validity bitmap: pass a non-const one, or use a Partitioner");
+        } else if (store.bits != nullptr && size_ > 0) {
+            const std::uint64_t first = Footprint::bit_address(store.bits) + store.offset;
+            stores_.push_back({{first, first + size_ - 1, 1, true}, &move_bits, store.bits, 1, 1, store.offset});
+        }
     }
 
     template <std::ranges::random_access_range Range>
