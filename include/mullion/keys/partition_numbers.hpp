@@ -5,6 +5,7 @@
 #include <mullion/keys/key_encoder.hpp>
 
 #include <array>
+#include <utility>
 
 namespace mullion::detail {
 
@@ -43,12 +44,23 @@ public:
         }
     }
 
+    /// Makes a function's output one result for each of these partitions, and no longer one for each row.
+    void output_only(Buffer<Word> numbers) { outputs_ = std::move(numbers); }
+
+    /// As `for_each_batch`, for a part of a function's output.
+    void for_each_output(Interval part, FunctionRef<void(Rows, const Word*)> visit) const {
+        if (outputs_.empty()) return for_each_batch(part, visit);
+        for (std::size_t at = part.first; at < part.last; at += batch_rows)
+            visit(Rows::run(0, part.last).part(at, batch_rows), &outputs_[at]);
+    }
+
 private:
     /// Beyond this a dictionary leaves the cache, and sorting is quicker.
     static constexpr std::size_t most_hashed = std::size_t{1} << 18;
 
     KeyEncoder encoder_;
     Codes codes_;
+    Buffer<Word> outputs_;
 };
 
 }  // namespace mullion::detail

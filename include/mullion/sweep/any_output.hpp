@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace mullion::detail {
 
@@ -35,6 +36,9 @@ public:
 
     /// Brings every result to its row.
     void close(Context& context, const Tiles& tiles);
+
+    /// Once closed, cuts a column of its own, whose cells can be moved as bytes, down to the results of `rows`.
+    void keep_rows(Context& context, std::span<const Row> rows);
 
 protected:
     /// Where results end up: in an array by row, which may be the caller's; or if there is none, in `deliver`.

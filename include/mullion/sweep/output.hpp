@@ -85,7 +85,7 @@ public:
         Cell* array = sink_ != nullptr ? sink_->array() : cells_.data();
         context.for_each_share(size_, size_, [&](Context& worker, Interval share) {
             Buffer<Cell> room(array == nullptr ? batch_rows : 0, worker.scratch());
-            partitions.for_each_batch(share, [&](Rows batch, const Word* numbers) {
+            partitions.for_each_output(share, [&](Rows batch, const Word* numbers) {
                 Cell* out = array != nullptr ? array + batch.first : room.data();
                 for (std::size_t i = 0; i < batch.count; ++i) out[i] = results[numbers[i]];
                 if (all_present && array != nullptr) return;

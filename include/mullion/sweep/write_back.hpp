@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <utility>
 
 namespace mullion::detail {
@@ -77,6 +78,18 @@ MULLION_NOINLINE MULLION_ENTRY void AnyOutput::close(Context& context, const Til
                                [&](Context& worker, Interval share) { untile(worker, tiles, share); });
     if (target_.is_callers && target_.array != nullptr) deliver_nulls();
     staging_ = {};
+}
+
+MULLION_COLD MULLION_ENTRY void AnyOutput::keep_rows(Context& context, std::span<const Row> rows) {
+    if (rows.size() == size_) return;
+    CellRoom cells(rows.size() * cell_size_, context.scratch());
+    fetch_cells(cell_size_, lane_, rows.data(), rows.size(), cells.data());
+    const Buffer<std::uint8_t> validity = std::move(validity_);
+    open(context, rows.size(), false);
+    std::memcpy(lane_, cells.data(), rows.size() * cell_size_);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (!test_bit(validity.data(), rows[i])) mark_null(i);
+    }
 }
 
 }  // namespace mullion::detail

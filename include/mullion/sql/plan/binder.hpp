@@ -208,7 +208,7 @@ private:
         add_reads(order, reads);
         require_settled(planner_, binder_.scope, reads, keys,
                         " is not selected, so DISTINCT rows cannot be ordered by it");
-        add_firsts(planner_, "DISTINCT", first_span(), keys);
+        planner_.pick({Pick::Kind::firsts, "DISTINCT", first_span(), {}, {keys, {}}});
     }
 
     [[nodiscard]] Span first_span() const { return spans_.empty() ? Span{} : spans_.front(); }

@@ -39,7 +39,6 @@ MULLION_COLD inline void require_confined(const Plan& plan, const TableData& tab
         }
         for (const auto* calls : {&stage.windows, &stage.aggregates}) {
             for (WindowCall call : *calls) {
-                if (call.result == first_row_call(graph, stage.pick)) continue;
                 for (auto* order : {&call.window.order, &call.second_order}) {
                     std::erase_if(*order, [&](const SortKey& key) -> bool { return numbers[key.key]; });
                 }

@@ -1,5 +1,4 @@
-// GROUP BY and DISTINCT as windows: the keys partition the rows, each aggregate covers its whole partition, and the
-// first row of each partition stands for it.
+// What GROUP BY and DISTINCT add to a plan, and what may be read after them.
 #pragma once
 
 #include <mullion/core/error.hpp>
@@ -7,7 +6,6 @@
 #include <mullion/sql/plan/scope.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -47,25 +45,6 @@ MULLION_COLD inline void require_settled(Planner& planner, const Scope& scope, c
                        scope.name_of(id).empty() ? graph.text(id) : in_quotes(scope.name_of(id)), complaint);
 }
 
-/// Keeps the first row of each partition: the one whose number is the partition's least.
-MULLION_COLD inline void add_firsts(Planner& planner, std::string_view clause, Span span,
-                                    const std::vector<NodeId>& keys) {
-    Plan& plan = planner.plan;
-    Pick pick{Pick::Kind::firsts, clause, span};
-    pick.keys.partition = keys;
-    if (keys.empty()) return planner.pick(pick);
-
-    const NodeId numbers = planner.numbers(plan.stages.size() - 1, span);
-    WindowCall least;
-    least.function = &find_function(plan.graph.query(), Name{"min", span});
-    least.window = pick.keys;
-    least.columns = {numbers};
-    const NodeId first = planner.result_of(std::move(least), span, {}, plan.stages.back().aggregates);
-    const std::array<Use, 2> operands{{{first, span}, {numbers, span}}};
-    pick.condition = planner.scalars.bind({Operation{Operator::equal, {}}, span}, operands);
-    planner.pick(pick);
-}
-
 MULLION_COLD inline void add_groups(Planner& planner, Span span, const std::vector<NodeId>& keys,
                                     std::vector<WindowCall> aggregates) {
     if (keys.empty()) {  // Even no rows are one group.
@@ -75,7 +54,7 @@ MULLION_COLD inline void add_groups(Planner& planner, Span span, const std::vect
     planner.expand(aggregates.size() * keys.size(), span);
     for (WindowCall& call : aggregates) call.window.partition = keys;
     planner.plan.stages.back().aggregates = std::move(aggregates);
-    add_firsts(planner, "GROUP BY", span, keys);
+    planner.pick({Pick::Kind::firsts, "GROUP BY", span, {}, {keys, {}}});
 }
 
 }  // namespace mullion::detail::sql

@@ -21,7 +21,7 @@ struct Pick {
     enum class Kind : std::uint8_t {
         all,
         filter,    ///< Those where `condition` is true.
-        firsts,    ///< The first of each partition by `keys`, where `condition` is true; with no keys, the first.
+        firsts,    ///< The first of each partition by `keys`, which gets the results of the stage's aggregates.
         top_n,     ///< The first `count` of each partition, left in the order they had.
         ordered,   ///< `count` rows from `offset` in the order of `keys`, which may be none.
         some_row,  ///< All; or if there are none, one row of nulls, on which aggregates take `condition` as FILTER.
@@ -41,7 +41,7 @@ struct Pick {
 struct Stage {
     std::optional<NodeId> numbers = {};  ///< The leaf that numbers these rows from 0.
     std::vector<WindowCall> windows = {};
-    std::vector<WindowCall> aggregates = {};  ///< Calls on whole partitions, of which `pick` keeps one row each.
+    std::vector<WindowCall> aggregates = {};  ///< Calls on the partitions of `pick`. Only later stages read them.
     Pick pick = {};
 };
 
@@ -66,12 +66,6 @@ inline std::vector<NodeId> inputs_of(const WindowCall& call) {
     std::vector<NodeId> nodes = controls_of(call);
     nodes.insert(nodes.end(), call.columns.begin(), call.columns.end());
     return nodes;
-}
-
-/// The result of the aggregate that a pick of first rows adds to find them.
-inline std::optional<NodeId> first_row_call(const Graph& graph, const Pick& pick) {
-    if (pick.kind != Pick::Kind::firsts || !pick.condition) return std::nullopt;
-    return graph.operands(*pick.condition).front();
 }
 
 }  // namespace mullion::detail::sql

@@ -49,7 +49,7 @@ MULLION_COLD inline std::vector<bool> drop_unread(const Plan& plan, std::vector<
 }
 
 /// For each node, a number that says when it can be had. That of a call is above those of its inputs, and is the same
-/// for all the calls of a stage that read no other of that stage. A stage's aggregates come last in it.
+/// for all the calls of a stage that read no other of that stage.
 using Levels = std::vector<std::uint64_t>;
 
 MULLION_COLD inline Levels find_levels(const Graph& graph, const std::vector<Stage>& stages) {
@@ -57,7 +57,6 @@ MULLION_COLD inline Levels find_levels(const Graph& graph, const std::vector<Sta
     Levels levels(graph.size());
     std::vector<const WindowCall*> window_of(graph.size());
     for (std::size_t i = 0; i < stages.size(); ++i) {
-        for (const WindowCall& call : stages[i].aggregates) levels[call.result] = (i + 1) * per_stage - 1;
         for (const WindowCall& call : stages[i].windows) {
             levels[call.result] = i * per_stage + 1;
             window_of[call.result] = &call;

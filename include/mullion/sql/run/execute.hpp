@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mullion/partition/ties.hpp>
-#include <mullion/sql/run/keys.hpp>
 #include <mullion/sql/run/open_pass.hpp>
 #include <mullion/sql/run/relation.hpp>
 #include <mullion/sql/run/schedule.hpp>
@@ -39,55 +38,48 @@ public:
 
     MULLION_COLD void run(const Job& job) {
         prepare(job);
+        if (job.pick != nullptr && job.pick->kind == Pick::Kind::firsts) return group(job);
         std::optional<TakenRows> picks;
-        if (job.pass) {
-            run_pass(*job.pass);
+        if (job.pick != nullptr) {
+            picks = picked(*job.pick, OpenPass(graph_, job.pass, relation, context_));
         } else {
-            no_rows_.reset();
-            picks = picked(job.stage->pick);
+            layouts_.resize(std::max(layouts_.size(), job.pass.sort + 1));
+            OpenPass(graph_, job.pass, relation, context_).run(layouts_[job.pass.sort]);
         }
         relation.release(job.spent);
         if (picks) relation.keep(*std::move(picks));
     }
 
 private:
-    MULLION_COLD void run_pass(Pass pass) {
+    MULLION_COLD void group(const Job& job) {
+        Pass pass = job.pass;
         std::vector<WindowCall> on_no_rows;
-        if (no_rows_) {
-            relation.hold({&*no_rows_, 1});
-            on_no_rows.reserve(pass.calls.size());
-            for (const WindowCall*& call : pass.calls) {
-                on_no_rows.emplace_back(*call).filter = no_rows_;
-                call = &on_no_rows.back();
+        if (const std::optional<NodeId> nothing = std::exchange(no_rows_, {})) {
+            relation.hold({&*nothing, 1});
+            on_no_rows = job.stage->aggregates;
+            for (std::size_t i = 0; i < on_no_rows.size(); ++i) {
+                on_no_rows[i].filter = nothing;
+                pass.calls[i] = &on_no_rows[i];
             }
         }
-        layouts_.resize(std::max(layouts_.size(), pass.sort + 1));
-        OpenPass(graph_, pass, relation, context_).run(layouts_[pass.sort]);
+        OpenPass(graph_, pass, relation, context_).run_as_groups(job.spent);
     }
 
     /// None if the rows stay as they are.
-    MULLION_COLD std::optional<TakenRows> picked(const Pick& pick) {
+    MULLION_COLD std::optional<TakenRows> picked(const Pick& pick, const OpenPass& keys) {
+        using Kind = Pick::Kind;
         Memory* memory = context_.scratch();
-        switch (pick.kind) {
-            case Pick::Kind::all:
-                break;
-            case Pick::Kind::filter:
-            case Pick::Kind::firsts:
-                return pick.condition ? TakenRows(relation.rows_where(*pick.condition), memory) : slice(0, 1);
-            case Pick::Kind::top_n:
-                return TakenRows(ascending(top(pick, pick.count)), memory);
-            case Pick::Kind::ordered: {
-                if (pick.keys.order.empty()) return slice(pick.offset, pick.count);
-                Buffer<std::size_t> rows = top(pick, pick.offset + pick.count);
-                const std::size_t skipped = std::min(pick.offset, rows.size());
-                return TakenRows(std::span{rows.data() + skipped, rows.size() - skipped}, memory);
-            }
-            case Pick::Kind::some_row:
-                if (relation.rows() > 0) break;
-                no_rows_ = pick.condition;
-                return TakenRows(NullSource<std::int64_t>(1), memory);
+        if (pick.kind == Kind::filter && pick.condition) return TakenRows(relation.rows_where(*pick.condition), memory);
+        if (pick.kind == Kind::top_n) return TakenRows(ascending(keys.top(pick.count, pick.ties)), memory);
+        if (pick.kind == Kind::ordered) {
+            if (pick.keys.order.empty()) return slice(pick.offset, pick.count);
+            const Buffer<std::size_t> rows = keys.top(pick.offset + pick.count, Ties::cut);
+            const std::size_t skipped = std::min(pick.offset, rows.size());
+            return TakenRows(std::span{rows.data() + skipped, rows.size() - skipped}, memory);
         }
-        return std::nullopt;
+        if (pick.kind != Kind::some_row || relation.rows() > 0) return std::nullopt;
+        no_rows_ = pick.condition;
+        return TakenRows(NullSource<std::int64_t>(1), memory);
     }
 
     TakenRows slice(std::size_t offset, std::size_t count) {
@@ -95,13 +87,6 @@ private:
         Buffer<Row> rows(std::min(count, relation.rows() - offset), context_.scratch());
         for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = static_cast<Row>(offset + i);
         return {rows, context_.scratch()};
-    }
-
-    /// The first `count` rows of each partition, in window order.
-    Buffer<std::size_t> top(const Pick& pick, std::size_t count) {
-        for (const NodeId id : nodes_in(pick.keys)) relation.check(id);
-        const OpenKeys keys(pick.keys, relation, context_.results());
-        return top_rows(context_, keys.all(), relation.rows(), static_cast<std::int64_t>(count), pick.ties);
     }
 
     MULLION_NOINLINE Buffer<std::size_t> ascending(Buffer<std::size_t> rows) {

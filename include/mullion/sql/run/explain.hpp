@@ -24,12 +24,8 @@ public:
         for (const Job& job : schedule.jobs) {
             if (plan_.has_from) describe_steps(job);
             execution_.prepare(job);
-            if (job.pass) {
-                describe(*job.pass, job.stage->pick);
-            } else {
-                describe(job.stage->pick);
-                sort_numbers_.clear();
-            }
+            if (job.pick == nullptr || job.pick->kind == Pick::Kind::firsts) describe_pass(job);
+            if (job.pick != nullptr) describe(*job.pick);
         }
         return text_.empty() ? "no window\n" : std::move(text_);
     }
@@ -81,8 +77,10 @@ private:
         if (!steps.empty()) text_.append(steps).append("\n");
     }
 
-    MULLION_COLD void describe(const Pass& pass, const Pick& pick) {
+    MULLION_COLD void describe_pass(const Job& job) {
+        const Pass& pass = job.pass;
         const OpenPass open(graph_, pass, execution_.relation, context_);
+        if (job.pick != nullptr) sort_numbers_.clear();
         sort_numbers_.resize(std::max(sort_numbers_.size(), pass.sort + 1));
         std::size_t& number = sort_numbers_[pass.sort];
         if (open.sorts() && number != 0) {
@@ -92,23 +90,23 @@ private:
         }
         text_.append(": ").append(keys_text(*pass.keys)).append("\n");
         for (const OpenCall& call : open.calls()) {
-            const NodeId result = call.call.result;
-            text_.append("  ").append(result == first_row_call(graph_, pick) ? "first row"
-                                                                             : written(graph_[result].span));
+            text_.append("  ").append(written(graph_[call.call.result].span));
             text_.append(": ").append(open.sorts() ? call.function().algorithm() : "one pass");
             text_ += call.call.window.order.size() < pass.keys->order.size() ? ", on a prefix of the order\n" : "\n";
         }
+        if (job.pick != nullptr) return open.run_as_groups({});
         std::optional<Layout> layout;
         open.run(layout);
     }
 
     MULLION_COLD void describe(const Pick& pick) {
         using Kind = Pick::Kind;
+        sort_numbers_.clear();
         const std::string count = std::to_string(pick.count);
         if (pick.kind == Kind::filter) {
             text_ += lower(pick.clause) + ": " + written(pick.span) + "\n";
         } else if (pick.kind == Kind::firsts) {
-            text_ += lower(pick.clause) + ": keeps the first row of each partition\n";
+            text_ += lower(pick.clause) + ": one row for each partition\n";
         } else if (pick.kind == Kind::top_n) {
             text_ += "top_n: " + keys_text(pick.keys) + "\n  keeps the rows where " + written(pick.span);
             text_ += " <= " + count + "\n";

@@ -1,6 +1,8 @@
-// The calls of one pass, ready to run on their sort.
+// The keys and the calls of one pass, ready to run.
 #pragma once
 
+#include <mullion/partition/ties.hpp>
+#include <mullion/sql/run/groups.hpp>
 #include <mullion/sql/run/keys.hpp>
 #include <mullion/sql/run/open_call.hpp>
 #include <mullion/sql/run/relation.hpp>
@@ -8,8 +10,10 @@
 #include <mullion/sweep/run.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace mullion::detail::sql {
@@ -19,6 +23,7 @@ public:
     /// All that the calls read must be at hand.
     MULLION_COLD OpenPass(const Graph& graph, const Pass& pass, Relation& relation, Context& context)
         : pass_(pass), relation_(relation), context_(context), keys_(*pass.keys, relation, context.results()) {
+        for (const NodeId id : nodes_in(*pass.keys)) relation.check(id);
         for (const WindowCall* call : pass.calls) {
             for (const NodeId id : controls_of(*call)) relation.check(id);
             for (const NodeId id : call->columns) relation.check(id, call->filter);
@@ -34,21 +39,34 @@ public:
     }
 
     [[nodiscard]] const std::list<OpenCall>& calls() const { return calls_; }
-    [[nodiscard]] bool sorts() const {
-        return sweeps_.size() > 1 || !needs_no_sort(keys_.all(), sweeps_.front().functions);
-    }
+    [[nodiscard]] bool sorts() const { return sweeps_.size() > 1 || !needs_no_sort(keys_.all(), functions()); }
 
     /// Puts the results at hand. `layout` holds the sort from one of its passes to the next.
     MULLION_NOINLINE void run(std::optional<Layout>& layout) const {
         const bool alone = !layout && pass_.last && sweeps_.back().key_count == pass_.keys->order.size();  // One sweep.
         if (alone || !sorts()) {
-            run_window(context_, keys_.all(), relation_.rows(), sweeps_.front().functions);
+            run_window(context_, keys_.all(), relation_.rows(), functions());
         } else {
-            if (!layout) layout = arrange_for(context_, keys_.all(), relation_.rows(), sweeps_.front().functions);
+            if (!layout) layout = arrange_for(context_, keys_.all(), relation_.rows(), functions());
             run_sweeps(*layout);
         }
         if (pass_.last) layout.reset();
         for (const OpenCall& call : calls_) relation_.set(call.call.result, {call.take_result()});
+    }
+
+    /// Runs aggregates, and goes on with the first row of each partition and its results.
+    MULLION_NOINLINE void run_as_groups(std::span<const NodeId> spent) const {
+        const Buffer<Row> firsts = run_groups(context_, keys_.all().partition, relation_.rows(), functions());
+        std::vector<AnyColumn> results;
+        for (const OpenCall& call : calls_) results.push_back(call.take_result());
+        relation_.release(spent);
+        relation_.keep(TakenRows(firsts, context_.scratch()));
+        for (std::size_t i = 0; i < results.size(); ++i) relation_.set(pass_.calls[i]->result, {results[i]});
+    }
+
+    /// The first `count` rows of each partition, in window order.
+    [[nodiscard]] Buffer<std::size_t> top(std::size_t count, Ties ties) const {
+        return top_rows(context_, keys_.all(), relation_.rows(), static_cast<std::int64_t>(count), ties);
     }
 
 private:
@@ -56,6 +74,11 @@ private:
         std::size_t key_count;
         std::vector<Function*> functions;
     };
+
+    /// Those with the most order keys.
+    [[nodiscard]] std::vector<Function*> functions() const {
+        return sweeps_.empty() ? std::vector<Function*>{} : sweeps_.front().functions;
+    }
 
     void run_sweeps(Layout& layout) const {
         const bool marked = layout.peers_marked;

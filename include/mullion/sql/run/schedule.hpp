@@ -14,10 +14,11 @@
 
 namespace mullion::detail::sql {
 
-/// A pass, or else a stage's pick. The pick of the last stage gives the outputs.
+/// A pass of window calls, or else a stage's pick with its aggregates. The pick of the last stage gives the outputs.
 struct Job {
     const Stage* stage = nullptr;
-    std::optional<Pass> pass = {};
+    const Pick* pick = nullptr;
+    Pass pass = {};
     std::vector<NodeId> columns = {};  ///< What it has computed into whole columns before it starts.
     std::vector<NodeId> spent = {};    ///< The columns that no later job reads.
 };
@@ -30,14 +31,10 @@ public:
         stages_ = TopNRule(plan.graph, levels).apply(std::move(stages_));
         read = drop_unread(plan, stages_);
         for (const Stage& stage : stages_) {
-            for (Pass& pass : find_passes(plan.graph, stage, levels)) {
-                std::vector<NodeId> columns = nodes_in(*pass.keys);
-                for (const WindowCall* call : pass.calls) {
-                    for (const NodeId id : inputs_of(*call)) columns.push_back(id);
-                }
-                jobs.push_back({&stage, std::move(pass), std::move(columns)});
-            }
-            jobs.push_back({&stage, {}, stage.pick.condition ? std::vector<NodeId>{} : nodes_in(stage.pick.keys)});
+            for (Pass& pass : find_passes(plan.graph, stage, levels)) add({&stage, nullptr, std::move(pass)});
+            Pass aggregates{.keys = &stage.pick.keys};
+            for (const WindowCall& call : stage.aggregates) aggregates.calls.push_back(&call);
+            add({&stage, &stage.pick, std::move(aggregates)});
         }
         jobs.back().columns = nodes_in(plan.outputs);
         find_lifetimes(plan);
@@ -50,6 +47,14 @@ public:
     std::vector<bool> read;  ///< By node.
 
 private:
+    MULLION_COLD void add(Job job) {
+        job.columns = nodes_in(*job.pass.keys);
+        for (const WindowCall* call : job.pass.calls) {
+            for (const NodeId id : inputs_of(*call)) job.columns.push_back(id);
+        }
+        jobs.push_back(std::move(job));
+    }
+
     /// Follows each job down to the columns that it will find at hand. A costly step on the way becomes a column too,
     /// if a later job reads it.
     MULLION_COLD void find_lifetimes(const Plan& plan) {
@@ -63,9 +68,7 @@ private:
         for (std::size_t i = 0; i < jobs.size(); ++i) {
             std::vector<NodeId> roots = jobs[i].columns;
             for (const NodeId id : roots) made_by[id] = std::min(made_by[id], i);
-            if (const auto condition = jobs[i].stage->pick.condition; condition && !jobs[i].pass) {
-                roots.push_back(*condition);
-            }
+            if (const Pick* pick = jobs[i].pick; pick != nullptr && pick->condition) roots.push_back(*pick->condition);
             walker.walk(std::move(roots), [&](NodeId id) {
                 if (costly[id]) made_by[id] = std::min(made_by[id], i);
                 if (made_by[id] != never || is_leaf(graph[id])) last_read[id] = i;

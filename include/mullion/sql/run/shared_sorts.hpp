@@ -53,19 +53,14 @@ MULLION_COLD inline std::vector<std::size_t> in_order_of(const std::vector<std::
 
 /// One pass for each sort, with all its calls whatever their levels.
 MULLION_COLD inline std::vector<Pass> share_sorts(const Graph& graph, const Stage& stage, const Levels& levels) {
-    std::vector<const WindowCall*> calls;
     std::vector<std::uint64_t> longest_first;
-    for (const auto* some : {&stage.windows, &stage.aggregates}) {
-        for (const WindowCall& call : *some) {
-            calls.push_back(&call);
-            longest_first.push_back(~std::uint64_t{call.window.order.size()});
-        }
-    }
+    longest_first.reserve(stage.windows.size());
+    for (const WindowCall& call : stage.windows) longest_first.push_back(~std::uint64_t{call.window.order.size()});
     std::vector<Pass> sorts;
     std::vector<SortOrder> orders;
     std::vector<std::uint64_t> key_levels;
     for (const std::size_t i : in_order_of(longest_first)) {
-        const WindowCall& call = *calls[i];
+        const WindowCall& call = stage.windows[i];
         SortOrder own(call.window);
         // A fold of a whole partition needs no sort at all, which beats a share in one.
         const bool needs_sort = !call.window.order.empty() || call.distinct || tallies(call);
@@ -87,7 +82,7 @@ MULLION_COLD inline std::vector<Pass> share_sorts(const Graph& graph, const Stag
     return sorts;
 }
 
-/// The passes of a stage, level by level.
+/// The passes of a stage's window calls, level by level.
 MULLION_COLD inline std::vector<Pass> find_passes(const Graph& graph, const Stage& stage, const Levels& levels) {
     const std::vector<Pass> sorts = share_sorts(graph, stage, levels);
     std::vector<const WindowCall*> calls;
