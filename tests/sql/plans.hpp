@@ -3,6 +3,10 @@
 
 #include "sql/support.hpp"
 
+#include <mullion/sql/prepared.hpp>
+
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <memory_resource>
 #include <random>
@@ -108,14 +112,128 @@ TEST_CASE("a rank that only QUALIFY uses is never computed") {
     CHECK(count_sorts(ml::explain(sales(), query)) == 0);
 }
 
+TEST_CASE("explain shows what a statement reads, computes, sorts and picks") {
+    CHECK(ml::explain(sales(), R"(
+        with gaps as (select *, day - lag(day) over w as gap, max(id) over () as unread from sales where id > 0
+                      window w as (partition by store order by day)),
+        runs as (select *, count_if(gap > 7) over (partition by store order by day) as run from gaps)
+        select store, count(*) + 1 from runs group by store, run having count(*) > 1 order by 2 desc limit 3 offset 1)") ==
+          "read: id, store, day (1 more untouched)\n"
+          "where: id > 0\n"
+          "sort 1: partition by store order by day\n"
+          "  lag(day) over w: row lookup\n"
+          "compute in batches: gap > 7\n"
+          "same sort 1: partition by store order by day\n"
+          "  count_if(gap > 7) over (partition by store order by day): running prefix\n"
+          "grouping: partition by store, count_if(gap > 7) over (partition by store order by day)\n"
+          "  count(*): one pass\n"
+          "group by: one row for each partition\n"
+          "having: count(*) > 1\n"
+          "compute in batches: count(*) + 1\n"
+          "top_n: order by count(*) + 1 desc\n"
+          "  skips 1\n"
+          "  keeps 3\n");
+}
+
+TEST_CASE("a filter on a ranking in an outer select uses top_n where that changes nothing") {
+    const auto [outer, by_top_n] = GENERATE(table<std::string, bool>({
+        {"t, r from s where r = 1", true},
+        {"t, total from s where r <= 2 and total > 0", true},
+        {"t, sum(c) over (order by t) from (* from s where c > 1) where r < 4", true},
+        {"t, other from s where r <= 2", true},
+        {"g, count(*) from s where r <= 5 group by g", true},
+        {"t, input_order from s where r <= 2", true},
+        {"t, input_order from (* from s where c > 1) where r <= 2", false},
+        {"t, n from (*, count(*) over () as n from s where c > 1) where r <= 2", false},
+        {"t from (* from s limit 90) where r <= 2", false},
+        {"t, n from (*, sum(r) over () as n from s) where r <= 2", false},
+        {"t, previous from s where r <= 2", false},
+        {"r, count(*) from s group by r having r <= 2", false},
+    }));
+    const auto query = [&](std::string_view ranking) {
+        return fmt::format(
+            "with s as (*, {} as r, sum(c) over (partition by g) as total, rank() over (order by a) as other, lag(c) "
+            "over w as previous window w as (partition by g order by b desc)) {}",
+            ranking, outer);
+    };
+    const ml::Table rows = tied_rows(500);
+    INFO(outer);
+    const auto uses_top_n = [&](const std::string& text) {
+        return ml::explain(rows, text).find("top_n") != std::string::npos;
+    };
+    CHECK(uses_top_n(query("rank() over w")) == by_top_n);
+    CHECK_FALSE(uses_top_n(query("rank() over w + 0")));
+    CHECK(answer(rows, query("rank() over w")) == answer(rows, query("rank() over w + 0")));
+}
+
+TEST_CASE("nested calls on one sort give what separate selects do") {
+    const ForcedTuning scope{GENERATE(ml::detail::Tuning{}, tiny_blocks)};
+    const ml::Table rows = tied_rows(300);
+    const std::string windows = " window w as (partition by g order by a, b), v as (partition by g order by a)";
+    const std::string nested = "sum(lag(c) over w + rank() over v) over w, max(count(c) over w) over v" + windows;
+    const ml::Table inner = ml::select(rows, "*, lag(c) over w + rank() over v as p, count(c) over w as q" + windows);
+    CHECK(count_sorts(ml::explain(rows, nested)) == 1);
+    CHECK(answer(rows, nested) == answer(inner, "sum(p) over w, max(q) over v" + windows));
+}
+
+TEST_CASE("a column that nothing reads is not touched, and one passed on only in the rows that are left") {
+    const std::vector<std::int64_t> numbers(1000, 1);
+    std::size_t reads = 0;
+    const auto counted = ml::field(numbers, [&](std::int64_t x) { return x + 0 * static_cast<std::int64_t>(++reads); });
+    const ml::Table rows = tied_rows(numbers.size()).add("watched", counted);
+    const std::string source =
+        " from (*, sum(watched) over () s, rank() over (order by b, t) r where a > 1) where r < 4";
+    CHECK(ml::select(rows, "t" + source).row_count() == 3);
+    CHECK(reads == 0);
+    CHECK(ml::select(rows, "watched" + source).row_count() == 3);
+    CHECK(reads == 3);
+}
+
+TEST_CASE("a statement runs partition by partition only if its answer cannot differ") {
+    const std::array<std::size_t, 1> by_store{1};
+    const auto prepared = [&](std::string_view text) {
+        return ml::detail::sql::prepare_for_partitions(sales(), by_store, text, {});
+    };
+    for (const std::string_view text : {
+             "id + 1 where amount > 5",
+             "lag(id) over (partition by day, store order by input_order)",
+             "s, max(r) from (store as s, rank() over (partition by s order by day) r) where r < 3 group by s",
+             "distinct amount, store",
+         }) {
+        INFO(text);
+        const auto whole = prepared(text);
+        const auto on = [&](std::string_view part) {
+            return column_text(run_prepared(*whole, ml::select(sales(), part), 0, {}), 0);
+        };
+        CHECK(on("* where store = 'a'") + " " + on("* where store = 'b'") ==
+              column_text(ml::select(ml::select(sales(), "* order by store"), text), 0));
+    }
+    for (const auto& [text, cause] : std::initializer_list<Example>{
+             {"rank() over (order by store)", "add \"store\" to its PARTITION BY"},
+             {"count(*) over (partition by store) from (day as store)", "PARTITION BY"},
+             {"count(*) group by day", "GROUP BY could depend on rows of two partitions"},
+             {"count(*)", "an aggregate with no GROUP BY"},
+             {"distinct day", "DISTINCT"},
+             {"id order by store", "ORDER BY"},
+             {"id from (id limit 3)", "LIMIT"},
+             {"id where input_order < 3", "input_order"},
+             {"min(input_order) group by store", "input_order"},
+             {"rank() over (partition by store order by input_order % 2)", "input_order"},
+         }) {
+        INFO(text);
+        CHECK_THROWS_WITH(prepared(text), ContainsSubstring(std::string{cause}));
+    }
+}
+
 class CountingMemory final : public std::pmr::memory_resource {
 public:
     std::size_t held = 0;
+    std::size_t most = 0;
     std::size_t allocations = 0;
 
 private:
     void* do_allocate(std::size_t bytes, std::size_t alignment) override {
-        held += bytes;
+        most = std::max(most, held += bytes);
         ++allocations;
         return std::pmr::new_delete_resource()->allocate(bytes, alignment);
     }
@@ -138,6 +256,31 @@ TEST_CASE("results live in the given memory, and nothing else stays there") {
     CHECK(memory.held == 0);
     CHECK_THROWS_AS(ml::select(rows, "sum(a) over (order by b) / (c - 1)", {.memory = &memory}), ml::Error);
     CHECK(memory.held == 0);
+}
+
+TEST_CASE("long expressions, and chains of selects, hold only a few columns at once") {
+    constexpr std::size_t size = 20'000;
+    const ml::Table rows = tied_rows(size);
+    std::string terms;
+    std::string chain = "with s0 as (x)";
+    for (int i = 0; i < 100; ++i) {
+        terms += fmt::format(" + x * {}", i);
+        chain += fmt::format(", s{} as (x - avg(x * 2) over () as x from s{})", i + 1, i);
+    }
+    for (const std::string& text :
+         {"sum(x) over ()" + terms, "sum(0" + terms + ") over ()" + terms, chain + " max(x) from s100"}) {
+        CountingMemory memory;
+        CHECK(ml::select(rows, text, {.memory = &memory}).column_count() == 1);
+        CHECK(memory.most < 20 * size * sizeof(double));
+    }
+}
+
+TEST_CASE("an aggregate of a few groups takes no whole column") {
+    constexpr std::size_t size = 50'000;
+    const ml::Table rows = tied_rows(size);
+    CountingMemory memory;
+    CHECK(ml::select(rows, "g, count(*), sum(b), max(x) group by g", {.memory = &memory}).row_count() == 4);
+    CHECK(memory.most < size * sizeof(double));
 }
 
 TEST_CASE("the default resource is not used when another is given") {
