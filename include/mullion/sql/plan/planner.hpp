@@ -28,7 +28,7 @@ public:
     struct Reach {
         std::size_t window = 0;     ///< The last select, from 1, with a window call among them.
         std::size_t aggregate = 0;  ///< The same for an aggregate.
-        std::size_t steps = 0;      ///< How many it takes to compute, up to `costly_steps`.
+        std::size_t steps = 0;      ///< What it takes to compute again, up to `costly_steps`.
     };
 
     Planner(const TableData& data, QueryText text, const Dialect& dialect, std::size_t expressions)
@@ -61,7 +61,7 @@ public:
         const NodeId result = call.result =
             plan.graph.intern(signature(call) + place, {.type = result_type(plan.graph, call), .span = span});
         if (result != known) return result;
-        reach(result) = select;
+        reach(result) = {select.window, select.aggregate, costly_steps / 4};  // It holds a whole column meanwhile.
         calls.push_back(std::move(call));
         return result;
     }
