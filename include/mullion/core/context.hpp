@@ -2,13 +2,12 @@
 #pragma once
 
 #include <mullion/core/error.hpp>
+#include <mullion/core/function_ref.hpp>
 #include <mullion/core/options.hpp>
 #include <mullion/core/scratch.hpp>
-#include <mullion/core/thread_team.hpp>
 #include <mullion/core/tuning.hpp>
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <mutex>
 
@@ -35,14 +34,13 @@ public:
     /// One thread and the default resource.
     Context() : Context(detail::tuning, std::pmr::get_default_resource(), nullptr) {}
 
-    /// `options` must outlive the context. A template, so that a program that passes none compiles no thread code.
-    template <std::same_as<Options> O>
-    explicit Context(const O& options)
+    /// `options` must outlive the context. A program that passes none compiles no thread code.
+    explicit Context(const Options& options)
         : Context(detail::tuning, options.memory != nullptr ? options.memory : std::pmr::get_default_resource(),
                   nullptr) {
         threads_ = count_threads(options.threads);
         executor_ = &options.executor;
-        run_together_ = &run_together<O>;
+        run_together_ = &run_together;
     }
 
     const Tuning tuning;
@@ -117,26 +115,8 @@ private:
     MULLION_NOINLINE Context(const Tuning& thresholds, Memory* memory, std::mutex* lock)
         : tuning(thresholds), results_(memory), lock_(lock != nullptr ? lock : &own_lock_), scratch_(memory, lock) {}
 
-    static std::size_t count_threads(int threads) {
-        if (threads < 0) fail(ErrorCode::invalid_argument, "Options::threads is ", threads, ", but must be 0 or more");
-        if (threads > 0) return static_cast<std::size_t>(threads);
-        static const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
-        return cores;
-    }
-
-    template <class O>
-    static void run_together(Context& parent, std::size_t threads, std::size_t tasks, Task task) {
-        std::atomic<std::size_t> next{0};
-        const auto work = [&] {
-            Context worker(parent.tuning, parent.results_, parent.lock_);
-            const std::exception_ptr error = attempt([&] {
-                for (std::size_t i = next++; i < tasks; i = next++) task(worker, i);
-            });
-            next = tasks;
-            if (error) std::rethrow_exception(error);
-        };
-        ThreadTeam<decltype(work)>::run(threads - 1, *parent.executor_, work);
-    }
+    static std::size_t count_threads(int threads);
+    static void run_together(Context& parent, std::size_t threads, std::size_t tasks, Task task);
 
     std::size_t threads_ = 1;
     const Executor* executor_ = nullptr;
