@@ -7,6 +7,7 @@
 #include <mullion/sweep/function.hpp>
 
 #include <algorithm>
+#include <optional>
 #include <tuple>
 
 namespace mullion::detail {
@@ -18,6 +19,11 @@ concept Counts = A::counts;
 /// An aggregate whose `finish` is slow may offer `finish_all(states, count, out)`, for frames of `rows_needed` or more.
 template <class A>
 concept FinishesInBulk = A::rows_needed > 0;
+
+/// An aggregate of one column may offer `slide(cells, width, count, out, memory)`, which writes the results of the
+/// `count` frames of `width` rows from `cells + i`, none of them null. It returns false to decline.
+template <class A>
+concept SlidesSteadily = requires { &A::slide; };
 
 inline std::size_t shortest(const Row* begins, const Row* ends, std::size_t count) {
     return with_wide_vectors([=] {
@@ -65,10 +71,11 @@ void aggregate_frames(const A& aggregate, RangeFold<A, Cells...>& fold, const Fr
     if constexpr (FinishesInBulk<A>) {
         if (shortest(begins, ends, count) >= std::max(A::rows_needed, min_periods))
             return aggregate.finish_all(states, count, out);
-    } else if constexpr (std::is_empty_v<A> && std::same_as<typename A::State, double> &&
-                         std::same_as<Finished<A>, double>) {
+    } else if constexpr (std::same_as<typename A::State, double> && std::same_as<Finished<A>, double>) {
         if (shortest(begins, ends, count) >= std::max<std::size_t>(1, min_periods))
-            return vectorised(count, [=](std::size_t i) { out[i] = result_of(A(), states[i], ends[i] - begins[i]); });
+            return vectorised(count, [=, &aggregate](std::size_t i) {
+                out[i] = detail::result_of(aggregate, states[i], ends[i] - begins[i]);
+            });
     }
     for (std::size_t i = 0; i < count; ++i) {
         if (enough_rows<Counts<A>>(ends[i] - begins[i], min_periods, out[i], valid[i]) &&
@@ -81,6 +88,19 @@ inline std::string_view folding_algorithm(const FrameRule& frame) {
     if (frame.arbitrary()) return "segment tree";
     if (frame.start.kind != BoundKind::unbounded_preceding || frame.exclude != Exclude::no_others) return "two stacks";
     return frame.end.kind == BoundKind::unbounded_following ? "one fold" : "running prefix";
+}
+
+/// The fixed frame of the slab's rows, if that is the quicker way; its blocks then hold several whole turns of it.
+MULLION_NOINLINE inline std::optional<FixedFrame> plan_fixed_frames(Slab& slab, const FrameFinder& finder,
+                                                                    const Selection& selection,
+                                                                    std::size_t min_periods) {
+    const std::optional<FixedFrame> fixed = finder.fixed(selection);
+    if (!fixed || fixed->width() < min_periods) return std::nullopt;
+    // The last rows of each partition go by their edges, which is dear for a few rows at a time.
+    if (fixed->after > 0 && slab.size() < slab.block_rows / 16 * slab.partitions()) return std::nullopt;
+    if (fixed->width() < slab.size())
+        slab.block_rows = fixed->width() * std::max<std::size_t>(8, slab.block_rows / fixed->width());
+    return fixed;
 }
 
 /// `A` lifts cells, and its `State` has a default constructor: see `Adapted`.
@@ -109,14 +129,71 @@ protected:
     template <std::size_t... I>
     void evaluate(Slab& slab, std::index_sequence<I...> /*indices*/) {
         const Selection selection = slab.select({filter_, &std::get<I>(sources_)...});
-        const std::tuple<Loaded<Cells>...> loaded(slab.load(std::get<I>(sources_), selection)...);
+        const std::tuple<Loaded<Cells>...> loaded(
+            slab.load(std::get<I>(sources_), selection)...);
         const FrameFinder finder(slab, this->reach);
         RangeFold<A, Cells...> fold(slab.context, aggregate_, finder.motion(), selection.count(),
                                     std::get<I>(loaded).cells...);
+        const std::optional<FixedFrame> fixed = plan_fixed_frames(slab, finder, selection, min_periods_);
         this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
-            aggregate_frames(aggregate_, fold, finder.find(block, selection, worker.scratch()), min_periods_, out,
-                             valid, worker.scratch());
+            const auto from = [&](std::size_t row) {
+                return Results{out + (row - block.first), valid + (row - block.first)};
+            };
+            const auto by_edges = [&](Interval part) {
+                detail::aggregate_frames(aggregate_, fold, finder.find(part, selection, worker.scratch()), min_periods_,
+                                         from(part.first).cells, from(part.first).valid, worker.scratch());
+            };
+            if (!fixed) return by_edges(block);
+            Buffer<State> room(fixed->before < slab.size() ? 2 * std::min(fixed->width(), block.size()) : 0,
+                               worker.scratch());
+            slab.for_each_partition(block, [&](Interval partition, Interval part) {
+                const Interval whole = fixed->whole_within(partition, part);
+                if (part.first < whole.first) {
+                    const std::size_t end = part.first + fixed->after + 1;
+                    grow(fold, {partition.first, end}, whole.first - part.first, from(part.first));
+                }
+                if (whole.size() > 0) {
+                    slide(worker, fixed->width(), whole.size(), room.data(), from(whole.first),
+                          std::get<I>(loaded).cells + (whole.first - fixed->before)...);
+                }
+                if (whole.last < part.last) by_edges({whole.last, part.last});
+            });
         });
+    }
+
+    struct Results {
+        Cell* cells;
+        std::uint8_t* valid;
+    };
+
+    /// The results of `count` frames: `first`, and then each a row longer.
+    void grow(RangeFold<A, Cells...>& fold, Interval first, std::size_t count, Results out) const {
+        std::size_t skipped = 0;
+        for (; skipped < count && first.size() < min_periods_; ++skipped, ++first.last) {
+            *out.cells++ = Cell();
+            *out.valid++ = 0;
+        }
+        if (skipped == count) return;
+        fold.fold_growing(first.first, first.last, count - skipped,
+                          [&, out, size = first.size()](std::size_t i, const State& state) {
+                              if (!finish_into(aggregate_, state, static_cast<Row>(size + i), out.cells[i]))
+                                  out.valid[i] = 0;
+                          });
+    }
+
+    /// The results of the `count` frames of `width` rows from `cells + i`.
+    MULLION_NOINLINE void slide([[maybe_unused]] Context& worker, std::size_t width, std::size_t count, State* room,
+                                Results out, const Cells*... cells) const {
+        if constexpr (SlidesSteadily<A>) {
+            if (aggregate_.slide(cells..., width, count, out.cells, worker.scratch())) return;
+        }
+        detail::slide_fixed_frames(
+            aggregate_,
+            [&aggregate = aggregate_, cells...](std::size_t i) -> State { return aggregate.lift(cells[i]...); }, width,
+            count, room,
+            [&aggregate = aggregate_, out, size = static_cast<Row>(width)](std::size_t i, const State& state) {
+                if (!finish_into(aggregate, state, size, out.cells[i])) out.valid[i] = 0;
+            });
     }
 
     const Presence* filter_;

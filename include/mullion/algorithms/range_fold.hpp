@@ -1,6 +1,7 @@
 // Combines an aggregate's states over ranges of rows, without ever subtracting one.
 #pragma once
 
+#include <mullion/algorithms/fixed_frames.hpp>
 #include <mullion/column/source.hpp>
 #include <mullion/core/context.hpp>
 #include <mullion/sweep/frame_finder.hpp>
@@ -9,6 +10,7 @@
 #include <array>
 #include <bit>
 #include <tuple>
+#include <utility>
 
 namespace mullion::detail {
 
@@ -38,15 +40,6 @@ inline bool mostly_short(const Row* begins, const Row* ends, std::size_t count) 
     return total <= most_rows * count;
 }
 
-/// An aggregate that is cheaper with the larger state first says that the order does not matter.
-template <class A>
-concept Commutes = A::commutes;
-
-/// An aggregate of one column may offer `slide(shared, leaving, entering, steps, out)` for `steps + 1` frames of one
-/// width, each a row on from the last, which all hold the rows of the state `shared`. It returns false to decline.
-template <class A>
-concept SlidesSteadily = requires { A::slide; };
-
 template <class A, class... Cells>
 class RangeFold {
 public:
@@ -68,12 +61,11 @@ public:
     MULLION_NOINLINE void fold_each(const Row* begins, const Row* ends, std::size_t count, State* out, Memory* memory) {
         if (motion_ == Motion::arbitrary || mostly_short(begins, ends, count)) {
             for (std::size_t i = 0; i < count; ++i) {
-                if (begins[i] < ends[i])
-                    out[i] = motion_ == Motion::stepping ? fold(begins[i], ends[i]) : fold_uneven(begins[i], ends[i]);
+                if (begins[i] < ends[i]) out[i] = fold_uneven(begins[i], ends[i]);
             }
             return;
         }
-        Buffer<State> scan(count + 1, memory);
+        Buffer<State> scan(2 * count + 2, memory);
         for (std::size_t i = 0, run_end = 0; i < count;) {
             if (i == run_end)
                 run_end = motion_ == Motion::wavering ? i + advancing_run(begins + i, ends + i, count - i) : count;
@@ -86,59 +78,58 @@ public:
         }
     }
 
+    /// Calls `emit(i, state)` for the `count` ranges from `first` that end at `end + i`.
+    template <class Emit>
+    MULLION_INLINE void fold_growing(std::size_t first, std::size_t end, std::size_t count, Emit emit) {
+        const auto lifted = lifter(end);
+        State state = end - first == 1 ? lift(first) : fold(first, end);
+        for (std::size_t i = 0;; state = aggregate_.combine(state, lifted(i++))) {
+            emit(i, state);
+            if (i + 1 == count) return;
+        }
+    }
+
+    /// Gives the state of row `first + i`. The arrays' addresses are its own, where no store can seem to change them.
+    [[nodiscard]] MULLION_INLINE auto lifter(std::size_t first = 0) const {
+        return std::apply(
+            [&](const auto*... columns) {
+                return [&aggregate = aggregate_, ... cells = columns + first](std::size_t i) -> State {
+                    return aggregate.lift(cells[i]...);
+                };
+            },
+            columns_);
+    }
+
 private:
     static constexpr std::size_t leaf_rows = 16;
 
-    [[nodiscard]] MULLION_INLINE State lift(std::size_t row) const {
-        return std::apply([&](const auto*... column) { return aggregate_.lift(column[row]...); }, columns_);
-    }
+    [[nodiscard]] MULLION_INLINE State lift(std::size_t row) const { return lifter()(row); }
 
     /// The two-stacks algorithm, laid out as plain scans. Each of these ranges is a suffix of the rows before the first
-    /// one's end and a prefix of those after it: three combinations a row, whatever the width. Where an edge moves by
-    /// exactly one row each time, a scan needs no second look at the edges.
+    /// one's end and a prefix of those after it: three combinations a row, whatever the width.
     MULLION_INLINE void slide(const Row* begins, const Row* ends, std::size_t rows, State* scan, State* out) {
+        const auto lifted = lifter();
         const std::size_t pivot = ends[0];
         const std::size_t first = begins[0];
         const std::size_t dropped = begins[rows - 1] - first;
         const std::size_t added = ends[rows - 1] - pivot;
-        const auto steady = [&](std::size_t moved) { return motion_ == Motion::stepping && moved == rows - 1; };
-        State state = fold(first + dropped, pivot);
+        State* suffixes = scan;
+        State* prefixes = scan + dropped;  // From index 1.
 
-        if (dropped == 0) {  // A running or whole-partition frame needs only the prefixes.
-            State* prefixes = steady(added) ? out : scan;
-            prefixes[0] = state;
-            for (std::size_t i = 0; i < added; ++i)
-                prefixes[i + 1] = state = aggregate_.combine(state, lift(pivot + i));
-            for (std::size_t i = 0; prefixes != out && i < rows; ++i) out[i] = scan[ends[i] - pivot];
-            return;
+        State suffix = suffixes[dropped] = fold(first + dropped, pivot);
+        State prefix = added > 0 ? prefixes[1] = lifted(pivot) : suffix;
+        for (std::size_t i = 1; i <= dropped || i < added; ++i) {
+            if (i <= dropped)
+                suffixes[dropped - i] = suffix = detail::prepended(aggregate_, lifted(first + dropped - i), suffix);
+            if (i < added) prefixes[i + 1] = prefix = aggregate_.combine(prefix, lifted(pivot + i));
         }
-        if constexpr (SlidesSteadily<A>) {
-            const auto* cells = std::get<0>(columns_);
-            if (steady(dropped) && steady(added) && A::slide(state, cells + first, cells + pivot, added, out)) return;
-        }
-        State* suffixes = steady(dropped) ? out : scan;
-        suffixes[dropped] = state;
-        for (std::size_t i = dropped; i-- > 0;) {
-            suffixes[i] = state =
-                Commutes<A> ? aggregate_.combine(state, lift(first + i)) : aggregate_.combine(lift(first + i), state);
-        }
-        for (std::size_t i = 0; suffixes != out && i < rows; ++i) out[i] = scan[begins[i] - first];
-        if (added == 0) return;
-
-        state = lift(pivot);
-        if (steady(added)) {
-            for (std::size_t i = 1;; state = aggregate_.combine(state, lift(pivot + i++))) {
-                out[i] = aggregate_.combine(out[i], state);
-                if (i == added) return;
-            }
-        }
-        scan[1] = state;
-        for (std::size_t i = 1; i < added; ++i) scan[i + 1] = state = aggregate_.combine(state, lift(pivot + i));
-        for (std::size_t i = rows - 1; ends[i] > pivot; --i) out[i] = aggregate_.combine(out[i], scan[ends[i] - pivot]);
+        std::size_t i = 0;
+        for (; i < rows && ends[i] == pivot; ++i) out[i] = suffixes[begins[i] - first];
+        for (; i < rows; ++i) out[i] = aggregate_.combine(suffixes[begins[i] - first], prefixes[ends[i] - pivot]);
     }
 
     /// Any range that is not empty, in O(log n).
-    MULLION_INLINE State fold(std::size_t first, std::size_t last) {
+    MULLION_NOINLINE State fold(std::size_t first, std::size_t last) {
         return last - first <= longest_direct_ ? extended(lift(first), first + 1, last) : fold_by_tree(first, last);
     }
 

@@ -5,30 +5,12 @@
 #include <mullion/algorithms/frame_aggregate.hpp>
 #include <mullion/algorithms/moving_frame.hpp>
 #include <mullion/algorithms/ranked_values.hpp>
+#include <mullion/algorithms/sorted_windows.hpp>
+#include <mullion/algorithms/stretches.hpp>
 
 #include <algorithm>
 
 namespace mullion::detail {
-
-/// Some rows, and the selected rows that their frames hold.
-struct Stretch {
-    Interval rows;
-    Interval reach;
-};
-
-/// The first of `rows`, enough of them that their advancing frames reach at most half as far again.
-inline Stretch next_stretch(Context& worker, const FrameFinder& finder, const Selection& selection, Interval rows) {
-    const auto frame_of = [&](std::size_t row) {
-        const Frames frames = finder.find({row, row + 1}, selection, worker.scratch());
-        return Interval{frames.begins(0)[0], frames.ends(frames.ranges() - 1)[0]};
-    };
-    const std::size_t begin = frame_of(rows.first).first;
-    for (std::size_t size = worker.tuning.block_rows / 2 + 1;; size *= 2) {
-        const std::size_t last = std::min(rows.last, rows.first + size);
-        const Interval reach{begin, frame_of(last - 1).last};
-        if (last == rows.last || reach.size() <= size + size / 2) return {{rows.first, last}, reach};
-    }
-}
 
 /// A `Method` describes one such function:
 ///
@@ -39,11 +21,14 @@ inline Stretch next_stretch(Context& worker, const FrameFinder& finder, const Se
 ///
 /// It may `check()` its parameters. For frames that jump about it may offer `indexes(settings)`, `index(ranked,
 /// memory)`, and `finish(index, frames, i, values, out)`.
+/// One that needs only an item and the next, at a place that the frame's size decides, may offer `place_among(size)`
+/// and `value_at(place, nth)`.
 template <class Method>
 class TallyFunction final : public FunctionOf<typename Method::Result> {
     using Cell = typename Method::Cell;
     using Result = typename Method::Result;
     static constexpr bool has_index = requires(const CallSettings& settings) { Method::indexes(settings); };
+    static constexpr bool has_place = requires(const Method& method) { method.place_among(1); };
 
 public:
     TallyFunction(const CallSettings& settings, Method method, const Source<Cell>& source)
@@ -59,22 +44,15 @@ public:
         const FrameFinder finder(slab, settings_.frame);
         const Input input{slab, selection, finder, loaded.cells};
 
-        // Ranking only what a stretch of rows can reach keeps the sort and the tally in the first-level cache.
-        if (settings_.frame.bounded() && finder.motion() <= Motion::advancing) {
-            return for_each_share(slab, [&](Context& worker, Interval share) {
-                while (share.first < share.last) {
-                    const Stretch stretch = next_stretch(worker, finder, selection, share);
-                    slide(worker, input, stretch, rank(worker, input, stretch.reach));
-                    share.first = stretch.rows.last;
-                }
-            });
-        }
+        if (settings_.frame.bounded() && finder.motion() <= Motion::advancing) return by_stretches(input);
+
         const Interval all{0, selection.count()};
         const RankedValues ranked = rank(slab.context, input, all);
         if constexpr (has_index) {
             if (finder.motion() == Motion::arbitrary && Method::indexes(settings_)) return look_up(input, ranked);
         }
-        for_each_share(slab, [&](Context& worker, Interval share) { slide(worker, input, {share, all}, ranked); });
+        // Each further thread would need a tally of its own, and would have to fill it with the rows before its share.
+        slide(slab.context, input, {slab.output, all}, ranked);
     }
 
     [[nodiscard]] std::string_view algorithm() const override {
@@ -93,10 +71,48 @@ private:
         const Cell* cells;
     };
 
-    /// A tally is exact, so each thread can build its own for one share of the rows.
-    static void for_each_share(const Slab& slab, FunctionRef<void(Context&, Interval)> visit) {
-        const std::size_t size = slab.output.size();
-        slab.context.for_each_part(slab.output, divide_up(size, slab.context.threads_for(size)), visit);
+    /// Ranking only what a stretch of rows can reach keeps the sort and the tally in cache.
+    void by_stretches(const Input& input) {
+        Interval rest = input.slab.output;
+        const auto tally_up_to = [&](std::size_t last) {
+            for_each_stretch(input.slab.context, input.finder, input.selection, {rest.first, last},
+                             [&](Context& worker, Stretch stretch) {
+                                 slide(worker, input, stretch, rank(worker, input, stretch.reach));
+                             });
+        };
+        if constexpr (has_place) {
+            const std::optional<FixedFrame> fixed = input.finder.fixed(input.selection);
+            if (fixed && fixed->width() <= SortedWindows::widest && fixed->width() >= settings_.min_periods &&
+                !settings_.distinct) {
+                input.slab.for_each_partition(input.slab.output, [&](Interval partition, Interval part) {
+                    const Interval whole = fixed->whole_within(partition, part);
+                    if (whole.size() < std::max(SortedWindows::lanes * fixed->width(), input.slab.block_rows / 8))
+                        return;
+                    tally_up_to(whole.first);
+                    by_sorted_windows(input, *fixed, whole);
+                    rest.first = whole.last;
+                });
+            }
+        }
+        tally_up_to(rest.last);
+    }
+
+    MULLION_NOINLINE void by_sorted_windows(const Input& input, FixedFrame frame, Interval rows) {
+        const std::size_t width = frame.width();
+        const auto place = method_.place_among(width);
+        const std::size_t parts = divide_up(rows.size(), SortedWindows::frames_at_once(width));
+        input.slab.context.for_each_part(rows, divide_up(rows.size(), parts), [&](Context& worker, Interval part) {
+            const Interval reach{part.first - frame.before, part.last + frame.after};
+            const RankedValues ranked = rank(worker, input, reach);
+            const ItemValues<Cell> values = ranked.values(input.cells + reach.first);
+            const SortedWindows windows(ranked.item_of_row.data(), part.size(), width, place.below, worker.scratch());
+            this->output.write(worker, input.slab, part, [&](Result* out, std::uint8_t* /*valid*/) {
+                windows.for_each_frame([=](std::size_t i, Row item, Row next) {
+                    out[i] =
+                        Method::value_at(place, [&](std::size_t k) { return values[k == place.below ? item : next]; });
+                });
+            });
+        });
     }
 
     RankedValues rank(Context& context, const Input& input, Interval rows) const {

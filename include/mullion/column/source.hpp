@@ -6,8 +6,10 @@
 #include <mullion/core/platform.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace mullion::detail {
 
@@ -73,7 +75,17 @@ inline void clear_by_bitmap(const std::uint8_t* bits, std::size_t offset, Rows r
     };
     if (rows.list != nullptr)
         return detail::visit_prefetched(rows, [=](Row row) { return bits + (offset + row) / 8; }, clear);
-    for (std::size_t i = 0; i < rows.count; ++i) clear(i, rows.first + i);
+    std::size_t i = 0;
+    for (; i < rows.count && (offset + rows.first + i) % 8 != 0; ++i) clear(i, rows.first + i);
+    for (std::uint64_t eight = 0; std::endian::native == std::endian::little && i + 8 <= rows.count; i += 8) {
+        // Each byte takes a copy of the bits and keeps its own, which the addition then carries to the top.
+        const std::uint64_t spread =
+            bits[(offset + rows.first + i) / 8] * 0x0101'0101'0101'0101U & 0x8040'2010'0804'0201U;
+        std::memcpy(&eight, mask + i, 8);
+        eight &= (spread + 0x7f7f'7f7f'7f7f'7f7fU) >> 7;
+        std::memcpy(mask + i, &eight, 8);
+    }
+    for (; i < rows.count; ++i) clear(i, rows.first + i);
 }
 
 /// Which rows of a column have a value. Safe to use from several threads at once.
@@ -83,6 +95,9 @@ public:
 
     /// False if no row is null.
     [[nodiscard]] virtual bool nullable() const = 0;
+
+    /// Whether each row's value is its own number, so that the rows stand in its order without a look.
+    [[nodiscard]] virtual bool numbers_rows() const { return false; }
 
     /// Clears `mask[i]`, which is 0 or 1, where `rows[i]` is null.
     virtual void clear_nulls(Rows rows, std::uint8_t* mask) const = 0;
@@ -155,6 +170,9 @@ public:
 
     [[nodiscard]] std::size_t size() const override { return size_; }
     [[nodiscard]] bool nullable() const override { return R::nullable; }
+    [[nodiscard]] bool numbers_rows() const override {
+        return requires { R::numbers_rows; };
+    }
 
     void clear_nulls([[maybe_unused]] Rows rows, [[maybe_unused]] std::uint8_t* mask) const override {
         if constexpr (requires { reader_.only_bitmap(); }) {

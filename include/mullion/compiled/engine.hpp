@@ -3,6 +3,8 @@
 
 #include <mullion/algorithms/rank_by_sorting.hpp>
 #include <mullion/core/run_together.hpp>
+#include <mullion/keys/compare.hpp>
+#include <mullion/keys/numbering.hpp>
 #include <mullion/keys/text_codes.hpp>
 #include <mullion/partition/arrange.hpp>
 #include <mullion/partition/top_rows.hpp>

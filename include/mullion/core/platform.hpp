@@ -41,7 +41,7 @@
 #define MULLION_INDEPENDENT
 #endif
 
-// Unrolls the next loop, whose count is a constant up to 8.
+// Unrolls the next loop up to eight times.
 #ifdef MULLION_BUILTINS
 #define MULLION_UNROLL _Pragma("GCC unroll 8")
 #else
@@ -99,6 +99,19 @@ template <class Step>
 MULLION_INLINE void in_lanes(std::size_t count, Step step) {
     in_whole_lanes<32>(count, step);
     for (std::size_t i = count / 32 * 32; i < count; ++i) step(i);
+}
+
+/// Calls `step(i)` for each `i` below `count`, and `ahead(i)` before each eight of them. Loads that are started there,
+/// a few at a time, cost nothing; all at once, they stall.
+template <class Ahead, class Step>
+MULLION_INLINE void in_eights(std::size_t count, Ahead ahead, Step step) {
+    std::size_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+        ahead(i);
+        MULLION_UNROLL
+        for (std::size_t j = 0; j < 8; ++j) step(i + j);
+    }
+    for (; i < count; ++i) step(i);
 }
 
 #ifdef MULLION_DISPATCH_AVX2

@@ -35,7 +35,35 @@ struct Extreme<Cell, Greatest> {
     static State combine(State a, State b) {
         if (std::isunordered(a, b)) [[unlikely]]
             return std::isnan(a) == Greatest ? a : b;
-        return Greatest ? (a > b ? a : b) : (a < b ? a : b);
+        return OfNumbers::combine(a, b);
+    }
+
+    /// See `SlidesSteadily`. One look for NaN spares three at each row.
+    static MULLION_NOINLINE bool slide(const Cell* cells, std::size_t width, std::size_t count, Cell* out,
+                                       Memory* memory) {
+        const std::size_t size = count + width - 1;
+        if (count < 64 || has_nan(cells, size)) return false;
+        Buffer<Cell> room(2 * std::min(width, count), memory);
+        detail::slide_fixed_frames(
+            OfNumbers(), [=](std::size_t i) { return cells[i]; }, width, count, room.data(),
+            [=](std::size_t i, Cell extreme) { out[i] = extreme; });
+        return true;
+    }
+
+private:
+    struct OfNumbers {
+        using State = Cell;
+        static constexpr bool commutes = true;
+
+        static State combine(State a, State b) { return Greatest ? (a > b ? a : b) : (a < b ? a : b); }
+    };
+
+    static bool has_nan(const Cell* cells, std::size_t count) {
+        std::conditional_t<sizeof(Cell) == 4, std::int32_t, std::int64_t> found = 0;
+        return with_wide_vectors([=]() mutable {
+            in_lanes(count, [&](std::size_t i) { found |= std::isnan(cells[i]) ? -1 : 0; });
+            return found != 0;
+        });
     }
 };
 

@@ -3,8 +3,10 @@
 
 #include <mullion/functions/aggregate.hpp>
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
-#include <limits>
+#include <cstdint>
 #include <optional>
 
 namespace mullion {
@@ -35,29 +37,37 @@ struct SquaresOf {
         return all;
     }
 
-    /// See `SlidesSteadily`. Frames that share rows can share their pivot, which leaves plain sums.
-    static bool slide(const State& shared, const Cell* leaving, const Cell* entering, std::size_t steps, State* out) {
-        const auto add = [](State& s, Cell x) {
-            const double step = difference(x, s.pivot);
-            s = {s.count, s.pivot, s.sum + step, s.squares + step * step};
+protected:
+    static bool off_centre(const State& s) { return s.sum * s.sum > 0.99 * s.count * s.squares; }
+
+    /// The sums of the rows before the pivot's and after it, in frames that each hold it.
+    struct Halves {
+        double *sums_before, *squares_before, *sums_after, *squares_after;
+    };
+
+    /// Frames that share a row can share it as their pivot, which leaves plain sums. These are the `count` frames of
+    /// `width` rows from `cells + i`, which all hold the last row of the first. It writes from index `at` of `out`.
+    static MULLION_INLINE void sum_halves(const Cell* cells, std::size_t width, std::size_t count, Halves out,
+                                          std::size_t at) {
+        const Cell pivot = cells[width - 1];
+        const auto add = [pivot](double& sum, double& squares, Cell x) {
+            const double step = difference(x, pivot);
+            sum += step;
+            squares += step * step;
         };
-        State earlier{shared.count + static_cast<double>(steps), shared.pivot, shared.sum, shared.squares};
-        for (std::size_t i = steps;; add(earlier, leaving[--i])) {
-            out[i] = earlier;
-            if (i == 0) break;
-        }
-        State later{0, shared.pivot, 0, 0};
-        for (std::size_t i = 0;; add(later, entering[i++])) {
-            out[i].sum += later.sum;
-            out[i].squares += later.squares;
-            if (off_centre(out[i])) return false;
-            if (i == steps) return true;
+        double sum_before = 0, squares_before = 0, sum_after = 0, squares_after = 0;
+        for (std::size_t i = width; i-- > count;) add(sum_before, squares_before, cells[i]);
+        for (std::size_t i = 0, back = count - 1; i < count; ++i, --back) {
+            add(sum_before, squares_before, cells[back]);
+            add(sum_after, squares_after, cells[width - 1 + i]);
+            out.sums_before[at + back] = sum_before;
+            out.squares_before[at + back] = squares_before;
+            out.sums_after[at + i] = sum_after;
+            out.squares_after[at + i] = squares_after;
         }
     }
 
 private:
-    static bool off_centre(const State& s) { return s.sum * s.sum > 0.99 * s.count * s.squares; }
-
     static MULLION_INLINE State measured_from(Cell pivot, const State& s) {
         const double step = difference(s.pivot, pivot);
         const double sum = s.sum + s.count * step;
@@ -80,14 +90,42 @@ struct Variance : SquaresOf<Cell> {
         if (Root) take_square_roots(out, count);
     }
 
+    /// See `SlidesSteadily`.
+    static MULLION_NOINLINE bool slide(const Cell* cells, std::size_t width, std::size_t count, double* out,
+                                       Memory* memory) {
+        if (width < 2) return false;
+        const std::size_t step = std::min(count, width * divide_up(256, width));  // Which stays in the nearest cache.
+        Buffer<double> room(4 * step, memory);
+        const typename SquaresOf<Cell>::Halves halves{&room[0], &room[step], &room[2 * step], &room[3 * step]};
+        for (std::size_t first = 0; first < count; first += step) {
+            const std::size_t rows = std::min(step, count - first);
+            for (std::size_t at = 0; at < rows; at += width)
+                SquaresOf<Cell>::sum_halves(cells + first + at, width, std::min(width, rows - at), halves, at);
+            const bool centred = with_wide_vectors([=, results = out + first] {
+                std::int64_t strays = 0;
+                in_lanes(rows, [&strays, halves, results, size = static_cast<double>(width)](std::size_t i) {
+                    const State s{size, Cell(), halves.sums_before[i] + halves.sums_after[i],
+                                  halves.squares_before[i] + halves.squares_after[i]};
+                    strays |= SquaresOf<Cell>::off_centre(s) ? -1 : 0;
+                    results[i] = variance(s);
+                });
+                return strays == 0;
+            });
+            if (!centred) return false;
+            if (Root) take_square_roots(out + first, rows);
+        }
+        return true;
+    }
+
 private:
     static MULLION_INLINE double variance(const State& s) {
         // NaN for a lone infinity too.
         const double spread = s.count * s.squares - s.sum * s.sum + static_cast<double>(s.pivot) * 0;
         // Squares that underflow make no difference to the variance, but all the difference to its root.
-        const double sign_of_life = s.squares + std::abs(s.sum);
-        const double lost = Root && sign_of_life > 0 ? std::numeric_limits<double>::quiet_NaN() : 0;
-        return (spread + (s.squares < 0x1p-1000 ? lost : 0)) / (s.count * (Sample ? s.count - 1 : s.count));
+        // That gives NaN, made of bits since a choice between doubles would not vectorise.
+        const auto when = [](bool condition) { return condition ? ~std::uint64_t{0} : 0; };
+        const std::uint64_t lost = when(Root) & when(s.squares < 0x1p-1000) & when(s.squares + std::abs(s.sum) > 0);
+        return (spread + std::bit_cast<double>(lost >> 1)) / (s.count * (Sample ? s.count - 1 : s.count));
     }
 };
 

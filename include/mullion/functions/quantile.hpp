@@ -104,7 +104,6 @@ public:
         return value_at(place_among(size), nth);
     }
 
-private:
     [[nodiscard]] QuantilePlace place_among(std::size_t size) const {
         return Continuous ? QuantilePlace::continuous(q_, size) : QuantilePlace::discrete(q_, size);
     }
@@ -119,6 +118,7 @@ private:
         }
     }
 
+private:
     double q_;
 };
 

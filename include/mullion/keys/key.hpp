@@ -4,19 +4,15 @@
 #include <mullion/column/ordinal.hpp>
 #include <mullion/column/source.hpp>
 #include <mullion/core/context.hpp>
+#include <mullion/keys/codes.hpp>
+#include <mullion/sort/sort_words.hpp>
 #include <mullion/window/order_key.hpp>
 
-#include <array>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 namespace mullion::detail {
-
-/// A key's distinct values numbered from 0. A null row has any of the numbers.
-struct Codes {
-    Buffer<Row> of_row;
-    std::size_t count = 0;
-};
 
 /// Rows are passed at most `batch_rows` at a time.
 class Key {
@@ -25,40 +21,22 @@ public:
     const Direction direction;
     const bool has_ordinals;  ///< If not, it has `codes`.
 
-    /// Writes the ascending ordinal of each row. Only for a key that has them.
-    virtual void read(Rows /*rows*/, Ordinal* /*out*/) const {}
+    /// The ascending ordinal of each row: where it lies if possible, or else in `room`. Only for a key that has them.
+    [[nodiscard]] virtual WordsView view(Rows /*rows*/, Ordinal* room) const { return {room}; }
+
+    /// Writes the ordinals, exclusive-ored with `flip`.
+    void read(Rows rows, Ordinal* out, Ordinal flip = 0) const;
 
     /// Numbers the first `size` rows of a key whose values have no ordinals, in the values' order if `ordered`.
     [[nodiscard]] virtual Codes codes(Context& /*context*/, std::size_t /*size*/, bool /*ordered*/) const { return {}; }
 
-    /// Where `steps[i]` is 0, sets it to 1 if `rows[i + 1]` sorts after `rows[i]`, and to -1 if before.
-    MULLION_NOINLINE void compare_neighbours(Rows rows, std::int8_t* steps) const {
-        std::array<std::uint8_t, batch_rows> valid;
-        std::array<std::int8_t, batch_rows> own;
-        const std::size_t count = rows.count - 1;
-        presence.mark_values(rows, valid.data());
-        compare_values(rows, valid.data(), own.data());
-        const auto value_sign = static_cast<std::int8_t>(direction.descending ? -1 : 1);
-        const auto null_sign = static_cast<std::int8_t>(direction.nulls_first ? 1 : -1);
-        in_lanes(count, [&](std::size_t i) {
-            const int step = (valid[i] & valid[i + 1]) * own[i] * value_sign + (valid[i + 1] - valid[i]) * null_sign;
-            steps[i] = static_cast<std::int8_t>(steps[i] | (steps[i] == 0 ? step : 0));
-        });
-    }
+    /// For such a key, sets `steps[i]` to the sign of the step from `rows[i]` to `rows[i + 1]` wherever both are valid.
+    virtual void compare_values(Rows /*rows*/, const std::uint8_t* /*valid*/, std::int8_t* /*steps*/) const {}
 
 protected:
     Key(const Presence& values, Direction order, bool ordinals = true)
         : presence(values), direction(order), has_ordinals(ordinals) {}
     ~Key() = default;
-
-    /// Sets `steps[i]` to the sign of the step from `rows[i]` to `rows[i + 1]`, wherever both are valid.
-    virtual void compare_values(Rows rows, const std::uint8_t* /*valid*/, std::int8_t* steps) const {
-        std::array<Ordinal, batch_rows> ordinals;
-        read(rows, ordinals.data());
-        vectorised(rows.count - 1, [steps, at = ordinals.data()](std::size_t i) {
-            steps[i] = static_cast<std::int8_t>(int{at[i] < at[i + 1]} - int{at[i + 1] < at[i]});
-        });
-    }
 };
 
 using KeyList = std::span<const Key* const>;
@@ -69,9 +47,7 @@ struct WindowKeys {
     KeyList order;
 };
 
-/// Compares each of at most `batch_rows` rows with the next by `keys`, as `Key::compare_neighbours` does.
-inline void compare_neighbours(KeyList keys, Rows rows, std::int8_t* steps) {
-    for (const Key* key : keys) key->compare_neighbours(rows, steps);
-}
+/// `Key::compare_values` for text.
+void compare_texts(const Source<std::string_view>& source, Rows rows, std::int8_t* steps);
 
 }  // namespace mullion::detail

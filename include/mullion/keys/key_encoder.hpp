@@ -62,16 +62,14 @@ public:
         for (const Field& field : fields_) {
             if (field.word != word) continue;
             const KeyColumn& column = columns_[field.column];
-            Word* in = earlier == 0 ? out : values.data();
-            column.read(rows, field.null_flag, in);
-            const Word flip = field.flip;
+            WordsView in = column.view(rows, field.null_flag, earlier == 0 ? out : values.data());
+            in.flip ^= field.flip;
             const Word base = field.base;
             const Word bits = mask(field.width);
             const int drop = field.drop;
             const int width = field.width % 64;  // A field of 64 bits is alone in its word.
-            vectorised(rows.count, [=](std::size_t i) {
-                out[i] = (out[i] << width & earlier) | (((in[i] ^ flip) - base) >> drop & bits);
-            });
+            vectorised(rows.count,
+                       [=](std::size_t i) { out[i] = (out[i] << width & earlier) | ((in[i] - base) >> drop & bits); });
             earlier = ~Word{0};
         }
     }
@@ -83,20 +81,22 @@ private:
         bool has_nulls = false;
         Ordinal under_nulls = 0;
 
-        /// Writes each row's ordinal, or if `null_flag`, 1 for a value and 0 for a null.
-        void read(Rows rows, bool null_flag, Word* out) const {
+        /// Each row's ordinal, or if `null_flag`, 1 for a value and 0 for a null.
+        MULLION_NOINLINE WordsView view(Rows rows, bool null_flag, Word* room) const {
+            WordsView ordinals{room};
             if (null_flag) {
-                std::fill_n(out, rows.count, Word{1});
+                std::fill_n(room, rows.count, Word{1});
             } else if (codes.count > 0) {
-                gather(codes.of_row.data(), rows, out);
+                gather(codes.of_row.data(), rows, room);
             } else {
-                key->read(rows, out);
+                ordinals = key->view(rows, room);
             }
-            if (!has_nulls) return;
+            if (!has_nulls) return ordinals;
             std::array<std::uint8_t, batch_rows> valid;
             key->presence.mark_values(rows, valid.data());
             const Word fill = null_flag ? 0 : under_nulls;
-            for (std::size_t i = 0; i < rows.count; ++i) out[i] = fill ^ ((out[i] ^ fill) & (0 - Word{valid[i]}));
+            for (std::size_t i = 0; i < rows.count; ++i) room[i] = fill ^ ((ordinals[i] ^ fill) & (0 - Word{valid[i]}));
+            return {room};
         }
     };
 
@@ -128,14 +128,15 @@ private:
         for (std::size_t at = 0; at < rows.count; at += batch_rows) {
             const Rows batch = rows.part(at, batch_rows);
             std::size_t count = batch.count;
-            column.read(batch, false, values.data());
+            WordsView ordinals = column.view(batch, false, values.data());
             if (column.key->presence.nullable()) {
                 column.key->presence.mark_values(batch, valid.data());
                 count = 0;
-                for (std::size_t i = 0; i < batch.count; count += valid[i++]) values[count] = values[i];
+                for (std::size_t i = 0; i < batch.count; count += valid[i++]) values[count] = ordinals[i];
+                ordinals = {values.data()};
                 found.has_nulls |= count < batch.count;
             }
-            found.extent.add(extent_of(values.data(), count));
+            found.extent.add(extent_of(ordinals, count));
         }
         return found;
     }

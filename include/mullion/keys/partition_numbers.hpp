@@ -1,7 +1,7 @@
 // A number for each row's partition, found without sorting.
 #pragma once
 
-#include <mullion/keys/dictionary.hpp>
+#include <mullion/keys/codes.hpp>
 #include <mullion/keys/key_encoder.hpp>
 
 #include <array>
@@ -20,10 +20,11 @@ public:
             codes_.count = static_cast<std::size_t>(encoder_.highest()) + 1;
             return;
         }
-        codes_ = number_tokens(context, size, std::min(limit, most_hashed), [this](Rows rows, Token* tokens) {
-            std::array<Word, batch_rows> words;
-            encoder_.encode(0, rows, words.data());
-            for (std::size_t i = 0; i < rows.count; ++i) tokens[i] = Token::of(words[i]);
+        codes_ = number_values(context, size, std::min(limit, most_hashed), [this](Rows rows, BytesRoom& room) {
+            encoder_.encode(0, rows, room.words.data());
+            for (std::size_t i = 0; i < rows.count; ++i)
+                room.views.data()[i] = {reinterpret_cast<const char*>(&room.words[i]), sizeof(Word)};
+            return room.views.data();
         });
     }
 

@@ -1,16 +1,12 @@
 // The key for each kind of cell: numbers by their ordinals, text through a dictionary, the rest by comparison.
 #pragma once
 
-#include <mullion/keys/dictionary.hpp>
 #include <mullion/keys/key.hpp>
 
 #include <algorithm>
 #include <array>
 
 namespace mullion::detail {
-
-/// Numbers text: by its bytes if `ordered`, and otherwise in any order.
-Codes text_codes(Context& context, const Source<std::string_view>& source, std::size_t size, bool ordered);
 
 /// Ranks the values of `source` by a comparison sort. Where equal bytes mean an equal value, as in a UUID, a dictionary
 /// first leaves only one row of each to sort.
@@ -24,11 +20,13 @@ Codes compared_codes(Context& context, const Source<Cell>& source, std::size_t s
 
     Codes codes;
     if constexpr (std::has_unique_object_representations_v<Value>) {
-        codes = number_tokens(context, size, size, [&](Rows rows, Token* tokens) {
-            for (std::size_t i = 0, row = rows.first; i < rows.count; ++i, ++row) {
-                const void* bytes = valid[row] != 0 ? std::addressof(from_cell(cells[row])) : nullptr;
-                tokens[i] = Token::of(std::string_view(static_cast<const char*>(bytes), valid[row] * sizeof(Value)));
+        codes = number_values(context, size, size, [&](Rows rows, BytesRoom& bytes) {
+            for (std::size_t i = 0; i < rows.count; ++i) {
+                const std::size_t row = rows[i];
+                const void* first = valid[row] != 0 ? std::addressof(from_cell(cells[row])) : nullptr;
+                bytes.views.data()[i] = {static_cast<const char*>(first), valid[row] * sizeof(Value)};
             }
+            return bytes.views.data();
         });
     } else {
         codes = {Buffer<Row>(size, context.scratch()), size};
@@ -70,23 +68,22 @@ public:
         }
     }
 
-private:
-    void compare_values(Rows rows, const std::uint8_t* valid, std::int8_t* steps) const override {
-        Uninitialised<Cell, batch_rows> room;
-        const Cell* cells = source_.view(rows, room.data());
-        for (std::size_t i = 0; i + 1 < rows.count; ++i) {
-            steps[i] = 0;
-            if ((valid[i] & valid[i + 1]) == 0) continue;
-            if constexpr (std::same_as<Cell, std::string_view>) {
-                const int step = cells[i + 1].compare(cells[i]);
-                steps[i] = static_cast<std::int8_t>(int{step > 0} - int{step < 0});
-            } else {
+    void compare_values(Rows rows, [[maybe_unused]] const std::uint8_t* valid, std::int8_t* steps) const override {
+        if constexpr (std::same_as<Cell, std::string_view>) {
+            compare_texts(source_, rows, steps);
+        } else {
+            Uninitialised<Cell, batch_rows> room;
+            const Cell* cells = source_.view(rows, room.data());
+            for (std::size_t i = 0; i + 1 < rows.count; ++i) {
+                steps[i] = 0;
+                if ((valid[i] & valid[i + 1]) == 0) continue;
                 steps[i] = static_cast<std::int8_t>(
                     comes_before(cells[i], cells[i + 1]) ? 1 : -int{comes_before(cells[i + 1], cells[i])});
             }
         }
     }
 
+private:
     const Source<Cell>& source_;
 };
 
@@ -96,10 +93,15 @@ class SourceKey<Cell> final : public Key {
 public:
     SourceKey(const Source<Cell>& source, Direction order) : Key(source, order), source_(source) {}
 
-    void read(Rows rows, Ordinal* out) const override {
-        Uninitialised<Cell, batch_rows> room;
-        const Cell* cells = source_.view(rows, room.data());
-        vectorised(rows.count, [=](std::size_t i) { out[i] = to_ordinal(cells[i]); });
+    [[nodiscard]] WordsView view(Rows rows, Ordinal* room) const override {
+        if constexpr (std::integral<NumberIn<Cell>> && sizeof(NumberIn<Cell>) == sizeof(Ordinal)) {
+            return {source_.view(rows, reinterpret_cast<Cell*>(room)), to_ordinal(NumberIn<Cell>{})};
+        } else {
+            Uninitialised<Cell, batch_rows> own;
+            const Cell* cells = source_.view(rows, own.data());
+            detail::vectorised(rows.count, [=](std::size_t i) { room[i] = to_ordinal(cells[i]); });
+            return {room};
+        }
     }
 
 private:

@@ -13,9 +13,29 @@
 
 namespace mullion::detail {
 
+/// The check for a plain series, in one pass.
+MULLION_NOINLINE inline bool ordinals_rise(const Key& key, Rows batch) {
+    std::array<Ordinal, batch_rows> room;
+    WordsView ordinals = key.view(batch, room.data());
+    ordinals.flip ^= key.direction.descending ? ~top_bit : top_bit;  // Vectors compare only signed integers.
+    return with_wide_vectors([=] {
+        std::int64_t falls = 0;
+        in_lanes(batch.count - 1, [&](std::size_t i) {
+            falls |= static_cast<std::int64_t>(ordinals[i]) > static_cast<std::int64_t>(ordinals[i + 1]) ? -1 : 0;
+        });
+        return falls == 0;
+    });
+}
+
 /// Whether the first `size` rows stand in the order of `keys`. Shuffled rows are found out within a few.
 inline bool in_order(Context& context, WindowKeys keys, std::size_t size) {
+    for (std::size_t i = keys.order.size(); i-- > 0;) {
+        if (keys.order[i]->presence.numbers_rows() && !keys.order[i]->direction.descending)
+            keys.order = keys.order.first(i);
+    }
+    const Key* only = keys.partition.empty() && keys.order.size() == 1 ? keys.order[0] : nullptr;
     const auto batch_in_order = [&](Rows batch) {
+        if (only != nullptr && only->has_ordinals && !only->presence.nullable()) return ordinals_rise(*only, batch);
         std::array<std::int8_t, batch_rows> steps;
         std::fill_n(steps.data(), batch.count, std::int8_t{0});
         compare_neighbours(keys.partition, batch, steps.data());

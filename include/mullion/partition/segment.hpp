@@ -1,7 +1,7 @@
 // Whole partitions in window order: their rows, and where partitions and peer groups begin.
 #pragma once
 
-#include <mullion/keys/key.hpp>
+#include <mullion/keys/compare.hpp>
 #include <mullion/partition/layout.hpp>
 
 #include <algorithm>

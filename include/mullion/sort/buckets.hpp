@@ -33,6 +33,7 @@ public:
         }
         context.for_each_share(tiles.count(), size, [&](Context& worker, Interval share) { fill(worker, share); });
         add_up_runs();
+        upcoming[0] = lanes_[0] + tiles.rows_each / count() * sizeof(Word);  // About where the next bucket's runs are.
     }
 
     const Splitter splitter;
@@ -108,18 +109,22 @@ private:
                 const Rows batch = rows.part(at, batch_rows);
                 keys_.encode(0, batch, &words[at]);
                 splitter.classify(&words[at], batch.count, &ids[at], next);
+                for (std::size_t i = 0; i < batch.count; i += 32) prefetch_far(&tiles.origins[batch.first + i]);
             }
             sizes_to_starts(next, stride_);
             std::copy_n(next, stride_, &runs_[index * stride_]);
 
             std::uint16_t* origins = &tiles.origins[tile.first];
             const BucketId* id = ids.data();
-            for (std::size_t i = 0; i < rows.count; ++i) origins[next[id[i]]++] = static_cast<std::uint16_t>(i);
+            in_eights(
+                rows.count,
+                [lane = lanes_[0] + tile.first * sizeof(Word)](std::size_t i) { prefetch_far(lane, i * sizeof(Word)); },
+                [=](std::size_t i) { origins[next[id[i]]++] = static_cast<std::uint16_t>(i); });
             for (std::size_t word = 0; word < kept_words(); ++word) {
                 if (word > 0) keys_.encode_all(word, rows, words.data());
                 const auto* bytes = reinterpret_cast<const std::byte*>(words.data());
                 std::byte* lane = lanes_[word] + tile.first * sizeof(Word);
-                gather_cells(sizeof(Word), bytes, origins, rows.count, lane, lane + 2048);
+                gather_cells(sizeof(Word), bytes, origins, rows.count, lane, lane);
             }
         }
     }

@@ -39,36 +39,43 @@ inline void sizes_to_starts(Row* sizes, std::size_t count) {
 }
 
 /// Replaces `keys`, which have `bits` bits, by their indices in sorted order: one counting pass, or two.
-inline void order_keys(Row* keys, std::size_t count, int bits, Row* spare, Memory* memory) {
+inline void order_keys(Row* keys, std::size_t count, int bits, Row* spare, const Row* rows, const Upcoming& upcoming,
+                       Memory* memory) {
     const int low_bits = bits < std::min(widest_digit + 1, static_cast<int>(std::bit_width(count))) ? 0 : bits / 2;
     const std::size_t digits = std::size_t{1} << (bits - low_bits);
     Buffer<Row> room(2 * digits, memory);
     Row* next_high = room.data();
     Row* next_low = next_high + digits;
     std::memset(next_high, 0, (low_bits == 0 ? 1 : 2) * digits * sizeof(Row));
-    if (low_bits == 0) {
-        for (std::size_t i = 0; i < count; ++i) ++next_high[spare[i] = keys[i]];
-        sizes_to_starts(next_high, digits);
-        for (Row i = 0; i < count; ++i) keys[next_high[spare[i]]++] = i;
-        return;
-    }
+    const auto load = [rows](const std::byte* array) {
+        return [=](std::size_t i) {
+            if (array != nullptr) prefetch_far(array, (rows[i] + 4) * sizeof(Word));
+        };
+    };
     with_wide_vectors([=] {  // For its shifts, which take one step where the older ones take three.
         const Row low_mask = (Row{1} << low_bits) - 1;
-        for (std::size_t i = 0; i < count; ++i) {
-            const Row key = keys[i];
-            ++next_low[key & low_mask];
-            ++next_high[key >> low_bits];
+        if (low_bits == 0) {
+            for (std::size_t i = 0; i < count; ++i) {
+                ++next_high[keys[i]];
+                spare[i] = keys[i] << index_bits | static_cast<Row>(i);
+            }
+        } else {
+            in_eights(count, load(upcoming[2]), [=](std::size_t i) {
+                const Row key = keys[i];
+                ++next_low[key & low_mask];
+                ++next_high[key >> low_bits];
+            });
+            sizes_to_starts(next_low, low_mask + 1);
+            in_eights(count, load(upcoming[1]), [=](std::size_t i) {
+                const Row key = keys[i];
+                spare[next_low[key & low_mask]++] = key >> low_bits << index_bits | static_cast<Row>(i);
+            });
         }
-        sizes_to_starts(next_low, low_mask + 1);
         sizes_to_starts(next_high, digits);
-        for (std::size_t i = 0; i < count; ++i) {
-            const Row key = keys[i];
-            spare[next_low[key & low_mask]++] = key >> low_bits << index_bits | static_cast<Row>(i);
-        }
-        for (std::size_t i = 0; i < count; ++i) {
+        in_eights(count, load(upcoming[0]), [=](std::size_t i) {
             const Row item = spare[i];
             keys[next_high[item >> index_bits]++] = item & (most_cached_rows - 1);
-        }
+        });
     });
 }
 
@@ -77,12 +84,12 @@ inline void order_keys(Row* keys, std::size_t count, int bits, Row* spare, Memor
 ///
 /// It sorts by enough leading bits that few words tie on them, and then sorts each tie that is out of order.
 MULLION_NOINLINE inline Word* sort_cached(Word* words, Word* spare, Row* rows, std::size_t count, Word unsorted,
-                                          Memory* memory) {
+                                          Memory* memory, const Upcoming& upcoming = {}) {
     if (count <= 16) {
         insertion_sort(words, rows, count);
         return words;
     }
-    const Extent extent = extent_of(words, count).within(unsorted);
+    const Extent extent = extent_of({words}, count).within(unsorted);
     if (extent.varying() == 0) return words;
 
     const int needed = static_cast<int>(std::bit_width(extent.high - extent.low)) - std::countr_zero(extent.varying());
@@ -94,7 +101,7 @@ MULLION_NOINLINE inline Word* sort_cached(Word* words, Word* spare, Row* rows, s
     Row* order = room.data();
     Row* other = order + count;
     vectorised(count, [=](std::size_t i) { order[i] = leading(words[i]); });
-    order_keys(order, count, bits, other, memory);
+    order_keys(order, count, bits, other, rows, upcoming, memory);
 
     std::memcpy(other, rows, count * sizeof(Row));
     Word* sorted = spare;

@@ -33,11 +33,13 @@ public:
     ListSort(Context& context, const SortWords& keys, Row* rows, std::uint8_t* marks)
         : context_(context), keys_(keys), rows_(rows), marks_(marks) {}
 
-    void sort(std::size_t count) const {
+    /// `listed` are the rows as they stand, which may be quicker to read as a run.
+    void sort(Rows listed) const {
+        const std::size_t count = listed.count;
         if (count < 2) return;
         if (!fits_cache(context_, count)) return sort_long(count);
         Buffer<Word> words(2 * count, context_.scratch());
-        keys_.encode_all(0, Rows::listed(rows_, count), words.data());
+        keys_.encode_all(0, listed, words.data());
         sort_run({0, count}, 0, words.data(), &words[count]);
         Interval ties{0, count};
         for (std::size_t word = 1; word < keys_.word_count && ties.size() > 0; ++word)
@@ -48,7 +50,7 @@ private:
     MULLION_NOINLINE void sort_run(Interval run, std::size_t word, Word* words, Word* spare) const {
         const Word bits = keys_.partition_bits(word);
         const Word* sorted = sort_cached(words, spare, rows_ + run.first, run.size(), keys_.presorted ? bits : ~Word{0},
-                                         context_.scratch());
+                                         context_.scratch(), keys_.upcoming);
         mark_steps(sorted, run.size(), bits, marks_ + run.first);
     }
 
@@ -76,7 +78,7 @@ private:
         for (std::size_t at = 0; at + 1 < count; at += batch_rows - 1) {
             const Rows batch = Rows::listed(rows_, count).part(at, batch_rows);
             keys_.encode(word, batch, words.data());
-            extent.add(extent_of(words.data(), batch.count));
+            extent.add(extent_of({words.data()}, batch.count));
             in_order = in_order && std::is_sorted(words.data(), words.data() + batch.count);
             if (in_order) mark_steps(words.data(), batch.count, keys_.partition_bits(word), marks_ + at);
         }
@@ -102,8 +104,9 @@ MULLION_NOINLINE inline void sort_buckets(Context& context, const Buckets& bucke
     };
     const auto sort = [&](Context& worker, std::size_t bucket) {
         if (own(bucket).size() == 0) return;
-        buckets.list_places(bucket, places + own(bucket).first);
-        ListSort(worker, buckets, places + own(bucket).first, marks + own(bucket).first).sort(own(bucket).size());
+        Row* list = places + own(bucket).first;
+        buckets.list_places(bucket, list);
+        ListSort(worker, buckets, list, marks + own(bucket).first).sort(Rows::listed(list, own(bucket).size()));
     };
 
     // A bucket that would keep the other threads waiting is left for all of them to share.
@@ -147,7 +150,7 @@ MULLION_NOINLINE inline Sorted sort_places(Context& context, const SortWords& ke
     Sorted sorted{{}, {size, memory}, {size, memory}};
     if (fits_cache(context, size)) {
         in_lanes(size, [rows = sorted.places.data()](std::size_t i) { rows[i] = static_cast<Row>(i); });
-        ListSort(context, keys, sorted.places.data(), sorted.marks.data()).sort(size);
+        ListSort(context, keys, sorted.places.data(), sorted.marks.data()).sort(Rows::run(0, size));
     } else {
         Buckets buckets(context, keys, size, memory);
         sort_buckets(context, buckets, {0, buckets.count()}, sorted.places.data(), sorted.marks.data());

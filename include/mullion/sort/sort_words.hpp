@@ -7,11 +7,26 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
+#include <cstring>
 
 namespace mullion::detail {
 
 using Word = std::uint64_t;
+
+/// Words that may lie in a caller's array of any 64-bit type, each to be exclusive-ored with `flip`.
+struct WordsView {
+    const void* words;
+    Word flip = 0;
+
+    MULLION_INLINE Word operator[](std::size_t i) const {
+        Word word = 0;
+        std::memcpy(&word, static_cast<const std::byte*>(words) + i * sizeof word, sizeof word);
+        return word ^ flip;
+    }
+};
+
+/// Arrays of words, or nulls, that will soon be read at the rows being sorted. The counting passes load them meanwhile.
+using Upcoming = std::array<const std::byte*, 3>;
 
 /// Rows order as their words do, first word first.
 class SortWords {
@@ -20,6 +35,7 @@ public:
 
     /// Whether the rows of each partition already stand in order.
     bool presorted = false;
+    Upcoming upcoming = {};
 
     /// Writes word number `word` of each of at most `batch_rows` rows.
     virtual void encode(std::size_t word, Rows rows, Word* out) const = 0;
@@ -78,25 +94,40 @@ struct Extent {
     [[nodiscard]] Word varying() const { return low < high ? any ^ all : 0; }
 };
 
-MULLION_NOINLINE inline Extent extent_of(const Word* words, std::size_t count) {
-    return with_wide_vectors([=] {
-        // Signed, since that is the comparison vectors have.
-        constexpr Word sign = Word{1} << 63;
-        std::int64_t low = std::numeric_limits<std::int64_t>::max();
-        std::int64_t high = std::numeric_limits<std::int64_t>::min();
-        Word any = 0;
-        Word all = ~Word{0};
-        const auto add = [&](std::size_t i) {
-            const auto value = static_cast<std::int64_t>(words[i] ^ sign);
-            low = value < low ? value : low;
-            high = value > high ? value : high;
-            any |= words[i];
-            all &= words[i];
-        };
-        in_whole_lanes<128>(count, add);
-        for (std::size_t i = count / 128 * 128; i < count; ++i) add(i);
-        return Extent{static_cast<Word>(low) ^ sign, static_cast<Word>(high) ^ sign, any, all};
-    });
+MULLION_NOINLINE inline Extent extent_of(WordsView words, std::size_t count) {
+    // Signed, since that is the comparison vectors have; and in two sets of lanes, so that neither waits for the other.
+    constexpr Word sign = Word{1} << 63;
+    using Lanes = std::array<std::int64_t, 4>;
+    Extent extent;
+    const std::size_t whole = count < 32 ? 0 : count / 8 * 8;
+    if (whole > 0) {
+        extent = with_wide_vectors([whole, view = WordsView{words.words, words.flip ^ sign}] {
+            const auto first = static_cast<std::int64_t>(view[0]);
+            const Lanes start{first, first, first, first};
+            Lanes low = start, other_low = start, high = start, other_high = start, varying{};
+            for (std::size_t at = 0; at < whole; at += 8) {
+                in_whole_lanes<4>(4, [&](std::size_t i) {
+                    const auto a = static_cast<std::int64_t>(view[at + i]);
+                    const auto b = static_cast<std::int64_t>(view[at + 4 + i]);
+                    low[i] = a < low[i] ? a : low[i];
+                    high[i] = a > high[i] ? a : high[i];
+                    other_low[i] = b < other_low[i] ? b : other_low[i];
+                    other_high[i] = b > other_high[i] ? b : other_high[i];
+                    varying[i] |= (a ^ first) | (b ^ first);
+                });
+            }
+            Extent found;
+            for (std::size_t i = 0; i < 4; ++i) {
+                const auto bits = static_cast<Word>(varying[i]);
+                found.add({static_cast<Word>(std::min(low[i], other_low[i])) ^ sign,
+                           static_cast<Word>(std::max(high[i], other_high[i])) ^ sign, (view[0] ^ sign) | bits,
+                           (view[0] ^ sign) & ~bits});
+            }
+            return found;
+        });
+    }
+    for (std::size_t i = whole; i < count; ++i) extent.add({words[i], words[i], words[i], words[i]});
+    return extent;
 }
 
 }  // namespace mullion::detail

@@ -6,7 +6,6 @@
 #include <mullion/sort/sort_words.hpp>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -54,18 +53,17 @@ public:
     /// Whether no partition has rows both in this bucket and in an earlier one.
     [[nodiscard]] bool starts_partition(std::size_t bucket) const { return starts_partition_[bucket]; }
 
-    /// Writes the bucket of each of at most `batch_rows` words and counts it in `sizes`.
+    /// Writes the bucket of each word and counts it in `sizes`.
     void classify(const Word* words, std::size_t count, BucketId* out, Row* sizes) const {
-        std::array<Row, batch_rows> room;
-        Row* band = room.data();
-        vectorised(count, [=, low = low_, high = high_, shift = shift_](std::size_t i) {
-            const Word word = words[i] < low ? low : words[i];
-            band[i] = static_cast<Row>(((word > high ? high : word) - low) >> shift);
-        });
-        with_wide_vectors([=, bands = bands_.data(), slicings = slicings_.data()] {
+        with_wide_vectors([=, low = low_, shift = shift_, last = Word{bands_.size() - 1}, bands = bands_.data(),
+                           slicings = slicings_.data()] {
             for (std::size_t i = 0; i < count; ++i) {
-                std::size_t bucket = bands[band[i]];
-                if (bucket >= crowded) bucket = slicings[bucket - crowded].bucket_of(words[i]);
+                Word band = (words[i] - low) >> shift;
+                if (band > last || words[i] < low) [[unlikely]]
+                    band = words[i] < low ? 0 : last;
+                std::size_t bucket = bands[band];
+                if (bucket >= crowded) [[unlikely]]
+                    bucket = slicings[bucket - crowded].bucket_of(words[i]);
                 out[i] = static_cast<BucketId>(bucket);
                 ++sizes[bucket];
             }

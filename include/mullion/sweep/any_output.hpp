@@ -70,7 +70,6 @@ protected:
     Input nested_ = {};
 
 private:
-    void untile(Context& worker, const Tiles& tiles, Interval share) const;
     void deliver_nulls() const;
 
     std::size_t cell_size_;

@@ -56,7 +56,11 @@ MULLION_NOINLINE MULLION_ENTRY void FrameFinder::find_edges(const BoundRule& bou
         if (by_key)
             return RangeSearch(*key_, bound, rule_.arithmetic, is_end).find(partition, part, offsets, stride, edges);
         const auto step_of = [&](std::size_t i) { return stride == 0 ? step : steps(offsets[i]); };
-        if (by_groups) {
+        if (by_groups && bound.kind == BoundKind::current_row) {
+            peers_->for_each_row(part, [edges, starts = peers_->starts.data() + step](std::size_t i, Row group) {
+                edges[i] = starts[group];
+            });
+        } else if (by_groups) {
             const Interval groups{peers_->group_of(partition.first), peers_->group_of(partition.last - 1) + 1};
             const Row* starts = peers_->starts.data();
             peers_->for_each_row(

@@ -5,6 +5,7 @@
 #include <mullion/sweep/slab.hpp>
 
 #include <algorithm>
+#include <optional>
 
 namespace mullion::detail {
 
@@ -48,6 +49,20 @@ private:
 
 /// Finds frames a block at a time. An edge is counted off in rows, looked up among the peer groups, or for a RANGE
 /// offset searched for in the order key. It asks the slab for what it needs when it is made, so threads may share it.
+/// A frame that holds its own row and so many on either side, as far as the partition goes.
+struct FixedFrame {
+    std::size_t before;  ///< `max_rows` if it is unbounded.
+    std::size_t after;
+
+    [[nodiscard]] std::size_t width() const { return before + after + 1; }
+
+    /// The rows of `part` whose frames `partition` cuts short at neither end. Before them only the start is cut.
+    [[nodiscard]] Interval whole_within(Interval partition, Interval part) const {
+        const std::size_t last = std::clamp(partition.last - std::min(after, partition.size()), part.first, part.last);
+        return {std::clamp(partition.first + before, part.first, last), last};
+    }
+};
+
 class FrameFinder {
 public:
     MULLION_NOINLINE FrameFinder(Slab& slab, const FrameRule& rule) : slab_(slab), rule_(rule) {
@@ -66,6 +81,20 @@ public:
         if (rule_.arbitrary() || slab_.context.tuning.arbitrary_frames) return Motion::arbitrary;
         if (rule_.start.ticks_per_day > 1 || rule_.end.ticks_per_day > 1) return Motion::wavering;
         return key_ == nullptr && (peers_ == nullptr || peers_->firsts.all()) ? Motion::stepping : Motion::advancing;
+    }
+
+    /// The frame of every row, where all are selected and it needs no edges to be found.
+    [[nodiscard]] MULLION_NOINLINE std::optional<FixedFrame> fixed(const Selection& selection) const {
+        if (!selection.all() || motion() != Motion::stepping || rule_.exclude != Exclude::no_others ||
+            rule_.start.kind == BoundKind::following || rule_.end.kind == BoundKind::preceding ||
+            rule_.end.kind == BoundKind::unbounded_following) {
+            return std::nullopt;
+        }
+        const auto rows = [](const BoundRule& bound) {
+            const std::uint64_t count = bound.has_offset() ? bound.offset.whole : 0;
+            return bound.kind == BoundKind::unbounded_preceding ? max_rows : std::min<std::uint64_t>(count, max_rows);
+        };
+        return FixedFrame{static_cast<std::size_t>(rows(rule_.start)), static_cast<std::size_t>(rows(rule_.end))};
     }
 
     /// The frames of `block`, as ranks in `selection`.

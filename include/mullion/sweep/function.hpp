@@ -83,7 +83,8 @@ protected:
     /// Asks the sort to carry a column that the function loads, and its nulls.
     template <class Cell>
     void carry(const Source<Cell>& source) {
-        payload.add(Input::cells_of(source));
+        // A constant is quicker to read again than to move.
+        if (source.size() != any_size) payload.add(Input::cells_of(source));
         carry(&source);
     }
 

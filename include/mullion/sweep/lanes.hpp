@@ -22,8 +22,8 @@ public:
     void clear_nulls(Rows /*rows*/, std::uint8_t* /*mask*/) const override {}
 
     void read(Rows rows, Ordinal* out) const override {
-        for (std::size_t i = 0; i < rows.count; i += batch_rows) key_->read(rows.part(i, batch_rows), out + i);
-        if (key_->direction.descending) in_lanes(rows.count, [=](std::size_t i) { out[i] = ~out[i]; });
+        for (std::size_t i = 0; i < rows.count; i += batch_rows)
+            key_->read(rows.part(i, batch_rows), out + i, key_->direction.descending ? highest_ordinal : 0);
     }
 
 private:
@@ -106,6 +106,20 @@ public:
             context.for_each_share(tiles.count(), tiles.origins.size(),
                                    [&](Context& worker, Interval share) { fill(worker, lane, tiles, share); });
         }
+    }
+
+    /// Adds the first lanes and outputs of 8-byte cells to `upcoming`, as far as it has room.
+    MULLION_COLD void announce(Upcoming& upcoming) const {
+        const auto add = [&](const std::byte* cells) {
+            for (const std::byte*& known : upcoming) {
+                if (known == nullptr) known = cells;
+                if (known == cells) return;
+            }
+        };
+        for (const Lane& lane : lanes_)
+            add(lane.input.cell_size == sizeof(Word) && !lane.decoder ? lane.cells : nullptr);
+        for (std::size_t step = 0; step < functions_.size(); ++step)
+            add(lent_[step] == 0 ? functions_[step]->any_output().lane(sizeof(Word)) : nullptr);
     }
 
 private:

@@ -19,6 +19,7 @@ MULLION_NOINLINE MULLION_ENTRY Slab::Slab(Context& slab_context, const Segment& 
     : context(slab_context),
       keys(segment.keys),
       output(own),
+      block_rows(slab_context.tuning.block_rows),
       segment_(segment),
       lanes_(lanes),
       origin_(origin),
@@ -41,7 +42,7 @@ MULLION_NOINLINE MULLION_ENTRY const Row* Slab::edge_after(std::size_t position)
 }
 
 MULLION_NOINLINE MULLION_ENTRY void Slab::for_each_block(FunctionRef<void(Context&, Interval)> visit) const {
-    const std::size_t step = context.tuning.block_rows;
+    const std::size_t step = block_rows;
     context.for_each_share(divide_up(output.size(), step), output.size(), [&](Context& worker, Interval blocks) {
         for (std::size_t at = output.first + blocks.first * step; blocks.first++ < blocks.last; at += step)
             visit(worker, {at, std::min(at + step, output.last)});
@@ -51,6 +52,7 @@ MULLION_NOINLINE MULLION_ENTRY void Slab::for_each_block(FunctionRef<void(Contex
 MULLION_ENTRY void Slab::begin_step(std::size_t step, Interval rows, const Input* result) {
     step_ = step;
     output = rows;
+    block_rows = context.tuning.block_rows;
     if (result == nullptr) return;
     const std::size_t bytes = size() * result->cell_size;
     CellRoom room(bytes + size(), context.scratch());

@@ -116,6 +116,7 @@ MULLION_NOINLINE MULLION_ENTRY void run_sorting(Context& context, WindowKeys key
     std::byte* room = lanes.room_for_words(decodes ? std::optional(words.encoder.decoder()) : std::nullopt);
     Buckets buckets(context, words.encoder, size, context.scratch(), room);
     lanes.fill(context, buckets.tiles, buckets.first_words());
+    lanes.announce(buckets.upcoming);
     SegmentRunner(keys, words.has_order_keys, buckets, lanes, functions).run(context);
     close_outputs(context, functions, buckets.tiles);
 }

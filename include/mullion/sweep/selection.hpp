@@ -45,11 +45,32 @@ public:
     }
 
     /// Replaces each of `count` positions with its rank.
-    void to_ranks(Row* positions, std::size_t count) const {
+    MULLION_NOINLINE void to_ranks(Row* positions, std::size_t count) const {
         if (all()) return;
         const Row* before = before_.data();
         const std::uint8_t* within = within_.data();
-        for (std::size_t i = 0; i < count; ++i) positions[i] = before[positions[i] / chunk] + within[positions[i]] / 2U;
+        with_wide_vectors([=] {
+            const auto one_by_one = [=](std::size_t first, std::size_t last) {
+                for (std::size_t i = first; i < last; ++i)
+                    positions[i] = before[positions[i] / chunk] + within[positions[i]] / 2U;
+            };
+            // The edges of a ROWS frame mostly count up, and a run of them within a chunk takes one step.
+            constexpr std::size_t run = 16;
+            for (std::size_t at = 0; at + run <= count; at += run) {
+                const Row first = positions[at];
+                Row strays = first % chunk + run <= chunk ? 0 : 1;
+                in_whole_lanes<run>(
+                    run, [&](std::size_t i) { strays |= positions[at + i] ^ (first + static_cast<Row>(i)); });
+                if (strays != 0) {
+                    one_by_one(at, at + run);
+                    continue;
+                }
+                in_whole_lanes<run>(run, [=, base = before[first / chunk], own = within + first](std::size_t i) {
+                    positions[at + i] = base + own[i] / 2U;
+                });
+            }
+            one_by_one(count / run * run, count);
+        });
     }
 
     /// Writes `rows[p]` for each selected position `p` of `part`, and returns how many. Only for one made by marking.

@@ -77,7 +77,11 @@ public:
     /// The rows to compute. A nested function has more of them than those that read it.
     Interval output;
 
+    /// The rows of a block, which a function may set to suit its frame.
+    std::size_t block_rows;
+
     [[nodiscard]] std::size_t size() const { return edges_.back(); }
+    [[nodiscard]] std::size_t partitions() const { return edges_.size() - 1; }
 
     /// The place of each position: where it is in a lane.
     [[nodiscard]] Rows places_at(Interval positions) const;

@@ -43,25 +43,6 @@ MULLION_NOINLINE MULLION_ENTRY void AnyOutput::write_plain(Context& worker, cons
     for_each_null(valid, places.count, [&](std::size_t i) { mark_null(slab.row(block.first + i)); });
 }
 
-MULLION_NOINLINE MULLION_ENTRY void AnyOutput::untile(Context& worker, const Tiles& tiles, Interval share) const {
-    CellRoom room(tiles.rows_each * (cell_size_ + 1), worker.scratch());
-    for (std::size_t index = share.first; index < share.last; ++index) {
-        const Interval tile = tiles.tile(index);
-        const std::size_t bytes = tile.size() * cell_size_;
-        std::byte* cells = lane_ + tile.first * cell_size_;
-        scatter_cells(cell_size_, cells, &tiles.origins[tile.first], tile.size(), room.data(), cells + 4096);
-        if (target_.array != nullptr) {
-            std::memcpy(cells, room.data(), bytes);
-            continue;
-        }
-        const Rows rows = Rows::run(tile.first, tile.size());
-        auto* valid = reinterpret_cast<std::uint8_t*>(room.data() + bytes);
-        std::memset(valid, 1, rows.count);
-        clear_by_bitmap(validity_.data(), 0, rows, valid);
-        deliver(rows, room.data(), valid);
-    }
-}
-
 MULLION_COLD MULLION_ENTRY void AnyOutput::deliver_nulls() const {
     std::array<Row, batch_rows> nulls;
     std::size_t count = 0;
@@ -73,10 +54,17 @@ MULLION_COLD MULLION_ENTRY void AnyOutput::deliver_nulls() const {
 }
 
 MULLION_NOINLINE MULLION_ENTRY void AnyOutput::close(Context& context, const Tiles& tiles) {
-    if (lane_ != nullptr && !tiles.empty())
-        context.for_each_share(tiles.count(), size_,
-                               [&](Context& worker, Interval share) { untile(worker, tiles, share); });
-    if (target_.is_callers && target_.array != nullptr) deliver_nulls();
+    if (target_.array != nullptr) {
+        if (lane_ != nullptr) undo_tiles(context, tiles, lane_, cell_size_);
+        if (target_.is_callers) deliver_nulls();
+    } else if (lane_ != nullptr) {
+        undo_tiles(context, tiles, lane_, cell_size_, [&](Context& worker, Interval tile, std::byte* cells) {
+            const Rows rows = Rows::run(tile.first, tile.size());
+            Buffer<std::uint8_t> valid(rows.count, 1, worker.scratch());
+            clear_by_bitmap(validity_.data(), 0, rows, valid.data());
+            deliver(rows, cells, valid.data());
+        });
+    }
     staging_ = {};
 }
 

@@ -19,6 +19,7 @@ struct Direction {
 struct InputOrder : ReaderBase {
     using Value = std::int64_t;
     static constexpr bool nullable = false;
+    static constexpr bool numbers_rows = true;
 
     static std::size_t size() { return any_size; }
     static bool valid(std::size_t /*row*/) { return true; }

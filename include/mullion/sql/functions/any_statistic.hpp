@@ -38,6 +38,11 @@ struct AnyVariance : Squares {
         if (sample) return (root ? StddevSamp::finish_all : VarSamp::finish_all)(states, count, out);
         (root ? StddevPop::finish_all : VarPop::finish_all)(states, count, out);
     }
+
+    bool slide(const double* cells, std::size_t width, std::size_t count, double* out, Memory* memory) const {
+        if (sample) return (root ? StddevSamp::slide : VarSamp::slide)(cells, width, count, out, memory);
+        return (root ? StddevPop::slide : VarPop::slide)(cells, width, count, out, memory);
+    }
 };
 
 /// What runs in place of `A`, so that the statistics which fold alike are one type.

@@ -18,6 +18,7 @@ public:
 
     [[nodiscard]] std::size_t size() const override { return size_; }
     [[nodiscard]] bool nullable() const override { return presence_ != nullptr && presence_->nullable(); }
+    [[nodiscard]] bool numbers_rows() const override { return !nullable(); }
 
     void clear_nulls(Rows rows, std::uint8_t* mask) const override {
         if (presence_ != nullptr) presence_->clear_nulls(rows, mask);
