@@ -129,8 +129,7 @@ protected:
     template <std::size_t... I>
     void evaluate(Slab& slab, std::index_sequence<I...> /*indices*/) {
         const Selection selection = slab.select({filter_, &std::get<I>(sources_)...});
-        const std::tuple<Loaded<Cells>...> loaded(
-            slab.load(std::get<I>(sources_), selection)...);
+        const std::tuple<Loaded<Cells>...> loaded(slab.load(std::get<I>(sources_), selection)...);
         const FrameFinder finder(slab, this->reach);
         RangeFold<A, Cells...> fold(slab.context, aggregate_, finder.motion(), selection.count(),
                                     std::get<I>(loaded).cells...);

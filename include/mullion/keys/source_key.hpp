@@ -94,7 +94,7 @@ public:
     SourceKey(const Source<Cell>& source, Direction order) : Key(source, order), source_(source) {}
 
     [[nodiscard]] WordsView view(Rows rows, Ordinal* room) const override {
-        if constexpr (std::integral<NumberIn<Cell>> && sizeof(NumberIn<Cell>) == sizeof(Ordinal)) {
+        if constexpr (std::integral<NumberIn<Cell>> && sizeof(Cell) == sizeof(Ordinal)) {
             return {source_.view(rows, reinterpret_cast<Cell*>(room)), to_ordinal(NumberIn<Cell>{})};
         } else {
             Uninitialised<Cell, batch_rows> own;

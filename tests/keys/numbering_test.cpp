@@ -1,0 +1,60 @@
+// Text keys become numbers by dictionaries or by sorting hashes, and the result does not show which.
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <mullion/keys/dictionary.hpp>
+#include <string>
+#include <vector>
+
+#include "oracle/harness.hpp"
+
+using namespace harness;
+
+namespace {
+
+/// How the numbers of `texts` differ from those of first appearance, or their ranks from those by bytes.
+std::string misnumbered(const std::vector<std::string>& texts) {
+    std::map<std::string, std::size_t> numbers;
+    for (const std::string& text : texts) numbers.try_emplace(text, numbers.size());
+    return under_each_setup([&](const ml::Options& options) -> std::string {
+        ml::detail::Context context(options);
+        const auto reader = ml::detail::make_reader(texts);
+        const ml::detail::ReaderSource source(reader, context.scratch());
+        const ml::detail::Codes codes = text_codes(context, source, texts.size(), false);
+        const ml::detail::Codes ranks = text_codes(context, source, texts.size(), true);
+        if (codes.count != numbers.size() || ranks.count != numbers.size()) return "the count is wrong";
+        for (std::size_t row = 0; row < texts.size(); ++row) {
+            const auto entry = numbers.find(texts[row]);
+            if (codes.of_row[row] != entry->second) return "a number is wrong";
+            if (ranks.of_row[row] != std::distance(numbers.begin(), entry)) return "a rank is wrong";
+        }
+        return "";
+    });
+}
+
+}  // namespace
+
+TEST_CASE("Text is numbered by first appearance and ranked by bytes, whether few values repeat or many") {
+    Random random{12};
+    for (const std::int64_t distinct : {3, 40, 400, 100'000}) {
+        INFO(distinct << " values");
+        // Every length around the 15 bytes that a token holds whole.
+        CHECK_SILENT(misnumbered(generate(600, [&](std::int64_t) {
+            const std::int64_t value = random.below(distinct);
+            return std::string(static_cast<std::size_t>(value * 7 % 36), '\0') + std::to_string(value / 5);
+        })));
+    }
+}
+
+TEST_CASE("Long texts with the same hash are still told apart") {
+    // A first word that cancels the hash's own constant makes a factor 0, and so hides the next eight bytes.
+    const auto colliding = [](std::int64_t number) {
+        const std::uint64_t cancelling = 0x9e37'79b9'7f4a'7c15;
+        std::string text(32, 'x');
+        std::memcpy(text.data(), &cancelling, sizeof cancelling);
+        std::memcpy(text.data() + sizeof cancelling, &number, sizeof number);
+        return text;
+    };
+    REQUIRE(ml::detail::Token::of(colliding(1)) == ml::detail::Token::of(colliding(2)));
+    CHECK_SILENT(misnumbered(generate(300, [&](std::int64_t row) { return colliding(row % 290); })));
+}
