@@ -1,32 +1,16 @@
 # What the compiler checks: headers alone and together, misuse that must not compile, and the manual's snippets.
 
-# Each header compiles alone. One that another includes before all else does so there, and needs no file of its own.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
 list(REMOVE_ITEM headers mullion/implementation.hpp)  # Only one file may include it: see tests/consumers.
-set(every_header "")
-set(alone ${headers})
-foreach(header IN LISTS headers)
-    string(APPEND every_header "#include <${header}>\n")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/${header})
-    file(STRINGS ${PROJECT_SOURCE_DIR}/include/${header} first_include REGEX "^#include" LIMIT_COUNT 1)
-    string(REGEX REPLACE "^#include <(.*)>.*" "\\1" first_include "${first_include}")
-    list(REMOVE_ITEM alone "${first_include}")
-    if(NOT first_include MATCHES "^mullion/" AND NOT header STREQUAL "mullion/core/config.hpp")
-        message(SEND_ERROR "${header} must first include another of mullion's headers, or else core/config.hpp")
-    endif()
-endforeach()
-add_library(headers_alone OBJECT)
-target_link_libraries(headers_alone PRIVATE mullion::show mullion_warnings)
-foreach(header IN LISTS alone)
-    file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
-    target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
-endforeach()
+include(headers_alone.cmake)
 
 if(MSVC)
     return()  # The rest needs the options of g++ or clang++.
 endif()
 
 # Two translation units, each with every header, link and run without exceptions or RTTI.
+list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n" OUTPUT_VARIABLE every_header)
+string(JOIN "" every_header ${every_header})
 file(CONFIGURE OUTPUT every_header.hpp CONTENT "${every_header}")
 file(CONFIGURE OUTPUT every_header.cpp CONTENT "#include \"every_header.hpp\"\n")
 add_executable(no_exceptions no_exceptions.cpp ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp)
