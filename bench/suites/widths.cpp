@@ -4,22 +4,12 @@
 #include "support/data.hpp"
 #include "support/suite.hpp"
 
-#include <algorithm>
-#include <limits>
 #include <string>
 #include <vector>
 
 namespace {
 
 using namespace bench;
-
-Figure largest_over_smallest(const std::vector<Figure>& figures) {
-    return {[=] {
-        const auto [low, high] = std::ranges::minmax(figures, {}, [](const Figure& figure) { return figure.value(); });
-        const bool complete = std::ranges::all_of(figures, [](const Figure& figure) { return figure.value() > 0; });
-        return complete ? high.value() / low.value() : std::numeric_limits<double>::quiet_NaN();
-    }};
-}
 
 /// The rows are one partition, already in order, so that no sort hides the cost of the frame.
 void compare_widths(Suite& suite, Events e) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <limits>
 #include <sstream>
 #include <utility>
 
@@ -58,6 +59,14 @@ std::string Table::markdown() const {
     head += "Target |\n|---|";
     for (std::size_t i = 1; i < headings_.size(); ++i) head += "--:|";
     return head + "---|\n" + body;
+}
+
+Figure largest_over_smallest(const std::vector<Figure>& figures) {
+    return {[=] {
+        const auto [low, high] = std::ranges::minmax(figures, {}, [](const Figure& figure) { return figure.value(); });
+        const bool complete = std::ranges::all_of(figures, [](const Figure& figure) { return figure.value() > 0; });
+        return complete ? high.value() / low.value() : std::numeric_limits<double>::quiet_NaN();
+    }};
 }
 
 }  // namespace bench

@@ -15,6 +15,7 @@ struct Figure {
 
 Figure operator/(const Figure& a, const Figure& b);
 Figure smaller(const Figure& a, const Figure& b);
+Figure largest_over_smallest(const std::vector<Figure>& figures);
 
 struct Target {
     enum class Side { at_least, at_most };
