@@ -84,23 +84,26 @@ struct ChooseInFrame {
             });
         } else {
             const Buffer<Ordinal> ordinals = order.ordinals(slab, candidates);
-            OrderedFrames<WhichIsNth>(slab, frame, candidates, ordinals.data()).ask({first, picks.data()});
+            OrderedFrames<WhichIsNth>(slab, frame, candidates, ordinals.data(), picks.data()).ask({});
         }
         return picks;
     }
 
 private:
+    /// Each operand starts as its row's `n`.
     struct WhichIsNth {
-        std::size_t first_output;
-        Row* picks;
-
-        [[nodiscard]] auto about(const RankedRows& rows, Memory* /*memory*/) const {
-            return [*this, &rows](std::size_t position, const Frames& frames, std::size_t i, const auto& items) {
-                Row& pick = picks[position - first_output];
-                const std::size_t size = frames.size(i);
-                const std::size_t index = (pick > 0 ? pick : size) - 1;
-                pick = index < size ? static_cast<Row>(rows.first) + rows.ranked.row_of_item[items.nth(index)] : no_row;
+        static auto about(const RankedRows& /*rows*/, Memory* /*memory*/) {
+            return [](Interval block, const Frames& frames, Row* operands) {
+                for (std::size_t i = 0; i < block.size(); ++i) {
+                    const auto size = static_cast<Row>(frames.size(i));
+                    const Row index = (operands[i] > 0 ? operands[i] : size) - 1;
+                    operands[i] = index < size ? index : no_row;
+                }
             };
+        }
+
+        static MULLION_INLINE Row answer(const RankedRows& rows, const auto& items, Row index) {
+            return static_cast<Row>(rows.first) + rows.ranked.row_of_item[items.nth(index)];
         }
     };
 };

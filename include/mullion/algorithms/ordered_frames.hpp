@@ -3,6 +3,7 @@
 
 #include <mullion/algorithms/indexed_frame.hpp>
 #include <mullion/algorithms/moving_frame.hpp>
+#include <mullion/algorithms/picker.hpp>
 #include <mullion/algorithms/rank_set.hpp>
 #include <mullion/algorithms/stretches.hpp>
 
@@ -20,18 +21,24 @@ struct RankedRows {
         : first(rows.first), ordinals(all + first), ranked(context, ordinals, rows.size(), false) {}
 };
 
-/// Puts a `Question` to the frame of each row of a slab's output, in O(log w) a row. A question has
+/// Puts a `Question` to the frame of each row of a slab's output, in O(log w) a row. Threads may call its members:
 ///
-///     about(ranked_rows, memory)   an answerer for the frames within those rows, which include the askers' own
+///     about(ranked_rows, memory)        for the frames within those rows, which include the askers' own, a callable
+///                                       that writes each row's operand by `(block, frames, operands)`
+///     answer(ranked_rows, items, operand)   where `items` has the `nth` and `count_below` of a `RankSet` of the frame
 ///
-/// and the answerer is called, from any thread, with `(position, frames, i, items)`. The frame is number `i` of
-/// `frames`, and `items` has the `nth` and `count_below` of a `RankSet` of its items.
+/// An operand of `no_row` is its own answer.
 template <class Question>
 class OrderedFrames {
 public:
-    /// `ordinals` has one for each row of `selection`.
-    OrderedFrames(Slab& slab, const FrameRule& rule, const Selection& selection, const Ordinal* ordinals)
-        : slab_(slab), bounded_(rule.bounded()), finder_(slab, rule), selection_(selection), ordinals_(ordinals) {}
+    /// `ordinals` has one for each row of `selection`, and `answers` room for each row of the output.
+    OrderedFrames(Slab& slab, const FrameRule& rule, const Selection& selection, const Ordinal* ordinals, Row* answers)
+        : slab_(slab),
+          bounded_(rule.bounded()),
+          finder_(slab, rule),
+          selection_(selection),
+          ordinals_(ordinals),
+          answers_(answers) {}
 
     void ask(const Question& question) const {
         Context& context = slab_.context;
@@ -42,31 +49,58 @@ public:
             });
         }
         const RankedRows all(context, ordinals_, {0, selection_.count()});
-        const auto answer = question.about(all, context.scratch());
-        if (finder_.motion() != Motion::arbitrary) return slide(context, slab_.output, all, answer);
+        const auto pose = question.about(all, context.scratch());
+        if (finder_.motion() != Motion::arbitrary) return slide(context, slab_.output, all, pose);
         const WaveletMatrix index = IndexedFrame::index(all.ranked, context.scratch());
         slab_.for_each_block([&](Context& worker, Interval block) {
             const Frames frames = finder_.find(block, selection_, worker.scratch());
-            for (std::size_t i = 0; i < block.size(); ++i)
-                answer(block.first + i, frames, i, IndexedFrame{index, frames, i});
+            Row* operands = answers_ + (block.first - slab_.output.first);
+            pose(block, frames, operands);
+            for (std::size_t i = 0; i < block.size(); ++i) settle(all, IndexedFrame{index, frames, i}, operands[i]);
         });
     }
 
 private:
-    template <class Answer>
-    MULLION_NOINLINE void slide(Context& worker, Interval rows, const RankedRows& reach, const Answer& answer) const {
+    static MULLION_INLINE void settle(const RankedRows& reach, const auto& items, Row& operand) {
+        if (operand != no_row) operand = Question::answer(reach, items, operand);
+    }
+
+    template <class Pose>
+    MULLION_NOINLINE void slide(Context& worker, Interval rows, const RankedRows& reach, const Pose& pose) const {
         Memory* memory = worker.scratch();
         MovingFrame frame(RankSet(reach.ranked.row_of_item.size(), memory), reach.ranked, reach.first, false, memory);
+        Interval held;
         for (std::size_t at = rows.first; at < rows.last; at += worker.tuning.block_rows) {
             const Interval block{at, std::min(at + worker.tuning.block_rows, rows.last)};
             const Frames frames = finder_.find(block, selection_, memory);
-            with_wide_vectors([block, &frame, &frames, &answer] {
-                for (std::size_t i = 0; i < block.size(); ++i) {
-                    frame.move_to(frames, i);
-                    answer(block.first + i, frames, i, frame.tally);
-                }
-            });
+            Row* operands = answers_ + (at - slab_.output.first);
+            pose(block, frames, operands);
+            if (frames.ranges() == 1 && finder_.motion() <= Motion::advancing) {
+                if (at == rows.first) held = {frames.begins(0)[0], frames.begins(0)[0]};
+                held = with_wide_vectors([&] { return advance(frame.tally, held, reach, frames, operands); });
+                continue;
+            }
+            for (std::size_t i = 0; i < block.size(); ++i) {
+                frame.move_to(frames, i);
+                settle(reach, frame.tally, operands[i]);
+            }
         }
+    }
+
+    /// The usual case, frames of one range that never step back, in a loop with nothing else to decide. `set` has the
+    /// rows `held`, and it returns those that it has afterwards.
+    static MULLION_INLINE Interval advance(RankSet& set, Interval held, const RankedRows& reach, const Frames& frames,
+                                           Row* operands) {
+        const Row* items = reach.ranked.item_of_row.data();
+        const Row* begins = frames.begins(0);
+        const Row* ends = frames.ends(0);
+        const std::size_t first = reach.first;
+        for (std::size_t i = 0, count = frames.rows(); i < count; ++i) {
+            while (held.last < ends[i]) set.add(items[held.last++ - first]);
+            while (held.first < begins[i]) set.remove(items[held.first++ - first]);
+            settle(reach, set, operands[i]);
+        }
+        return held;
     }
 
     const Slab& slab_;
@@ -74,6 +108,7 @@ private:
     FrameFinder finder_;
     const Selection& selection_;
     const Ordinal* ordinals_;
+    Row* answers_;
 };
 
 }  // namespace mullion::detail

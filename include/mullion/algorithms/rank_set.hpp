@@ -16,9 +16,10 @@ namespace mullion::detail {
 class RankSet {
 public:
     RankSet(std::size_t items, Memory* memory)
-        : words_(items / 64 + 1, 0, memory), nodes_(words_.size() / (fan - 1) + most_levels, Node(), memory) {
-        Node* level = nodes_.data();
-        for (std::size_t count = words_.size(); depth_ < 2 || count > 1; level += count) {
+        : words_(items / 64 + 1, 0, memory), counts_((words_.size() / (fan - 1) + most_levels + 1) * fan, 0, memory) {
+        // Each node is one cache line.
+        Row* level = counts_.data() + (0 - reinterpret_cast<std::uintptr_t>(counts_.data())) / sizeof(Row) % fan;
+        for (std::size_t count = words_.size(); depth_ < 2 || count > 1; level += count * fan) {
             count = divide_up(count, fan);
             levels_[depth_++] = level;
         }
@@ -30,7 +31,7 @@ public:
     /// How many members are below `limit`, which is at most the number of items.
     [[nodiscard]] MULLION_INLINE Row count_below(Row limit) const {
         auto count = static_cast<Row>(std::popcount(words_[limit / 64] & (bit(limit) - 1)));
-        for_each_level(limit, [&](const Node& node, Row child) { count += node[child]; });
+        for_each_level(limit, [&](const Row* level, Row at) { count += level[at]; });
         return count;
     }
 
@@ -39,9 +40,10 @@ public:
         auto rest = static_cast<std::int32_t>(k);
         Row at = 0;
         for (std::size_t level = depth_; level-- > 0;) {
-            const Node& node = levels_[level][at];
+            const Row* node = levels_[level] + std::size_t{at} * fan;
             Row reached = 0;
-            for (Row child = 0; child < fan; ++child) reached += static_cast<std::int32_t>(node[child]) <= rest ? 1U : 0U;
+            for (Row child = 0; child < fan; ++child)
+                reached += static_cast<std::int32_t>(node[child]) <= rest ? 1U : 0U;
             rest -= static_cast<std::int32_t>(node[reached - 1]);
             at = at * fan + reached - 1;
         }
@@ -51,11 +53,11 @@ public:
 private:
     static constexpr Row fan = 16;
     static constexpr std::size_t most_levels = 7;
-    using Node = std::array<Row, fan>;
 
     static std::uint64_t bit(Row item) { return std::uint64_t{1} << item % 64; }
 
-    /// The place of set bit number `k`: first its byte, from the running counts of all eight, and then likewise its bit.
+    /// The place of set bit number `k`: first its byte, from the running counts of all eight, and then likewise its
+    /// bit.
     static MULLION_INLINE Row nth_bit(std::uint64_t word, Row k) {
         constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
         const auto passed = [](std::uint64_t running, std::uint64_t limit) {
@@ -70,17 +72,13 @@ private:
         return skipped + passed(bits * each_byte, k - (running << 8 >> skipped & 0xff));
     }
 
-    /// Calls `visit(node, child)` on the way from `item` to the root. There are always two levels, and seldom more.
+    /// Calls `visit(level, at)` with the place of `item`'s count in each level. There are always two, and seldom more.
     template <class Visit>
     MULLION_INLINE void for_each_level(Row item, Visit visit) const {
         Row at = item / 64;
-        visit(levels_[0][at / fan], at % fan);
-        at /= fan;
-        visit(levels_[1][at / fan], at % fan);
-        for (std::size_t level = 2; level < depth_; ++level) {
-            at /= fan;
-            visit(levels_[level][at / fan], at % fan);
-        }
+        visit(levels_[0], at);
+        visit(levels_[1], at /= fan);
+        for (std::size_t level = 2; level < depth_; ++level) visit(levels_[level], at /= fan);
     }
 
     template <bool adding>
@@ -88,15 +86,17 @@ private:
         static constexpr std::array<Row, 2 * fan> step{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
                                                        1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
         words_[item / 64] ^= bit(item);
-        for_each_level(item, [](Node& node, Row child) {
-            const Row* later = step.data() + (fan - 1 - child);
-            in_whole_lanes<fan>(fan, [&](std::size_t i) { node[i] = adding ? node[i] + later[i] : node[i] - later[i]; });
+        for_each_level(item, [](Row* level, Row at) {
+            Row* node = level + (at - at % fan);
+            const Row* later = step.data() + (fan - 1 - at % fan);
+            in_whole_lanes<fan>(fan,
+                                [&](std::size_t i) { node[i] = adding ? node[i] + later[i] : node[i] - later[i]; });
         });
     }
 
     Buffer<std::uint64_t> words_;
-    Buffer<Node> nodes_;
-    std::array<Node*, most_levels> levels_{};
+    Buffer<Row> counts_;
+    std::array<Row*, most_levels> levels_{};
     std::size_t depth_ = 0;
 };
 

@@ -19,31 +19,37 @@ namespace detail {
 /// it did in the last frame. The search gallops out from there, in O(log size) calls and usually a few.
 template <class Nth>
 double median_deviation(std::size_t size, Nth nth, std::size_t& start) {
+    constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
     const std::size_t run = (size + 1) / 2;
     const auto low = nth(run - 1);
     const auto high = size % 2 == 1 ? low : nth(run);
-    if (!std::isfinite(static_cast<double>(low)) || !std::isfinite(static_cast<double>(high)))
-        return std::numeric_limits<double>::quiet_NaN();
+    if (!std::isfinite(static_cast<double>(low)) || !std::isfinite(static_cast<double>(high))) return not_a_number;
 
     // How far a value lies beyond the middle one on its side.
     const auto beyond = [&](std::size_t k) { return k < run ? difference(low, nth(k)) : difference(nth(k), high); };
-    const auto too_early = [&](std::size_t at) { return at + run < size && beyond(at) > beyond(at + run); };
+
+    // The two ends of the last trial that was too early, and of the last that was not. A run at either limit starts or
+    // ends in the middle, with nothing past it; NaN is farther than any number.
+    struct Trial {
+        double first, past;
+    };
+    Trial early{not_a_number, 0};
+    Trial late{0, not_a_number};
     Interval unknown{0, size - run};
     for (std::size_t at = start, step = 1; unknown.size() > 0; step = std::min(2 * step, size)) {
         at = std::clamp(at, unknown.first, unknown.last - 1);
-        const std::size_t tried = at;
-        const bool early = too_early(at);
-        unknown = early ? Interval{tried + 1, unknown.last} : Interval{unknown.first, tried};
+        const Trial trial{beyond(at), beyond(at + run)};
+        const bool too_early = trial.first > trial.past;
+        (too_early ? early : late) = trial;
+        unknown = too_early ? Interval{at + 1, unknown.last} : Interval{unknown.first, at};
         const std::size_t stride = std::min(step, divide_up(unknown.size(), 2));
-        at = early ? tried + stride : tried - stride;
+        at = too_early ? at + stride : at - stride;
     }
     start = unknown.first;
 
-    const auto farther = [](double a, double b) { return comes_before(a, b) ? b : a; };
-    double found = farther(beyond(start), beyond(start + run - 1));
+    double found = std::max(late.first, early.past);
     if (size % 2 == 1) return found;
-    double next = beyond(start > 0 ? start - 1 : run);
-    if (start > 0 && start + run < size) next = std::min(next, beyond(start + run));
+    const double next = std::min(early.first, late.past, comes_before);
     const double gap = difference(high, low);
     found = found / 2 + next / 2;
     return found + (std::isfinite(gap) ? gap / 2 : static_cast<double>(high) / 2 - static_cast<double>(low) / 2);
@@ -52,7 +58,9 @@ double median_deviation(std::size_t size, Nth nth, std::size_t& start) {
 /// The method of `mad`, for `TallyFunction`.
 template <class C>
 struct Mad : OrderStatistic<Mad<C>, C, double> {
-    static double among(std::size_t size, auto nth, std::size_t& start) { return detail::median_deviation(size, nth, start); }
+    static double among(std::size_t size, auto nth, std::size_t& start) {
+        return detail::median_deviation(size, nth, start);
+    }
 };
 
 }  // namespace detail

@@ -31,33 +31,31 @@ struct Standing {
     [[nodiscard]] Result as() const {
         if constexpr (std::same_as<Result, double>) {
             // Vectors convert only signed integers.
-            return static_cast<double>(static_cast<std::int32_t>(ahead)) / std::max(static_cast<std::int32_t>(among), 1);
+            return static_cast<double>(static_cast<std::int32_t>(ahead)) /
+                   std::max(static_cast<std::int32_t>(among), 1);
         } else {
             return Result{ahead} + 1;
         }
     }
 };
 
-/// The question, for `OrderedFrames`, of each row's `Standing`. For a null, `ahead` is `no_row`.
-struct WhereItStands {
+/// The question, for `OrderedFrames`, of how many rows are ahead of each row of `selection`.
+struct HowManyAhead {
     Ahead counted;
-    std::size_t min_periods;
     const Selection& selection;
-    std::size_t first_output;
-    Standing* out;
 
     [[nodiscard]] auto about(const RankedRows& rows, Memory* memory) const {
-        return [*this, first = rows.first, limits = limits_in(rows, memory)](std::size_t position, const Frames& frames,
-                                                                             std::size_t i, const auto& items) {
-            Standing& standing = out[position - first_output];
-            const std::size_t size = frames.size(i);
-            standing = {no_row, 0};
-            if (size < min_periods || !selection.has(position)) return;
-            const Row own = selection.rank(position);
-            const auto holds = [&](std::size_t range) { return own - frames.begins(range)[i] < frames.range(range, i).size(); };
-            const bool holds_row = frames.ranges() == 1 ? holds(0) : holds(1);
-            standing = Standing::of(counted, items.count_below(limits[own - first]), size, holds_row);
-        };
+        return
+            [this, first = rows.first, limits = limits_in(rows, memory)](Interval block, const Frames&, Row* operands) {
+                const Row* next = limits.data() + (selection.rank(block.first) - first);
+                if (selection.all()) return static_cast<void>(std::copy_n(next, block.size(), operands));
+                for (std::size_t row = block.first; row < block.last; ++row)
+                    *operands++ = selection.has(row) ? *next++ : no_row;
+            };
+    }
+
+    static MULLION_INLINE Row answer(const RankedRows& /*rows*/, const auto& items, Row limit) {
+        return items.count_below(limit);
     }
 
 private:
@@ -89,15 +87,30 @@ public:
     void evaluate(Slab& slab) override {
         const Selection selection = settings_.ignore_nulls ? order_.select_keyed(slab) : Selection(slab.size());
         const Buffer<Ordinal> ordinals = order_.ordinals(slab, selection);
-        Buffer<Standing> standings(slab.output.size(), slab.context.scratch());
-        OrderedFrames<WhereItStands>(slab, this->reach, selection, ordinals.data())
-            .ask({counted_, settings_.min_periods, selection, slab.output.first, standings.data()});
-        this->output.fill(slab, [&](Context&, Interval block, Result* out, std::uint8_t* valid) {
-            vectorised(block.size(), [=, own = &standings[block.first - slab.output.first]](std::size_t i) {
-                const Row ahead = own[i].ahead;
-                out[i] = Standing{ahead != no_row ? ahead : 0, own[i].among}.template as<Result>();
-                valid[i] = ahead != no_row ? 1 : 0;
-            });
+        Buffer<Row> aheads(slab.output.size(), slab.context.scratch());
+        OrderedFrames<HowManyAhead>(slab, this->reach, selection, ordinals.data(), aheads.data())
+            .ask({counted_, selection});
+        const FrameFinder finder(slab, this->reach);
+        this->output.fill(slab, [&](Context& worker, Interval block, Result* out, std::uint8_t* valid) {
+            const Frames frames = finder.find(block, selection, worker.scratch());
+            const Row* ahead = &aheads[block.first - slab.output.first];
+            if (frames.ranges() == 1 && selection.all() && settings_.min_periods == 0) {
+                return vectorised(block.size(), [=, counted = counted_, first = static_cast<Row>(block.first),
+                                                 begins = frames.begins(0), ends = frames.ends(0)](std::size_t i) {
+                    const Row size = ends[i] - begins[i];
+                    const bool holds_row = first + static_cast<Row>(i) - begins[i] < size;
+                    out[i] = Standing::of(counted, ahead[i], size, holds_row).template as<Result>();
+                });
+            }
+            const std::size_t own_range = frames.ranges() / 2;
+            for (std::size_t i = 0; i < block.size(); ++i) {
+                const Interval own = frames.range(own_range, i);
+                const bool holds_row = selection.rank(block.first + i) - own.first < own.size();
+                valid[i] = ahead[i] != no_row && frames.size(i) >= settings_.min_periods ? 1 : 0;
+                out[i] = valid[i] != 0
+                             ? Standing::of(counted_, ahead[i], frames.size(i), holds_row).template as<Result>()
+                             : 0;
+            }
         });
     }
 
