@@ -79,5 +79,5 @@ TEST_CASE("Means and quantiles of time points are exact, and round to the neares
     CHECK_WINDOW(running, ml::quantile_cont(apart, 0.5), {lowest, -1});
 
     const std::vector<sys_days> remote{sys_days{days{2'000'000'000}}};
-    CHECK_ERROR(ml::evaluate(running, ml::avg(remote), ml::median(remote)), overflow, "times");
+    CHECK_ERROR(ml::evaluate(running, ml::avg(remote), ml::median(remote)), overflow, "overflows");
 }

@@ -88,7 +88,7 @@ TEST_CASE("a call that makes no sense is refused") {
                        {"sum(*) over ()", "*"},
                        {"lag(distinct id) over (order by id)", "DISTINCT"},
                        {"rank() filter (where true) over (order by id)", "FILTER"},
-                       {"rank() ignore nulls over (order by id)", "IGNORE NULLS"},
+                       {"min_by(id, id) ignore nulls over (order by id)", "IGNORE NULLS"},
                        {"sum(id) within group (order by id) over ()", "WITHIN GROUP"},
                        {"ntile(0) over (order by id)", "column 7: "},
                        {"nth_value(id, -1) over (order by id)", "nth_value"},
@@ -104,7 +104,6 @@ TEST_CASE("a call that makes no sense is refused") {
                    });
     check_refusals(sales(), Code::unsupported,
                    {
-                       {"first(id order by day) over ()", "ORDER BY"},
                        {"interval 1 month", "interval of months"},
                    });
 }

@@ -174,7 +174,7 @@ TEST_CASE("decimals are exact as keys and in sum, min, max and the value functio
         });
     CHECK(types(table, "sum(p) over (), max(p) over (), avg(p) over (), p + p") ==
           "decimal(38, 2) | decimal(9, 2) | float64 | decimal(10, 2)");
-    check_refusals(table, Code::type_mismatch, {{"count(*) over (order by wide range 1 preceding)", "64 bits"}});
+    check_refusals(table, Code::type_mismatch, {{"interpolate(p) over (order by wide)", "64 bits"}});
 }
 
 TEST_CASE("no rows is no error") {

@@ -6,6 +6,7 @@
 #ifndef MULLION_TESTS_LACK_ZONES
 #include <date/tz.h>
 #endif
+#include <mullion/table/list_store.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -25,6 +26,15 @@ inline std::vector<Found> values_of(const ml::detail::AnyColumn& values) {
     using namespace ml::detail;
     const LogicalType& type = values.type();
     std::vector<Found> all(values.size(), Found{nullptr, type.kind});
+    if (const ListStore* store = values.store().computed_lists()) {
+        const std::vector<Found> items = values_of(store->values);
+        for (std::size_t row = 0; row < all.size(); ++row) {
+            if (store->validity()[row]) all[row] = {Json::array(), store->values.type().kind};
+            for (const std::int64_t item : store->lists[row])
+                all[row].value.push_back(items[static_cast<std::size_t>(item)].value);
+        }
+        return all;
+    }
     visit_cell(type, [&]<class Cell>(Cell) {
         for_each_cell(*values.source<Cell>(), [&](std::size_t row, Cell cell, bool valid) {
             if (!valid) return;
@@ -44,6 +54,10 @@ inline std::vector<Found> values_of(const ml::detail::AnyColumn& values) {
 inline bool agrees(const Found& found, const Json& expected) {
     using Kind = ml::detail::TypeKind;
     if (found.value.is_null() || expected.is_null()) return found.value == expected;
+    if (found.value.is_array()) {
+        return std::equal(found.value.begin(), found.value.end(), expected.begin(), expected.end(),
+                          [&](const Json& item, const Json& wanted) { return agrees({item, found.kind}, wanted); });
+    }
     if (found.kind == Kind::date || found.kind == Kind::timestamp)
         return expected.is_string() && found.value == ticks_of(expected);
     if (found.kind != Kind::floating && (found.kind != Kind::decimal || expected.is_string()))

@@ -29,6 +29,7 @@ struct ChooseByOffset {
 
     static FrameRule reach() { return FrameRule::whole_partition(); }
     static std::string_view algorithm() { return "row lookup"; }
+    void carry(Payload& payload) const { counts.carry(payload); }
 
     [[nodiscard]] Buffer<Row> choose(Slab& slab, const Selection& candidates) const {
         Buffer<Row> picks(slab.output.size(), no_row, slab.context.scratch());
@@ -41,7 +42,7 @@ struct ChooseByOffset {
             const std::int64_t found =
                 step > 0 ? candidates.rank(position + 1) + step - 1 : candidates.rank(position) + step;
             const bool inside = found >= candidates.rank(partition.first) && found < candidates.rank(partition.last);
-            picks[position - slab.output.first] = inside ? static_cast<Row>(found) : outside;
+            picks[position - slab.output.first] = inside ? static_cast<Row>(found) : outside_row;
         });
         return picks;
     }
@@ -55,6 +56,11 @@ struct ChooseInFrame {
     SecondOrder order;
 
     [[nodiscard]] FrameRule reach() const { return frame; }
+
+    void carry(Payload& payload) const {
+        order.carry(payload);
+        if (counts) counts->carry(payload);
+    }
 
     [[nodiscard]] std::string_view algorithm() const {
         return order.keys.empty() ? "row lookup" : frame.arbitrary() ? "wavelet matrix" : "sliding tally";

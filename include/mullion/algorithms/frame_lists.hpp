@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/algorithms/item_set.hpp>
+#include <mullion/algorithms/list_limits.hpp>
 #include <mullion/algorithms/moving_frame.hpp>
 #include <mullion/algorithms/picker.hpp>
 #include <mullion/algorithms/second_order.hpp>
@@ -15,15 +16,6 @@
 
 namespace mullion::detail {
 
-/// The most that the lists of one call may hold in all.
-inline constexpr std::uint64_t max_list_values = std::uint64_t{1} << 29;
-inline constexpr std::uint64_t max_list_bytes = (std::uint64_t{1} << 31) - 1;
-
-[[noreturn]] MULLION_COLD inline void fail_list_limit(std::string_view name, std::uint64_t limit, std::string_view unit) {
-    fail(ErrorCode::limit_exceeded, "the result of ", name, " would pass the limit of ", limit, unit,
-         ". Each row lists its whole frame, so a running frame is quadratic: give it a narrower one");
-}
-
 /// What the slabs of one call have listed so far.
 struct ListTotals {
     std::atomic<std::uint64_t> values{0};
@@ -34,9 +26,9 @@ struct ListTotals {
 struct Listing {
     std::string_view name;
     CallSettings settings;
-    SecondOrder order;                       ///< Under `settings.distinct`, rows that tie in it are listed once.
-    std::optional<SecondKey> claimed = {};   ///< A key that the caller gave, which must order as `order` does.
-    bool first_rows_only = false;            ///< Whether only each partition's first row needs its list.
+    SecondOrder order;                      ///< Under `settings.distinct`, rows that tie in it are listed once.
+    std::optional<SecondKey> claimed = {};  ///< A key that the caller gave, which must order as `order` does.
+    bool first_rows_only = false;           ///< Whether only each partition's first row needs its list.
 
     /// Whether each list is a run of the selected rows.
     [[nodiscard]] bool in_runs() const { return order.keys.empty() && settings.frame.exclude == Exclude::no_others; }
@@ -112,7 +104,8 @@ private:
                     if (partition.first == part.first) visit_row(part.first - at);
                 });
             } else if (tours) {
-                for (const Row i : MovingFrame<Tally>::tour(frames, settings.frame.exclude >= Exclude::group, memory)) visit_row(i);
+                for (const Row i : MovingFrame<Tally>::tour(frames, settings.frame.exclude >= Exclude::group, memory))
+                    visit_row(i);
             } else {
                 for (std::size_t i = 0; i < block.size(); ++i) visit_row(i);
             }
@@ -135,8 +128,10 @@ private:
         Context& context = slab_.context;
         const bool distinct = listing_.settings.distinct;
         const Buffer<Ordinal> ordinals = listing_.order.ordinals(slab_, selection_);
-        if (listing_.claimed && !std::equal(ordinals.begin(), ordinals.end(), listing_.claimed->ordinals(slab_, selection_).begin()))
-            fail(ErrorCode::invalid_argument, "with .distinct(), the .order_by() of ", listing_.name, " may name only its argument");
+        if (listing_.claimed &&
+            !std::equal(ordinals.begin(), ordinals.end(), listing_.claimed->ordinals(slab_, selection_).begin()))
+            fail(ErrorCode::invalid_argument, "with .distinct(), the .order_by() of ", listing_.name,
+                 " may name only its argument");
         const RankedValues ranked(context, ordinals.data(), ordinals.size(), distinct);
         const auto for_each_tally = [&](FunctionRef<void(Tally&, Row, List&)> visit) {
             MovingFrame frame(Tally{{ranked.row_of_item.size(), context.scratch()}, ranked.row_of_item.data(), starts_},
@@ -158,13 +153,10 @@ private:
         });
     }
 
-    void count(std::uint64_t values, std::uint64_t bytes) { check(values_ += values, bytes_ += bytes); }
-    void add_to_totals() { check(totals_.values += values_, totals_.bytes += bytes_); }
-
-    void check(std::uint64_t values, std::uint64_t bytes) const {
-        if (bytes > max_list_bytes) fail_list_limit(listing_.name, max_list_bytes, " bytes");
-        if (values > max_list_values) fail_list_limit(listing_.name, max_list_values, " values");
+    void count(std::uint64_t values, std::uint64_t bytes) {
+        check_list_size(listing_.name, values_ += values, bytes_ += bytes);
     }
+    void add_to_totals() { check_list_size(listing_.name, totals_.values += values_, totals_.bytes += bytes_); }
 
     Slab& slab_;
     const Listing& listing_;

@@ -6,25 +6,25 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
-#include <optional>
 #include <utility>
 
 namespace mullion::detail {
 
 /// Stands for a row outside the partition, in whose place comes the default.
-inline constexpr Row outside = no_row - 1;
+inline constexpr Row outside_row = no_row - 1;
 
 /// The `n` of each row, from a column of integers with its type erased. The source must outlive it.
 class RowCounts {
 public:
     template <Integer Cell>
-    RowCounts(const Source<Cell>& source) : source_(&source), load_(&load<Cell>) {}
+    RowCounts(const Source<Cell>& source) : cells_(Input::cells_of(source)), load_(&load<Cell>) {}
 
-    [[nodiscard]] const Presence& presence() const { return *source_; }
+    void carry(Payload& payload) const { payload.add_column(cells_); }
 
     /// Calls `visit(position, n)` for each row of the slab's output whose `n` is not null.
-    void for_each(Slab& slab, FunctionRef<void(std::size_t, std::int64_t)> visit) const { load_(*source_, slab, visit); }
+    void for_each(Slab& slab, FunctionRef<void(std::size_t, std::int64_t)> visit) const {
+        load_(*cells_.column, slab, visit);
+    }
 
 private:
     template <class Cell>
@@ -39,7 +39,7 @@ private:
         }
     }
 
-    const Presence* source_;
+    Input cells_;
     void (*load_)(const Presence&, Slab&, FunctionRef<void(std::size_t, std::int64_t)>);
 };
 
@@ -50,33 +50,35 @@ constexpr bool counts_rows() {
     return Integer<ValueOf<N>>;
 }
 
-/// A `Chooser` has `reach()`, `algorithm()` and `choose(slab, candidates)`. That gives, for each row of the output, a
-/// rank among the candidates, `no_row` or `outside`.
+/// A `Chooser` has `reach()`, `algorithm()`, `carry(payload)` and `choose(slab, candidates)`. That gives, for each row
+/// of the output, a rank among the candidates, `no_row` or `outside_row`.
 template <class Cell, class Chooser>
 class PickFunction final : public FunctionOf<Cell> {
 public:
     /// `fallback` may be null.
-    PickFunction(const CallSettings& settings, Chooser chooser, const Source<Cell>& source, const Source<Cell>* fallback)
+    PickFunction(const CallSettings& settings, Chooser chooser, const Source<Cell>& source,
+                 const Source<Cell>* fallback)
         : FunctionOf<Cell>(chooser.reach()),
           chooser_(std::move(chooser)),
           ignore_nulls_(settings.ignore_nulls),
           source_(source),
           fallback_(fallback) {
         this->carry(source);
+        chooser_.carry(this->payload);
     }
 
     void evaluate(Slab& slab) override {
         const Picker<Cell> values(slab, source_, ignore_nulls_);
-        std::optional<Picker<Cell>> defaults;
-        if (fallback_ != nullptr) defaults.emplace(slab, *fallback_, false);
-        const Buffer<Row> picks = chooser_.choose(slab, values.candidates());
-        this->output.fill(slab, [&](Context&, Interval block, Cell* out, std::uint8_t* valid) {
+        Buffer<Row> picks = chooser_.choose(slab, values.candidates());
+        this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
+            Row* own = &picks[block.first - slab.output.first];
+            Buffer<Row> inside(block.size(), worker.scratch());
             for (std::size_t i = 0; i < block.size(); ++i) {
-                const Row pick = picks[block.first - slab.output.first + i];
-                const bool takes_default = pick == outside && defaults;
-                const Row row = takes_default ? static_cast<Row>(block.first + i) : pick == outside ? no_row : pick;
-                (takes_default ? *defaults : values).pick(&row, 1, out + i, valid + i);
+                inside[i] = own[i] != outside_row ? own[i] : no_row;
+                own[i] = own[i] != outside_row ? 0 : no_row;
             }
+            values.pick(inside.data(), block.size(), out, valid);
+            if (fallback_ != nullptr) detail::fill_defaults(slab, *fallback_, block, own, out, valid, worker.scratch());
         });
     }
 

@@ -24,14 +24,14 @@ class SecondKey {
 public:
     template <class Cell>
     SecondKey(const Source<Cell>& source, Direction direction)
-        : source_(&source), direction_(direction), load_(&load<Cell>) {}
+        : cells_(Input::cells_of(source)), direction_(direction), load_(&load<Cell>) {}
 
-    [[nodiscard]] const Presence& presence() const { return *source_; }
+    [[nodiscard]] const Input& cells() const { return cells_; }
 
     /// For each row of `selection`, an integer that rises in this key's order, nulls included.
     [[nodiscard]] Buffer<Ordinal> ordinals(Slab& slab, const Selection& selection) const {
-        const Selection valued = slab.select({source_});
-        Buffer<Ordinal> values = load_(*source_, slab, valued, direction_.descending ? highest_ordinal : 0);
+        const Selection valued = slab.select({cells_.column});
+        Buffer<Ordinal> values = load_(*cells_.column, slab, valued, direction_.descending ? highest_ordinal : 0);
         if (valued.all() && selection.all()) return values;
 
         const Ordinal null = direction_.nulls_first ? 0 : highest_ordinal;
@@ -61,7 +61,7 @@ private:
         }
     }
 
-    const Presence* source_;
+    Input cells_;
     Direction direction_;
     Buffer<Ordinal> (*load_)(const Presence&, Slab&, const Selection&, Ordinal);
 };
@@ -77,16 +77,16 @@ struct SecondOrder {
         return {{SecondKey(sources, directions[next++])...}};
     }
 
+    /// Asks the sort to bring the keys along.
+    void carry(Payload& payload) const {
+        for (const SecondKey& key : keys) payload.add_column(key.cells());
+    }
+
     /// The rows where no key is null.
     [[nodiscard]] Selection select_keyed(const Slab& slab) const {
-        Selection all = slab.select({&keys.front().presence()});
-        for (std::size_t k = 1; k < keys.size(); ++k) {
-            const Selection valued = slab.select({&keys[k].presence()});
-            all = Selection(slab.context, slab.size(), [&](Interval part, std::uint8_t* flags) {
-                for (std::size_t row = part.first; row < part.last; ++row) *flags++ = all.has(row) && valued.has(row) ? 1 : 0;
-            });
-        }
-        return all;
+        Buffer<const Presence*> columns(slab.context.scratch());
+        for (const SecondKey& key : keys) columns.push_back(key.cells().column);
+        return slab.select(std::span(columns.data(), columns.size()));
     }
 
     /// For each row of `selection`, an integer that rises in this order and is equal where rows tie.
@@ -100,7 +100,8 @@ struct SecondOrder {
         Buffer<Ordinal> all = keys.front().ordinals(slab, selection);
         for (std::size_t k = 1; k < keys.size(); ++k) {
             all = detail::dense_ranks(slab.context, all.data(), count);
-            const Buffer<Ordinal> minor = detail::dense_ranks(slab.context, keys[k].ordinals(slab, selection).data(), count);
+            const Buffer<Ordinal> minor =
+                detail::dense_ranks(slab.context, keys[k].ordinals(slab, selection).data(), count);
             for (std::size_t i = 0; i < count; ++i) all[i] = all[i] << 32 | minor[i];
         }
         return all;

@@ -4,6 +4,7 @@
 #include <mullion/arrow/api.hpp>
 #include <mullion/arrow/batches.hpp>
 #include <mullion/arrow/encode.hpp>
+#include <mullion/arrow/encode_lists.hpp>
 #include <mullion/arrow/write.hpp>
 #include <mullion/core/thread_team.hpp>
 
@@ -24,7 +25,10 @@ namespace detail {
 
 inline ArrowColumn to_arrow(const TableColumn& from) {
     const ArrowColumn* held = from.values.store().arrow();
-    ArrowColumn column = held != nullptr ? *held : ArrowEncoder::of(from.values);
+    const ListStore* lists = from.values.store().computed_lists();
+    ArrowColumn column = held != nullptr    ? *held
+                         : lists != nullptr ? encode_lists(*lists, to_arrow({from.name, flattened(*lists, from.name)}))
+                                            : ArrowEncoder::of(from.values);
     column.field.name = from.name;
     if (const ArrowField* imported = from.values.field()) {
         column.field.metadata = imported->metadata;

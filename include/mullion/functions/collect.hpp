@@ -24,6 +24,7 @@ public:
         : FunctionOf<ListView<T>>(listing.settings.frame), listing_(std::move(listing)), source_(source) {
         this->carry(source);
         this->carry(listing_.settings.filter);
+        listing_.order.carry(this->payload);
     }
 
     void evaluate(Slab& slab) override {
@@ -81,7 +82,11 @@ public:
         : FunctionOf<Cell>(listing.settings.frame),
           listing_(std::move(listing)),
           separator_(std::move(separator)),
-          source_(source) {}
+          source_(source) {
+        this->carry(source);
+        this->carry(listing_.settings.filter);
+        listing_.order.carry(this->payload);
+    }
 
     /// Each row's text is a run of one long one, in which every value has a separator after it.
     void evaluate(Slab& slab) override {

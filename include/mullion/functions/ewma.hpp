@@ -30,7 +30,8 @@ struct Ageing {
 
     /// Each row weighs `1 - alpha` times the next.
     static Ageing by_alpha(std::string_view name, double alpha, bool recursive) {
-        if (!(alpha > 0 && alpha <= 1)) fail(ErrorCode::invalid_argument, "alpha of ", name, " must be above 0 and at most 1");
+        if (!(alpha > 0 && alpha <= 1))
+            fail(ErrorCode::invalid_argument, "alpha of ", name, " must be above 0 and at most 1");
         return {1 - alpha, 1, std::nullopt, recursive, alpha};
     }
 
@@ -40,7 +41,8 @@ struct Ageing {
         return {0.5, half_life, arithmetic, recursive, 0};
     }
 
-    /// For a value that comes `distance` after the last. `weight` is that of the values so far, and is brought up to date.
+    /// For a value that comes `distance` after the last. `weight` is that of the values so far, and is brought up to
+    /// date.
     MULLION_INLINE Shares admit(double& weight, double distance) const {
         const double decay = distance == period ? factor : std::pow(factor, distance / period);
         const double old = weight * decay;
@@ -124,8 +126,13 @@ class EwmFunction final : public FunctionOf<double> {
 
 public:
     EwmFunction(const CallSettings& settings, const Ageing& ageing, const Statistic& empty, const Source<Cell>& source)
-        : FunctionOf(FrameRule::whole_partition()), min_periods_(settings.min_periods), ageing_(ageing), empty_{empty}, source_(source) {
+        : FunctionOf(FrameRule::whole_partition()),
+          min_periods_(settings.min_periods),
+          ageing_(ageing),
+          empty_{empty},
+          source_(source) {
         carry(source);
+        payload.order_values = ageing.by_key.has_value();
     }
 
     void evaluate(Slab& slab) override {
@@ -186,7 +193,9 @@ struct EwmKind : Kind {
             const std::chrono::duration<double, typename Tick<Key>::Period> ticks(rate);
             return Ageing::by_half_life(name, ticks.count(), arithmetic_of<Key>, is_recursive);
         } else {
-            static_assert(never<Key>, "ewma(), ewm_var() or ewm_stddev() by a half-life needs exactly one order key, and a time one");
+            static_assert(
+                never<Key>,
+                "ewma(), ewm_var() or ewm_stddev() by a half-life needs exactly one order key, and a time one");
             return {};
         }
     }

@@ -82,7 +82,9 @@ template <class Result>
 class RollingRankFunction final : public FunctionOf<Result> {
 public:
     RollingRankFunction(const CallSettings& settings, Ahead counted, SecondOrder order)
-        : FunctionOf<Result>(settings.frame), settings_(settings), counted_(counted), order_(std::move(order)) {}
+        : FunctionOf<Result>(settings.frame), settings_(settings), counted_(counted), order_(std::move(order)) {
+        order_.carry(this->payload);
+    }
 
     void evaluate(Slab& slab) override {
         const Selection selection = settings_.ignore_nulls ? order_.select_keyed(slab) : Selection(slab.size());

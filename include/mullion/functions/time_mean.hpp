@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdint>
 #include <ratio>
+#include <string_view>
 
 namespace mullion::detail {
 
@@ -14,6 +15,7 @@ namespace mullion::detail {
 template <Integer Ticks>
 struct FinerTicks {
     std::uint64_t factor;
+    std::string_view type = "64 bits of time";  ///< For the message of an overflow.
 
     /// `sum / count`.
     [[nodiscard]] Ticks mean(Int128 sum, Row count) const {
@@ -43,8 +45,8 @@ struct FinerTicks {
 private:
     static constexpr std::uint64_t top_half = std::uint64_t{1} << 63;
 
-    static Ticks narrowed(Int128 ticks) {
-        if (!ticks.fits<Ticks>()) fail(ErrorCode::overflow, "overflow: a mean or a quantile of times does not fit 64 bits");
+    [[nodiscard]] Ticks narrowed(Int128 ticks) const {
+        if (!ticks.fits<Ticks>()) fail(ErrorCode::overflow, "a mean or a quantile overflows ", type);
         return static_cast<Ticks>(ticks.low);
     }
 };

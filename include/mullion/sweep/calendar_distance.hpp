@@ -16,6 +16,7 @@ public:
     CalendarDistance(const BoundRule& bound, bool later)
         : seconds_per_tick_(whole_seconds_per_tick(bound)),
           calendar_(static_cast<std::int64_t>(bound.ticks_per_day) * seconds_per_tick_, bound.zone),
+          rest_(bound.rest),
           in_days_(bound.in_days),
           later_(later) {}
 
@@ -32,7 +33,8 @@ public:
         if (later_ ? *moved < time : *moved > time) return {};  // Only where clocks jump by more than a day.
         const std::uint64_t ahead = static_cast<std::uint64_t>(*moved) - static_cast<std::uint64_t>(time);
         const std::uint64_t length = later_ ? ahead : 0 - ahead;
-        if (seconds_per_tick_ == 1) return {length};
+        if (seconds_per_tick_ == 1)
+            return rest_.whole > ~length ? beyond : Distance{length + rest_.whole, rest_.fraction};
         const auto tick = static_cast<std::uint64_t>(seconds_per_tick_);
         return {length / tick, length % tick != 0};
     }
@@ -46,6 +48,7 @@ private:
 
     std::int64_t seconds_per_tick_;
     Calendar calendar_;
+    Distance rest_;
     bool in_days_;
     bool later_;
 };

@@ -94,6 +94,7 @@ struct BoundRule {
     TimeZone zone = {};  ///< Whose clocks a calendar offset goes by.
     /// Makes a `current_row` bound stop at the row itself, as in a ROWS frame, and not take in its peers.
     bool this_row = false;
+    Distance rest = {};  ///< Ticks to go on by after a calendar offset, as the hours of 1 day and 2 hours.
 
     [[nodiscard]] bool has_offset() const { return kind == BoundKind::preceding || kind == BoundKind::following; }
 };

@@ -83,9 +83,7 @@ protected:
     /// Asks the sort to carry a column that the function loads, and its nulls.
     template <class Cell>
     void carry(const Source<Cell>& source) {
-        // A constant is quicker to read again than to move.
-        if (source.size() != any_size) payload.add(Input::cells_of(source));
-        carry(&source);
+        payload.add_column(Input::cells_of(source));
     }
 
     /// Asks it to carry only the nulls of a column, or a filter. A null pointer is skipped.

@@ -51,6 +51,12 @@ public:
         if (count_ < inputs_.size()) inputs_[count_++] = input;
     }
 
+    /// The cells of a column, and its flags if it has nulls.
+    void add_column(const Input& cells) {
+        if (cells.column->size() != any_size) add(cells);  // A constant is quicker to read again than to move.
+        if (cells.column->nullable()) add(Input::flags_of(*cells.column));
+    }
+
 private:
     std::size_t count_ = 0;
     std::array<Input, 8> inputs_{};

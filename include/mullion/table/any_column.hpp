@@ -53,6 +53,7 @@ auto visit_cell(const LogicalType& type, Visit visit) {
 class Context;
 struct ArrowColumn;
 struct ArrowField;
+class ListStore;
 
 /// One way of holding a column. Every member is safe to call from several threads at once.
 class ColumnStore {
@@ -78,6 +79,9 @@ public:
 
     /// The validity bits, if the store owns both them and the `data()` of its source: an export can share these.
     [[nodiscard]] virtual std::optional<Validity> owned_validity() const { return std::nullopt; }
+
+    /// Itself, if it holds the lists of a window function.
+    [[nodiscard]] virtual const ListStore* computed_lists() const { return nullptr; }
 
     /// The Arrow arrays, if that is how the column is held.
     [[nodiscard]] virtual const ArrowColumn* arrow() const { return nullptr; }

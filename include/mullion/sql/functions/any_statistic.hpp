@@ -4,8 +4,7 @@
 #include <mullion/functions/moments.hpp>
 #include <mullion/functions/regression.hpp>
 
-#include <array>
-#include <cstring>
+#include <concepts>
 #include <optional>
 #include <type_traits>
 
@@ -62,39 +61,21 @@ AnyVariance shared_fold(Variance<Sample, Root> /*aggregate*/) {
     return {{}, Sample, Root};
 }
 
-/// Any aggregate from doubles to a double whose state is a few doubles. Its calls are indirect, so it serves only
-/// DISTINCT, where they are a small part of the cost.
-struct AnyStatistic {
-    using State = std::array<double, 6>;
-
-    template <class A>
-    static AnyStatistic of() {
-        return {[](double x) { return packed(A::lift(x)); },
-                [](const State& a, const State& b) { return packed(A::combine(unpacked<A>(a), unpacked<A>(b))); },
-                [](const State& state, Row rows) -> std::optional<double> {
-                    return result_of(A(), unpacked<A>(state), rows);
-                }};
-    }
-
-    State (*lift)(double);
-    State (*combine)(const State&, const State&);
-    std::optional<double> (*finish)(const State&, Row);
-
-private:
-    template <class Own>
-    static State packed(const Own& own) {
-        static_assert(sizeof(Own) <= sizeof(State) && std::is_trivially_copyable_v<Own>);
-        State state{};
-        std::memcpy(state.data(), &own, sizeof own);
-        return state;
-    }
-
-    template <class A>
-    static typename A::State unpacked(const State& state) {
-        typename A::State own;
-        std::memcpy(&own, state.data(), sizeof own);
-        return own;
-    }
+/// The same statistic on `Limbs`, if it is one that subtracts.
+template <class A>
+struct OnLimbs {};
+template <bool Sample, bool Root>
+struct OnLimbs<Variance<Sample, Root>> {
+    using Type = Variance<Sample, Root, Limbs>;
+};
+template <template <class> class Shape>
+    requires std::derived_from<Shape<double>, Moments>
+struct OnLimbs<Shape<double>> {
+    using Type = Shape<Limbs>;
+};
+template <class Finish>
+struct OnLimbs<Pairwise<Finish>> {
+    using Type = Pairwise<Finish, Limbs, Limbs>;
 };
 
 }  // namespace mullion::detail::sql

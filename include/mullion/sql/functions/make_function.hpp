@@ -19,23 +19,46 @@
 namespace mullion::detail::sql {
 
 template <class R>
-void make_ranking(OpenCall& open) {
-    if constexpr (std::default_initializable<R>) {
-        open.use<RankingFunction<R>>(R());
-    } else {
-        open.use<RankingFunction<R>>(R(open.call.n));
+MULLION_COLD void make_ranking(OpenCall& open) {
+    if constexpr (requires { R::ahead; }) {
+        if (!open.call.second_order.empty())
+            return open.use<RollingRankFunction<typename R::Result>>(open.settings, R::ahead, open.second_order());
     }
+    const R ranking = [&] {
+        if constexpr (std::default_initializable<R>) {
+            return R();
+        } else {
+            return R(open.call.n);
+        }
+    }();
+    open.call.ignore_nulls ? open.use<KeyedRankingFunction<R>>(ranking) : open.use<RankingFunction<R>>(ranking);
 }
 
-/// Row numbers that are null where the call's first column is.
-inline const Source<std::int64_t>& numbers_of_values(OpenCall& open) {
-    return open.keeper.make<RowNumbers>(open.column().size(), open.column().presence(open.memory()));
+/// The call's `n`, if that is a column.
+inline std::optional<RowCounts> counts_of(OpenCall& open) {
+    if (!open.call.counts) return std::nullopt;
+    const AnyColumn& counts = open.node(*open.call.counts);
+    if (counts.type().cell() == CellKind::uint64) return open.keeper.keep(counts.source<std::uint64_t>(open.memory()));
+    return open.keeper.keep(counts.source<std::int64_t>(open.memory()));
+}
+
+/// `lag` or `lead` by an `n` from a column. Only a default needs the values themselves.
+MULLION_COLD inline void use_varying_offset(OpenCall& open, ChooseByOffset chooser) {
+    if (open.call.columns.size() == 1) {
+        return open.use_then<PickFunction<std::int64_t, ChooseByOffset>>(picking(open), open.settings, chooser,
+                                                                         open.numbers_of_values(), nullptr);
+    }
+    visit_cell(open.type, [&]<class Cell>(Cell) {
+        open.use<PickFunction<Cell, ChooseByOffset>>(open.settings, chooser, open.source<Cell>(),
+                                                     &open.source<Cell>(1));
+    });
 }
 
 MULLION_COLD inline void use_offset(OpenCall& open, bool leads) {
+    if (const std::optional<RowCounts> counts = counts_of(open)) return use_varying_offset(open, {*counts, leads});
     if (!open.type.is_plain()) {
         return open.use_then<OffsetFunction<std::int64_t>>(picking(open), open.settings, open.call.n, leads,
-                                                           numbers_of_values(open), nullptr);
+                                                           open.numbers_of_values(), nullptr);
     }
     visit_cell(open.type, [&]<class Cell>(Cell) {
         const Source<Cell>* fallback = open.call.columns.size() > 1 ? &open.source<Cell>(1) : nullptr;
@@ -48,38 +71,25 @@ void make_offset(OpenCall& open) {
     use_offset(open, Leads);
 }
 
-/// Present where both are. `values` may be null.
-class Filtered final : public Presence {
-public:
-    Filtered(const Presence* values, const Presence& filter) : values_(values), filter_(filter) {}
-
-    [[nodiscard]] std::size_t size() const override { return filter_.size(); }
-    [[nodiscard]] bool nullable() const override { return true; }
-
-    void clear_nulls(Rows rows, std::uint8_t* mask) const override {
-        filter_.clear_nulls(rows, mask);
-        if (values_ != nullptr) values_->clear_nulls(rows, mask);
-    }
-
-private:
-    const Presence* values_;
-    const Presence& filter_;
-};
-
 /// Row `n` of the frame, or with no `n` its last.
 MULLION_COLD inline void use_value(OpenCall& open, std::optional<std::int64_t> n) {
-    if (open.settings.filter != nullptr) {  // The rows that a FILTER drops are skipped as nulls would be.
-        const Presence* values = open.call.ignore_nulls ? &numbers_of_values(open) : nullptr;
-        const auto& rows = open.keeper.make<RowNumbers>(open.column().size(),
-                                                        std::make_shared<Filtered>(values, *open.settings.filter));
-        open.settings.ignore_nulls = true;
-        return open.use_then<ValueFunction<std::int64_t>>(picking(open), open.settings, n, rows);
-    }
-    const CellKind cell = open.type.is_plain() ? open.type.cell() : CellKind::none;
-    if (cell == CellKind::int64)
+    const bool chooses = open.call.counts || !open.call.second_order.empty();
+    const bool is_direct = open.type.is_plain() && open.settings.filter == nullptr && !chooses;
+    if (is_direct && open.type.cell() == CellKind::int64)
         return open.use<ValueFunction<std::int64_t>>(open.settings, n, open.source<std::int64_t>());
-    if (cell == CellKind::float64) return open.use<ValueFunction<double>>(open.settings, n, open.source<double>());
-    open.use_then<ValueFunction<std::int64_t>>(picking(open), open.settings, n, numbers_of_values(open));
+    if (is_direct && open.type.cell() == CellKind::float64)
+        return open.use<ValueFunction<double>>(open.settings, n, open.source<double>());
+
+    const Source<std::int64_t>* rows = &open.numbers_of_values();
+    if (open.settings.filter != nullptr) {  // The rows that a FILTER drops are skipped as nulls would be.
+        const Presence* values = open.call.ignore_nulls ? rows : nullptr;
+        rows = &open.keeper.make<RowNumbers>(rows->size(), std::make_shared<Filtered>(values, *open.settings.filter));
+        open.settings.ignore_nulls = true;
+    }
+    if (!chooses) return open.use_then<ValueFunction<std::int64_t>>(picking(open), open.settings, n, *rows);
+    const ChooseInFrame chooser{open.settings.frame, n ? checked_positive(*n, "nth_value") : 0, counts_of(open),
+                                open.second_order()};
+    open.use_then<PickFunction<std::int64_t, ChooseInFrame>>(picking(open), open.settings, chooser, *rows, nullptr);
 }
 
 template <bool Last>
@@ -87,18 +97,36 @@ void make_value(OpenCall& open) {
     use_value(open, Last ? std::nullopt : std::optional{open.call.n});
 }
 
+/// Calls `use` with the call's first column, as doubles or, if it `is_wide`, as `Limbs`.
+template <class Use>
+void with_exact_source(OpenCall& open, Use use) {
+    if (!is_wide(open.column(), open.memory())) return use(open.source<double>());
+    const auto cut = [divisor = divisor_of(open.column().type())](Int128 digits) { return Limbs::of(digits, divisor); };
+    use(open.keeper.keep(convert_source<Limbs>(digits_of(open.column(), open.memory()), cut)));
+}
+
 inline Ageing ageing_of(const OpenCall& open) {
     const WindowCall& call = open.call;
-    if (!call.measures_key) return Ageing::by_alpha("ewma", call.parameter, false);
-    return Ageing::by_half_life("ewma", call.parameter, open.settings.frame.arithmetic, false);
+    if (!call.measures_key) return Ageing::by_alpha("ewma", call.parameter, call.recursive);
+    return Ageing::by_half_life("ewma", call.parameter, open.settings.frame.arithmetic, call.recursive);
 }
 
 inline void make_ewma(OpenCall& open) {
     open.use<EwmFunction<WeightedMean>>(open.settings, ageing_of(open), WeightedMean(), open.source<double>());
 }
 
+template <bool Root>
+void make_ewm_variance(OpenCall& open) {
+    with_exact_source(open, [&]<class Cell>(const Source<Cell>& source) {
+        open.use<EwmFunction<WeightedVariance<Cell>>>(open.settings, ageing_of(open), WeightedVariance<Cell>{Root},
+                                                      source);
+    });
+}
+
 inline void make_interpolate(OpenCall& open) {
-    open.use<InterpolateFunction<double>>(open.settings.frame.arithmetic, open.source<double>());
+    with_exact_source(open, [&]<class Cell>(const Source<Cell>& source) {
+        open.use<InterpolateFunction<Cell>>(open.settings.frame.arithmetic, source);
+    });
 }
 
 inline void make_session(OpenCall& open) {

@@ -15,7 +15,12 @@ using Columns = std::span<const LogicalType>;
 inline LogicalType integer(Columns /*columns*/) { return LogicalType::integer(); }
 inline LogicalType real(Columns /*columns*/) { return LogicalType::floating(); }
 inline LogicalType boolean(Columns /*columns*/) { return LogicalType::boolean(); }
+inline LogicalType text(Columns /*columns*/) { return LogicalType::text(); }
 inline LogicalType same(Columns columns) { return columns[0]; }
+inline LogicalType bits(Columns columns) {
+    return columns[0].is_integer() ? columns[0].decoded() : LogicalType::integer();
+}
+inline LogicalType list(Columns columns) { return LogicalType::list("list of " + columns[0].name()); }
 
 /// A default is mixed in cell by cell, which a dictionary or an Arrow interval does not survive.
 inline LogicalType same_or_default(Columns columns) {
@@ -27,8 +32,13 @@ inline LogicalType same_or_default(Columns columns) {
 /// Of an average or a continuous quantile.
 inline LogicalType mean(Columns columns) {
     const LogicalType& type = columns[0];
-    if (type.kind != TypeKind::duration) return LogicalType::floating();
-    return LogicalType::duration(finer(type.unit, TimeUnit::microsecond));
+    if (!type.is_temporal()) return LogicalType::floating();
+    const TimeUnit unit = finer(type.unit, TimeUnit::microsecond);
+    if (type.kind == TypeKind::duration) return LogicalType::duration(unit);
+    if (type.kind == TypeKind::time) return LogicalType::time(unit);
+    LogicalType point = LogicalType::timestamp(unit, type.zone);
+    point.absolute = type.absolute;
+    return point;
 }
 
 inline LogicalType total(Columns columns) {

@@ -3,6 +3,7 @@
 
 #include <mullion/sql/functions/make_aggregate.hpp>
 #include <mullion/sql/functions/make_function.hpp>
+#include <mullion/sql/functions/make_list.hpp>
 #include <mullion/sql/functions/result_types.hpp>
 #include <mullion/sql/plan/catalog.hpp>
 
@@ -14,31 +15,33 @@ MULLION_ENTRY std::span<const FunctionInfo> catalog() {
     using enum Family;
     using enum Parameter;
     using T = Trait;
-    constexpr unsigned place = T::never_null | T::peer_blind;
+    constexpr unsigned counting = T::never_null | T::peer_blind;
+    constexpr unsigned sorts = T::second_order;
     constexpr unsigned fold = T::skips_nulls | T::distinct;
     constexpr unsigned tally = fold | T::tallies | T::peer_blind;
+    constexpr unsigned listing = fold | T::lists;
     constexpr unsigned pairs = T::skips_nulls;
 
     // clang-format off
     static constexpr FunctionInfo rows[] = {
-        {"row_number", ranking, {}, gives::integer, make_ranking<RowNumber>, T::never_null | T::top_cut},
-        {"rank", ranking, {}, gives::integer, make_ranking<Rank>, place | T::top_keep},
-        {"dense_rank rank_dense", ranking, {}, gives::integer, make_ranking<DenseRank>, place | T::top_dense},
-        {"percent_rank", ranking, {}, gives::real, make_ranking<PercentRank>, place},
-        {"cume_dist", ranking, {}, gives::real, make_ranking<CumeDist>, place},
+        {"row_number", ranking, {}, gives::integer, make_ranking<RowNumber>, T::never_null | sorts | T::top_cut},
+        {"rank", ranking, {}, gives::integer, make_ranking<Rank>, counting | sorts | T::top_keep},
+        {"dense_rank rank_dense", ranking, {}, gives::integer, make_ranking<DenseRank>, counting | T::top_dense},
+        {"percent_rank", ranking, {}, gives::real, make_ranking<PercentRank>, counting | sorts},
+        {"cume_dist", ranking, {}, gives::real, make_ranking<CumeDist>, counting | sorts},
         {"ntile", ranking, {{positive}}, gives::integer, make_ranking<Ntile>, T::never_null},
 
-        {"lag", offset, {{any, integer, fallback}, 2}, gives::same_or_default, make_offset<false>},
-        {"lead", offset, {{any, integer, fallback}, 2}, gives::same_or_default, make_offset<true>},
-        {"first_value first arbitrary", value, {{any, flag}, 1}, gives::same, make_value<false>},
-        {"last_value last", value, {{any, flag}, 1}, gives::same, make_value<true>},
-        {"nth_value", value, {{any, positive, flag}, 1}, gives::same, make_value<false>},
-        {"any_value", value, {{any, flag}, 1}, gives::same, make_value<false>, T::skips_nulls},
+        {"lag", offset, {{any, step, fallback}, 2}, gives::same_or_default, make_offset<false>},
+        {"lead", offset, {{any, step, fallback}, 2}, gives::same_or_default, make_offset<true>},
+        {"first_value first arbitrary", value, {{any, flag}, 1}, gives::same, make_value<false>, sorts},
+        {"last_value last", value, {{any, flag}, 1}, gives::same, make_value<true>, sorts},
+        {"nth_value", value, {{any, place, flag}, 1}, gives::same, make_value<false>, sorts},
+        {"any_value", value, {{any, flag}, 1}, gives::same, make_value<false>, sorts | T::skips_nulls},
 
-        {"count count_star", aggregate, {{any}, 1}, gives::integer, make_count, fold | place | T::star},
-        {"count_if countif", aggregate, {{truth}}, gives::integer, make_count_if, T::skips_nulls | place},
+        {"count count_star", aggregate, {{any}, 1}, gives::integer, make_count, fold | counting | T::star},
+        {"count_if countif", aggregate, {{truth}}, gives::integer, make_count_if, T::skips_nulls | counting},
         {"sum", aggregate, {{quantity}}, gives::total, make_sum, fold | T::exact_blind},
-        {"avg mean", aggregate, {{quantity}}, gives::mean, make_avg, fold | T::exact_blind},
+        {"avg mean", aggregate, {{measure}}, gives::mean, make_avg, fold | T::exact_blind},
         {"product", aggregate, {{number}}, gives::real, make_statistic<Product>, fold},
         {"weighted_avg wavg", aggregate, {{number, number}}, gives::real, make_pairwise<WeightedAvg>, pairs},
 
@@ -48,6 +51,9 @@ MULLION_ENTRY std::span<const FunctionInfo> catalog() {
         {"bool_or any some", aggregate, {{truth}}, gives::boolean, make_extreme<true>, fold | T::peer_blind},
         {"min_by arg_min argmin arg_min_null", aggregate, {{any, ordered}}, gives::same, make_extreme_by<false>},
         {"max_by arg_max argmax arg_max_null", aggregate, {{any, ordered}}, gives::same, make_extreme_by<true>},
+        {"bit_and", aggregate, {{whole}}, gives::bits, make_bitwise<true, false>, fold | T::peer_blind},
+        {"bit_or", aggregate, {{whole}}, gives::bits, make_bitwise<true, true>, fold | T::peer_blind},
+        {"bit_xor", aggregate, {{whole}}, gives::bits, make_bitwise<false, true>, fold | T::peer_blind},
 
         {"var_samp variance", aggregate, {{number}}, gives::real, make_statistic<VarSamp>, fold},
         {"var_pop", aggregate, {{number}}, gives::real, make_statistic<VarPop>, fold},
@@ -61,17 +67,33 @@ MULLION_ENTRY std::span<const FunctionInfo> catalog() {
         {"covar_pop", aggregate, {{number, number}}, gives::real, make_pairwise<CovarPop>, pairs},
         {"regr_slope", aggregate, {{number, number}}, gives::real, make_pairwise<RegrSlope>, pairs},
         {"regr_intercept", aggregate, {{number, number}}, gives::real, make_pairwise<RegrIntercept>, pairs},
+        {"regr_r2", aggregate, {{number, number}}, gives::real, make_pairwise<Pairwise<FinishR2>>, pairs},
+        {"regr_sxx", aggregate, {{number, number}}, gives::real, make_pairwise<Pairwise<FinishSxx>>, pairs},
+        {"regr_syy", aggregate, {{number, number}}, gives::real, make_pairwise<Pairwise<FinishSyy>>, pairs},
+        {"regr_sxy", aggregate, {{number, number}}, gives::real, make_pairwise<Pairwise<FinishSxy>>, pairs},
+        {"regr_avgy", aggregate, {{number, number}}, gives::real, make_paired_avg<0>, pairs},
+        {"regr_avgx", aggregate, {{number, number}}, gives::real, make_paired_avg<1>, pairs},
+        {"regr_count", aggregate, {{number, number}}, gives::integer, make_pair_count, pairs | counting},
 
-        {"median", aggregate, {{quantity}}, gives::mean, make_continuous_quantile, tally},
-        {"quantile_cont percentile_cont percentile", aggregate, {{quantity, fraction}}, gives::mean,
+        {"median", aggregate, {{measure}}, gives::mean, make_continuous_quantile, tally},
+        {"quantile_cont percentile_cont percentile", aggregate, {{measure, fraction}}, gives::mean,
          make_continuous_quantile, tally | T::within_group},
         {"quantile_disc percentile_disc quantile", aggregate, {{ordered, fraction}}, gives::same,
          make_discrete_quantile, tally | T::within_group},
         {"mode", aggregate, {{ordered}}, gives::same, make_mode, tally | T::within_group},
+        {"mad", aggregate, {{number}}, gives::real, make_mad, tally},
 
-        {"ewma", series, {{number, rate}}, gives::real, make_ewma},
+        {"collect_list array_agg", aggregate, {{any}}, gives::list, make_collect<false>, listing | sorts},
+        {"collect_set", aggregate, {{ordered}}, gives::list, make_collect<true>, listing | tally},
+        {"string_agg group_concat", aggregate, {{shown, separator}, 1}, gives::text, make_string_agg<true>,
+         listing | sorts},
+        {"listagg", aggregate, {{shown, separator}, 1}, gives::text, make_string_agg<false>, listing | sorts},
+
+        {"ewma", series, {{number, rate, adjust}, 1}, gives::real, make_ewma},
+        {"ewm_var", series, {{number, rate, adjust}, 1}, gives::real, make_ewm_variance<false>},
+        {"ewm_stddev", series, {{number, rate, adjust}, 1}, gives::real, make_ewm_variance<true>},
         {"interpolate", series, {{number}}, gives::real, make_interpolate, T::measures_key},
-        {"session_number", series, {{gap}}, gives::integer, make_session, place},
+        {"session_number", series, {{gap}}, gives::integer, make_session, counting},
     };
     // clang-format on
     return rows;

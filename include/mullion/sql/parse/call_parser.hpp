@@ -10,6 +10,7 @@
 
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace mullion::detail::sql {
 
@@ -43,9 +44,7 @@ protected:
             expected = "a comma, ORDER BY, ROWS, RANGE, GROUPS or \")\"";
         }
         if (take_by("ORDER") || take_by("SORT")) {
-            do {
-                result.order_by.push_back(sort_key());
-            } while (tokens_.take(","));
+            result.order_by = sort_keys();
             expected = "a comma, ROWS, RANGE, GROUPS or \")\"";
         }
         if (sees_frame()) {
@@ -67,6 +66,14 @@ protected:
         return result;
     }
 
+    MULLION_COLD std::vector<SortKey> sort_keys() {
+        std::vector<SortKey> keys;
+        do {
+            keys.push_back(sort_key());
+        } while (tokens_.take(","));
+        return keys;
+    }
+
 private:
     /// What follows the opening bracket of a call.
     MULLION_COLD ExpressionId call(Name function) final {
@@ -78,16 +85,14 @@ private:
             tokens_.take("ALL");
         }
         result.star = tokens_.take("*");
-        if (!result.star && !tokens_.sees(")")) {
+        if (!result.star && !tokens_.sees(")") && !(tokens_.sees("ORDER") && tokens_.sees("BY", 1))) {
             do {
                 result.arguments.push_back(expression());
             } while (tokens_.take(","));
         }
         null_treatment(result);
-        if (tokens_.sees("ORDER")) {
-            query_.fail(ErrorCode::unsupported, tokens_.peek().span, "ORDER BY among a function's arguments is not ",
-                        "supported: expected it inside OVER (...)");
-        }
+        if (tokens_.take("ORDER", "BY")) result.order_by = sort_keys();
+        null_treatment(result);
         if (!tokens_.take(")")) tokens_.fail_expecting("a comma or \")\"");
         while (null_treatment(result) || filter(result) || within_group(result) || tokens_.take("FROM", "FIRST")) {
         }
@@ -112,10 +117,10 @@ private:
     }
 
     bool within_group(Call& call) {
-        if (call.within_group || !tokens_.take("WITHIN")) return false;
+        if (!call.order_by.empty() || !tokens_.take("WITHIN")) return false;
         for (const std::string_view word : {"GROUP", "(", "ORDER", "BY"}) tokens_.expect(word);
         call.within_group = true;
-        call.order_by.push_back(sort_key());
+        call.order_by = sort_keys();
         tokens_.expect(")");
         return true;
     }

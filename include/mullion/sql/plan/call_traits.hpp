@@ -19,7 +19,11 @@ inline std::vector<NodeId> nodes_in(const WindowKeyNodes& window) {
 inline std::vector<NodeId> controls_of(const WindowCall& call) {
     std::vector<NodeId> nodes = nodes_in(call.window);
     for (const SortKey& key : call.second_order) nodes.push_back(key.key);
+    if (call.counts) nodes.push_back(*call.counts);
     if (call.filter) nodes.push_back(*call.filter);
+    for (const auto& offset : call.frame.in_digits) {
+        if (offset) nodes.push_back(offset->node);
+    }
     if (call.frame.start) nodes.push_back(call.frame.start->node);
     if (call.frame.end) nodes.push_back(call.frame.end->node);
     return nodes;
@@ -35,6 +39,7 @@ MULLION_COLD inline bool ignores_order_of_peers(const Graph& graph, const Window
     const bool whole =
         frame.start.kind == BoundKind::unbounded_preceding && frame.end.kind == BoundKind::unbounded_following;
     if (frame.unit == Unit::rows && !whole) return false;
+    if (call.grouped && function.has(Trait::lists)) return false;  // The first row must stay first.
     if (function.has(Trait::peer_blind) || call.distinct) return true;
     return function.has(Trait::exact_blind) && (graph[call.columns.front()].type.cell() == CellKind::int64 ||
                                                 graph[call.result].type.cell() != CellKind::float64);

@@ -24,11 +24,17 @@ enum class Parameter : std::uint8_t {
     ordered,   ///< Anything that can be a key.
     number,    ///< A truth value counts as 0 or 1.
     quantity,  ///< A number or a duration.
+    measure,   ///< A quantity or a point in time.
+    whole,     ///< An integer.
+    shown,     ///< Anything that casts to text. It gives two columns: the text, and the value itself.
     truth,
-    integer,   ///< A constant, as are all that follow but `fallback`.
-    positive,  ///< An integer from 1.
+    step,      ///< An integer. This and all that follow set the call up, and are not among its columns.
+    place,     ///< An integer from 1.
+    positive,  ///< The same as a constant, as are all that follow but `fallback`.
     fraction,  ///< From 0 to 1.
     flag,      ///< Spark's way to say IGNORE NULLS.
+    adjust,    ///< pandas' way to say that an exponential weighting is not recursive.
+    separator,
     fallback,  ///< The default of `lag` and `lead`.
     rate,      ///< The alpha or half-life of `ewma`.
     gap,       ///< As a RANGE offset.
@@ -46,18 +52,22 @@ struct Parameters {
 /// How a function departs from the rest of its family.
 struct Trait {
     enum : unsigned {
-        star = 1U << 0,          ///< It takes `*`.
-        distinct = 1U << 1,      ///< It takes DISTINCT.
-        within_group = 1U << 2,  ///< Its first argument may be written as the key of WITHIN GROUP.
-        skips_nulls = 1U << 3,   ///< IGNORE NULLS is its default, or all that it does.
-        measures_key = 1U << 4,  ///< It does arithmetic on the one order key.
-        never_null = 1U << 5,    ///< No row's result is null.
-        tallies = 1U << 6,       ///< It keeps its frame's values in order, so it always needs a sort.
-        peer_blind = 1U << 7,    ///< Its bits do not depend on how tied rows stand.
-        exact_blind = 1U << 8,   ///< The same, unless it computes in floats.
-        top_cut = 1U << 9,       ///< A limit on it is `top_n` with `Ties::cut`,
-        top_keep = 1U << 10,     ///< with `Ties::keep`,
-        top_dense = 1U << 11,    ///< or with `Ties::dense`.
+        star = 1U << 0,           ///< It takes `*`.
+        distinct = 1U << 1,       ///< It takes DISTINCT.
+        within_group = 1U << 2,   ///< Its first argument may be written as the key of WITHIN GROUP.
+        skips_nulls = 1U << 3,    ///< IGNORE NULLS is its default, or all that it does.
+        measures_key = 1U << 4,   ///< It does arithmetic on the one order key.
+        never_null = 1U << 5,     ///< No row's result is null.
+        tallies = 1U << 6,        ///< It keeps its frame's values in order, so it always needs a sort.
+        peer_blind = 1U << 7,     ///< Its bits do not depend on how tied rows stand.
+        exact_blind = 1U << 8,    ///< The same, unless it computes in floats.
+        top_cut = 1U << 9,        ///< A limit on it is `top_n` with `Ties::cut`,
+        top_keep = 1U << 10,      ///< with `Ties::keep`,
+        top_dense = 1U << 11,     ///< or with `Ties::dense`.
+        second_order = 1U << 12,  ///< It takes ORDER BY among its arguments, or if it is an aggregate, WITHIN GROUP.
+        lists =
+            1U
+            << 13,  ///< Its result holds all of its frame. Under DISTINCT, a second order may name only the argument.
     };
 };
 

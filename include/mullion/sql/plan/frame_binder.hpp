@@ -2,18 +2,18 @@
 #pragma once
 
 #include <mullion/sql/expression/scalars.hpp>
+#include <mullion/sql/plan/decimal_offset.hpp>
 #include <mullion/sql/plan/plan.hpp>
 #include <mullion/sweep/frame_rule.hpp>
 
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace mullion::detail::sql {
 
-/// Calls `visit` with an offset's column as a source of plain numbers: for a decimal, its digits.
+/// Calls `visit` with an offset's column as a source of plain numbers.
 template <class Visit>
 auto visit_offsets(const AnyColumn& column, Memory* memory, Visit visit) {
     const CellKind cell = column.type().cell();
@@ -28,27 +28,34 @@ public:
     FrameBinder(Graph& graph, Scalars& scalars, WindowCall& call, Span span)
         : graph_(graph), scalars_(scalars), call_(call), span_(span) {}
 
-    /// Sets one bound of the call's frame, whose unit is set. `role` names the offset in messages.
-    MULLION_COLD void bind(BoundRule& bound, std::optional<OffsetColumn>& column, Use offset, std::string_view role) {
-        const bool by_key = call_.frame.rule.unit == Unit::range;
+    /// Sets the start or the end of the call's frame, whose unit is set. `role` names the offset in messages.
+    MULLION_COLD void bind(bool is_end, Use offset, std::string_view role) {
+        FramePlan& frame = call_.frame;
+        BoundRule& bound = is_end ? frame.rule.end : frame.rule.start;
+        const bool by_key = frame.rule.unit == Unit::range;
         const LogicalType key = by_key ? measured_key(role) : LogicalType::integer();
-        if (key.is_temporal() || key.kind == TypeKind::decimal)
+        if (by_key && key.kind != TypeKind::floating)
             offset.node = scalars_.adapted(offset.node, key.is_temporal() ? LogicalType::duration(key.unit) : key);
-        if (const std::int64_t months = months_of(graph_[offset.node]); months != 0 && is_instant(key)) {
-            const std::optional<AnyColumn> rest = graph_[offset.node].values;
-            if (rest && value_of<std::int64_t>(*rest) != 0) {
-                graph_.query().fail(ErrorCode::unsupported, offset.span, role,
-                                    " is expected in months and years, or in days and less, but not in both");
+        const LogicalType type = graph_[offset.node].type;
+        const bool is_exact = type.is_integer() || type.kind == TypeKind::decimal || type.kind == TypeKind::null;
+        if (by_key && is_exact &&
+            (key.kind == TypeKind::decimal || (key.is_integer() && type.kind == TypeKind::decimal))) {
+            const int places = key.scale - type.scale;
+            frame.in_digits[is_end ? 1 : 0] = {offset.node, places};
+            if (const Node& node = graph_[offset.node]; node.constant && node.values) {
+                const std::optional<Int128> digits = value_of<Int128>(*node.values);
+                if (!digits || digits->is_negative()) refuse_offset(offset.span, role);
+                bound.offset = DecimalOffset::of(*digits, places).narrowed();
             }
-            bound.ticks_per_day = static_cast<std::uint64_t>(ticks_in(TimeUnit::day, key.unit));
-            offset.node = scalars_.integer(months, offset.span);
+            return;
         }
-        const OffsetColumn scaled = bound.ticks_per_day != 0 ? OffsetColumn{offset.node} : scale(offset, key, role);
+        const std::optional<NodeId> steps = is_instant(key) ? by_calendar(bound, offset, key, role) : std::nullopt;
+        const OffsetColumn scaled = steps ? OffsetColumn{*steps} : scale(offset, key, role);
         const Node& node = graph_[scaled.node];
         if (node.constant && node.values) {
             bound.offset = distance(*node.values, scaled, offset.span, role);
         } else {
-            column = scaled;
+            (is_end ? frame.end : frame.start) = scaled;
         }
     }
 
@@ -72,6 +79,37 @@ public:
     }
 
 private:
+    /// Makes the bound a calendar one if its offset is in months, or in days on the clocks of the dialect's zone, and
+    /// then gives the node that counts them.
+    MULLION_COLD std::optional<NodeId> by_calendar(BoundRule& bound, Use offset, const LogicalType& key,
+                                                   std::string_view role) {
+        const LogicalType type = graph_[offset.node].type;
+        const auto* literal = written_as<TimeLiteral>(graph_[offset.node]);
+        const bool is_interval = literal != nullptr && literal->kind == TypeName::Kind::interval;
+        const Period period = is_interval ? literal->value : Period{};
+        const bool zoned = key.zoned() && !ZoneOffsets(scalars_.zone()).is_utc();
+        const bool all_days = type.kind == TypeKind::duration && type.unit == TimeUnit::day && !type.absolute;
+        bound.in_days = zoned && period.months == 0 && (all_days || period.days > 0);
+        if (period.months == 0 && !bound.in_days) return std::nullopt;
+
+        bound.ticks_per_day = static_cast<std::uint64_t>(ticks_in(TimeUnit::day, key.unit));
+        if (zoned) bound.zone = scalars_.zone();
+        if (bound.in_days && all_days) return offset.node;
+        if (!bound.in_days && (period.seconds != 0 || period.nanoseconds != 0)) {
+            graph_.query().fail(ErrorCode::unsupported, offset.span, role,
+                                " is expected in months and years, or in days and less, but not in both");
+        }
+        if (bound.in_days) {
+            const OffsetColumn scaled = scale(offset, key, role);
+            const Checked ticks = minus(value_of<std::int64_t>(*graph_[offset.node].values),
+                                        times(period.days, ticks_in(TimeUnit::day, type.unit)));
+            const auto rest = ticks ? Distance::of(*ticks, scaled.numerator, scaled.denominator) : std::nullopt;
+            if (!rest) refuse_offset(offset.span, role);
+            bound.rest = *rest;
+        }
+        return scalars_.integer(bound.in_days ? period.days : period.months, offset.span);
+    }
+
     MULLION_COLD OffsetColumn scale(Use offset, const LogicalType& key, std::string_view role) {
         const LogicalType type = graph_[offset.node].type;
         const auto require = [&](bool holds, std::string_view what) {
@@ -87,13 +125,12 @@ private:
             require(type.is_number(), "a number");
             return {scalars_.converted(offset.node, LogicalType::floating())};
         }
-        if (key.kind == TypeKind::decimal) {
-            require(type.is_integer() || type.kind == TypeKind::decimal, "an integer or a decimal");
-            return {scalars_.digits(offset.node), power_of_ten(key.scale - type.scale, offset.span),
-                    power_of_ten(type.scale - key.scale, offset.span)};
-        }
         if (!key.is_temporal()) {
-            require(type.is_integer(), "an integer");
+            const bool takes_fraction = key.is_integer() && call_.frame.rule.unit == Unit::range;
+            require(type.is_integer() || (takes_fraction && type.is_number()), takes_fraction ? "a number"
+                                                                               : key.is_integer()
+                                                                                   ? "an integer"
+                                                                                   : "an integer or a decimal");
             return {offset.node};
         }
         require(type.kind == TypeKind::duration || (type.is_integer() && counts_days(key)),
@@ -104,24 +141,17 @@ private:
                 static_cast<std::uint64_t>(ticks_in(key.unit, fine))};
     }
 
-    /// 1 for an `exponent` below 0.
-    [[nodiscard]] MULLION_COLD std::uint64_t power_of_ten(int exponent, Span span) const {
-        if (exponent > std::numeric_limits<std::int64_t>::digits10) {
-            graph_.query().fail(ErrorCode::unsupported, span,
-                                "expected an offset whose decimal places are within 18 of the key's");
-        }
-        std::uint64_t power = 1;
-        for (; exponent > 0; --exponent) power *= 10;
-        return power;
-    }
-
     [[nodiscard]] MULLION_COLD Distance distance(const AnyColumn& one_row, OffsetColumn scaled, Span span,
                                                  std::string_view role) const {
         const auto found = visit_offsets(one_row, plan_memory(), [&]<class Cell>(const SharedSource<Cell>&) {
             const std::optional<Cell> count = value_of<Cell>(one_row);
             return count ? Distance::of(*count, scaled.numerator, scaled.denominator) : std::nullopt;
         });
-        if (found) return *found;
+        if (!found) refuse_offset(span, role);
+        return *found;
+    }
+
+    [[noreturn]] void refuse_offset(Span span, std::string_view role) const {
         const bool is_gap = call_.function->parameters.kinds[0] == Parameter::gap;
         graph_.query().fail(is_gap ? ErrorCode::invalid_argument : ErrorCode::invalid_offset, span, role,
                             " cannot be negative, NaN or null, but found ", printable(graph_.query()[span]));

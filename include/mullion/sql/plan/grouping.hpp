@@ -52,7 +52,10 @@ MULLION_COLD inline void add_groups(Planner& planner, Span span, const std::vect
                       planner.scalars.bind({Literal{false}, {}}, {})});
     }
     planner.expand(aggregates.size() * keys.size(), span);
-    for (WindowCall& call : aggregates) call.window.partition = keys;
+    for (WindowCall& call : aggregates) {
+        call.window.partition = keys;
+        call.grouped = true;
+    }
     planner.plan.stages.back().aggregates = std::move(aggregates);
     planner.pick({Pick::Kind::firsts, "GROUP BY", span, {}, {keys, {}}});
 }

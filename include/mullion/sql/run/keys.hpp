@@ -57,42 +57,6 @@ private:
     std::vector<std::unique_ptr<Held>> made_;
 };
 
-/// The keys of one window. A decimal past 64 bits becomes two.
-class OpenKeys {
-public:
-    OpenKeys(const WindowKeyNodes& window, const Relation& values, Memory* memory) {
-        for (const NodeId id : window.partition) {
-            for (const AnyColumn& part : values[id].sort_keys(memory))
-                partition_.push_back(&keeper_.key(part, {}, memory));
-        }
-        for (const auto& [id, descending, nulls_first] : window.order) {
-            for (const AnyColumn& part : by_value(values[id], memory).sort_keys(memory)) {
-                order_.push_back(&keeper_.key(part, {descending, nulls_first}, memory));
-            }
-            ends_.push_back(order_.size());
-        }
-    }
-
-    /// With only the first `count` keys of the window's ORDER BY.
-    [[nodiscard]] WindowKeys first(std::size_t count) const {
-        return {partition_, KeyList(order_).first(ends_[count])};
-    }
-    [[nodiscard]] WindowKeys all() const { return {partition_, order_}; }
-
-private:
-    /// A dictionary of numbers or times would otherwise sort by rank, on which no offset can be measured.
-    static AnyColumn by_value(const AnyColumn& column, Memory* memory) {
-        const LogicalType& type = column.type();
-        if (type.dictionary != DictionaryKind::unordered || type.kind == TypeKind::text) return column;
-        return visit_cell(type, [&]<class Cell>(Cell) { return column_of<Cell>(column.source<Cell>(memory), type); });
-    }
-
-    Keeper keeper_;
-    std::vector<const Key*> partition_;
-    std::vector<const Key*> order_;
-    std::vector<std::size_t> ends_{0};
-};
-
 /// A column as integers in the same order, so that the functions which only compare values are compiled once.
 struct Coded {
     SharedSource<std::int64_t> codes;
@@ -165,5 +129,44 @@ MULLION_COLD inline Coded reversed(const Coded& ascending) {
                 return decode(column_of<std::int64_t>(flipped(codes.source<std::int64_t>()), codes.type()));
             }};
 }
+
+/// The keys of one window. A decimal past 64 bits becomes two, or if it is the first and `measured`, a `WideKey`.
+class OpenKeys {
+public:
+    OpenKeys(const WindowKeyNodes& window, const Relation& values, Context& context, bool measured = false) {
+        Memory* memory = context.results();
+        for (const NodeId id : window.partition) {
+            for (const AnyColumn& part : values[id].sort_keys(memory))
+                partition_.push_back(&keeper_.key(part, {}, memory));
+        }
+        for (const auto& [id, descending, nulls_first] : window.order) {
+            const AnyColumn column = by_value(values[id], memory);
+            std::vector<AnyColumn> parts = column.sort_keys(memory);
+            if (measured && order_.empty() && parts.size() > 1)
+                parts = {column_of<std::int64_t>(coded_by_rank(column, context).codes, LogicalType::integer())};
+            for (const AnyColumn& part : parts) order_.push_back(&keeper_.key(part, {descending, nulls_first}, memory));
+            ends_.push_back(order_.size());
+        }
+    }
+
+    /// With only the first `count` keys of the window's ORDER BY.
+    [[nodiscard]] WindowKeys first(std::size_t count) const {
+        return {partition_, KeyList(order_).first(ends_[count])};
+    }
+    [[nodiscard]] WindowKeys all() const { return {partition_, order_}; }
+
+private:
+    /// A dictionary of numbers or times would otherwise sort by rank, on which no offset can be measured.
+    static AnyColumn by_value(const AnyColumn& column, Memory* memory) {
+        const LogicalType& type = column.type();
+        if (type.dictionary != DictionaryKind::unordered || type.kind == TypeKind::text) return column;
+        return visit_cell(type, [&]<class Cell>(Cell) { return column_of<Cell>(column.source<Cell>(memory), type); });
+    }
+
+    Keeper keeper_;
+    std::vector<const Key*> partition_;
+    std::vector<const Key*> order_;
+    std::vector<std::size_t> ends_{0};
+};
 
 }  // namespace mullion::detail::sql

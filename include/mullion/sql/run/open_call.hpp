@@ -1,8 +1,10 @@
 // What one call holds while it runs: its sources, its frame, the evaluator's function and the way to its result.
 #pragma once
 
+#include <mullion/algorithms/second_order.hpp>
 #include <mullion/sql/plan/frame_binder.hpp>
 #include <mullion/sql/plan/plan.hpp>
+#include <mullion/sql/run/decimal_offsets.hpp>
 #include <mullion/sql/run/keys.hpp>
 #include <mullion/sql/run/relation.hpp>
 #include <mullion/sweep/function.hpp>
@@ -13,6 +15,24 @@
 #include <utility>
 
 namespace mullion::detail::sql {
+
+/// Present where both are. `values` may be null.
+class Filtered final : public Presence {
+public:
+    Filtered(const Presence* values, const Presence& filter) : values_(values), filter_(filter) {}
+
+    [[nodiscard]] std::size_t size() const override { return filter_.size(); }
+    [[nodiscard]] bool nullable() const override { return true; }
+
+    void clear_nulls(Rows rows, std::uint8_t* mask) const override {
+        filter_.clear_nulls(rows, mask);
+        if (values_ != nullptr) values_->clear_nulls(rows, mask);
+    }
+
+private:
+    const Presence* values_;
+    const Presence& filter_;
+};
 
 class OpenCall {
 public:
@@ -26,6 +46,7 @@ public:
           values_(values) {
         settings.frame.start.offsets = offsets(call.frame.start);
         settings.frame.end.offsets = offsets(call.frame.end);
+        if (call.frame.in_digits[0] || call.frame.in_digits[1]) open_decimal_offsets(graph);
         if (call.filter)
             settings.filter = &keeper.make<IsTrue>(keeper.keep(values[*call.filter].source<bool>(memory())));
         call.function->make(*this);
@@ -45,16 +66,46 @@ public:
         return keeper.keep(column(index).source<Cell>(memory()));
     }
 
+    [[nodiscard]] const AnyColumn& node(NodeId id) const { return values_[id]; }
+
+    /// Row numbers that are null where the first column is.
+    MULLION_NOINLINE const Source<std::int64_t>& numbers_of_values() {
+        return keeper.make<RowNumbers>(column().size(), column().presence(memory()));
+    }
+
+    /// Integers that sort and tie as the values of a node do.
+    MULLION_NOINLINE const Source<std::int64_t>& codes(NodeId id) {
+        return keeper.keep(coded(node(id), context).codes);
+    }
+
+    MULLION_COLD SecondOrder second_order() {
+        SecondOrder order;
+        for (const SortKey& key : call.second_order)
+            order.keys.emplace_back(codes(key.key), Direction{key.descending, key.nulls_first});
+        return order;
+    }
+
+    /// Narrows the filter to the rows where column `index` is not null.
+    void count_only_values_of(std::size_t index) {
+        settings.filter = &keeper.make<Filtered>(settings.filter, keeper.keep(column(index).presence(memory())));
+    }
+
     /// Makes the function, whose cells are those of the result.
     template <class F, class... Arguments>
     void use(Arguments&&... arguments) {
-        adopt(keeper.make<F>(std::forward<Arguments>(arguments)...), nullptr);
+        adopt_cells(keeper.make<F>(std::forward<Arguments>(arguments)...), nullptr);
     }
 
     /// Makes the function, which gives plain numbers that `decode` turns into the result.
     template <class F, class... Arguments>
     void use_then(const Decode& decode, Arguments&&... arguments) {
-        adopt(keeper.make<F>(std::forward<Arguments>(arguments)...), decode);
+        adopt_cells(keeper.make<F>(std::forward<Arguments>(arguments)...), decode);
+    }
+
+    /// Takes a function that `keeper` holds, whose result `take` gives once it has run.
+    void adopt(Function& made, AnyColumn (*take)(const OpenCall&)) {
+        function_ = &made;
+        take_cells_ = take;
     }
 
     [[nodiscard]] Function& function() const { return *function_; }
@@ -64,7 +115,7 @@ public:
 
 private:
     template <class Cell>
-    MULLION_NOINLINE void adopt(FunctionOf<Cell>& made, const Decode& decode) {
+    MULLION_NOINLINE void adopt_cells(FunctionOf<Cell>& made, const Decode& decode) {
         function_ = &made;
         decode_ = decode;
         take_cells_ = [](const OpenCall& open) {
@@ -80,6 +131,21 @@ private:
     static LogicalType widest_type(CellKind cell) {
         if (cell == CellKind::decimal) return LogicalType::decimal(max_decimal_digits, 0);
         return cell == CellKind::float64 ? LogicalType::floating() : LogicalType::integer();
+    }
+
+    /// A constant one needs them only on a wide key.
+    MULLION_COLD void open_decimal_offsets(const Graph& graph) {
+        const SortKey& order = call.window.order.front();
+        const AnyColumn& key = node(order.key);
+        const WideKey* wide = WideKey::is_wide(key, memory()) ? &keeper.make<WideKey>(key, memory()) : nullptr;
+        for (const bool is_end : {false, true}) {
+            const std::optional<DigitsOffset>& offset = call.frame.in_digits[is_end ? 1 : 0];
+            if (!offset || (wide == nullptr && graph[offset->node].constant)) continue;
+            BoundRule& bound = is_end ? settings.frame.end : settings.frame.start;
+            const bool follows = bound.kind == BoundKind::following;
+            bound.offsets = &keeper.make<DecimalOffsets>(node(offset->node).source<Int128>(memory()), offset->places,
+                                                         wide, follows != order.descending, follows == is_end);
+        }
     }
 
     const Offsets* offsets(const std::optional<OffsetColumn>& offset) {

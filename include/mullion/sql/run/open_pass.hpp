@@ -9,6 +9,7 @@
 #include <mullion/sql/run/shared_sorts.hpp>
 #include <mullion/sweep/run.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <list>
@@ -22,12 +23,16 @@ class OpenPass {
 public:
     /// All that the calls read must be at hand.
     MULLION_COLD OpenPass(const Graph& graph, const Pass& pass, Relation& relation, Context& context)
-        : pass_(pass), relation_(relation), context_(context), keys_(*pass.keys, relation, context.results()) {
+        : pass_(pass),
+          relation_(relation),
+          context_(context),
+          keys_(*pass.keys, relation, context, std::ranges::any_of(pass.calls, &WindowCall::measures_key)) {
         for (const NodeId id : nodes_in(*pass.keys)) relation.check(id);
         for (const WindowCall* call : pass.calls) {
             for (const NodeId id : controls_of(*call)) relation.check(id);
             for (const NodeId id : call->columns) relation.check(id, call->filter);
-            if (call->measures_key && keys_.first(1).order.size() > 1) {
+            if (call->function->has(Trait::measures_key) &&
+                WideKey::is_wide(relation[call->window.order.front().key], context.results())) {
                 graph.fail_type(graph[call->result].span, "expected an ORDER BY key whose digits fit 64 bits",
                                 call->window.order.front().key);
             }
