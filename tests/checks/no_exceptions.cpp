@@ -1,6 +1,7 @@
 // Runs mullion as built with -fno-exceptions -fno-rtti: the argument names one scenario.
 #include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
+#include <mullion/stream.hpp>
 
 #include <algorithm>
 #include <csignal>
@@ -25,6 +26,15 @@ bool results_are_right() {
            ml::show(ml::named("total", total)).find("total") != std::string_view::npos;
 }
 
+bool a_stream_is_right() {
+    struct Tick {
+        int time, size;
+    };
+    ml::Stream live{ml::Query{ml::order_by(&Tick::time), ml::sum(&Tick::size).over(ml::trailing_rows(2))}};
+    live.push_all(std::vector<Tick>{{1, 10}, {2, 20}});
+    return !live.accepts({1, 0}) && live.push({3, 30}) == 50;
+}
+
 void raise_an_error() {
     const std::vector<int> score{3, 1, 2};
     static_cast<void>(ml::evaluate(ml::order_by(score), ml::ntile(0)));
@@ -34,7 +44,7 @@ void raise_an_error() {
 
 int main(int argc, char** argv) {
     const std::string_view scenario = argc == 2 ? argv[1] : "";
-    if (scenario == "results") return results_are_right() ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (scenario == "results") return results_are_right() && a_stream_is_right() ? EXIT_SUCCESS : EXIT_FAILURE;
 
     // CTest counts any signal as a failure, so an abort is reported in words.
     std::signal(SIGABRT, [](int) {

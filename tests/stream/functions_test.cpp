@@ -58,6 +58,19 @@ TEST_CASE("A stream's aggregates are those of evaluate") {
                  ml::aggregate(Longest{}, word));
 }
 
+TEST_CASE("A stream's extremes survive long runs, ties and NaN") {
+    Random random{4};
+    std::vector<Event> feed(600);
+    double level = 0;
+    for (Event& event : feed) {
+        level += random.chance(4) ? static_cast<double>(random.below(60)) : -static_cast<double>(random.below(3));
+        event.x = random.chance(1) ? not_a_number : level;
+        event.y = -*event.x;
+    }
+    const auto window = ml::order_by(ml::input_order).frame(ml::trailing_rows(40));
+    CHECK_SILENT(departure(ml::Query{window, ml::max(x), ml::min(y), ml::sum(y)}, feed));
+}
+
 TEST_CASE("A stream's quantiles, modes and distinct aggregates are those of evaluate") {
     check_framed(ml::quantile_cont(x, 0.3), ml::median(x).distinct(), ml::quantile_disc(word, 0.6), ml::mad(x),
                  ml::mode(word), ml::count(word).distinct(), ml::avg(x).distinct().min_periods(2),

@@ -19,6 +19,11 @@ struct Marked {
     [[no_unique_address]] Mark mark;
 };
 
+template <class T, class Mark>
+struct MarkedRing : Ring<Marked<T, Mark>> {
+    [[nodiscard]] Mark oldest() const { return (*this)[0].mark; }
+};
+
 /// For the contents of an aggregate, which skips each row that has a null argument.
 struct SkipsNulls {
     static bool counts(const auto&... elements) { return (has_value(elements) && ...); }
@@ -82,7 +87,7 @@ class Fold : public SkipsNulls {
     using Lent = typename Lift::Lent;
 
     /// A built-in combination of numbers is cheaper than a branch that is mispredicted.
-    static constexpr std::uint32_t pairs = std::is_empty_v<A> && (HasOrdinal<Cells> && ...) ? 16 : 1;
+    static constexpr std::uint32_t pairs = std::is_empty_v<A> && (HasOrdinal<Cells> && ...) ? 32 : 1;
 
     struct Sliding : SlidingFold<Part, Marked<Lent, Mark>, pairs> {
         [[nodiscard]] Mark oldest() const { return Sliding::SlidingFold::oldest().mark; }
@@ -127,14 +132,14 @@ public:
     [[nodiscard]] MULLION_INLINE std::optional<Owned<T>> finish(const State& state, Own<Item> own,
                                                                 const auto&... /*row*/) const {
         const std::uint64_t rows = state.size();
-        if (own.apart != nullptr) {
-            const Part& last = own.apart->part;
-            return online::finish_state<T>(
-                aggregate_, rows > 0 ? Part(aggregate_.combine(state.total(aggregate_), last)) : last, rows + 1);
+        if (rows == 0 && own.apart == nullptr) [[unlikely]] {
+            if constexpr (Counts<A>) return T();
+            return std::nullopt;
         }
-        if (rows > 0) return online::finish_state<T>(aggregate_, state.total(aggregate_), rows);
-        if constexpr (Counts<A>) return T();
-        return std::nullopt;
+        Part all = rows > 0 ? state.total(aggregate_) : own.apart->part;
+        if (own.apart != nullptr && rows > 0) [[unlikely]]
+            all = aggregate_.combine(all, own.apart->part);
+        return online::finish_state<T>(aggregate_, all, rows + (own.apart != nullptr ? 1 : 0));
     }
 
 private:

@@ -33,6 +33,14 @@ concept Leaves = !std::same_as<Mark, Forever>;
 template <class K, class Mark, class... Readers>
 class Contents;
 
+/// A kind may have quicker `Contents<Mark>` that discard rows early. They serve a sliding frame whose rows need not be
+/// counted.
+template <class K>
+struct Pruned : std::false_type {
+    template <class Mark>
+    using Contents = void;
+};
+
 /// The arriving row's part in its own frame.
 template <class Item>
 struct Own {
@@ -46,27 +54,31 @@ struct Own {
          "group or the ties");
 }
 
-template <class Site, class K, class F, bool Filtered, class... Readers>
+template <class Site, class K, class M, class F, class... Readers>
 class Framed;
 
 /// A frame that needs no later row is a run of rows, and under `Exclude::ties` the current one too. Rows join the run
 /// at one end and leave it at the other. Usually each joins as it arrives; otherwise it waits in a backlog.
-template <class Site, class K, Unit U, class Start, class End, bool Filtered, class... Readers>
-class Framed<Site, K, Frame<U, Start, End>, Filtered, Readers...> {
+template <class Site, class K, class M, Unit U, class Start, class End, class... Readers>
+class Framed<Site, K, M, Frame<U, Start, End>, Readers...> {
     using Key = typename Site::Key;
-    using First = EdgeOf<U, Start, Key>;
-    using Last = EdgeOf<U, End, Key>;
+    using First = EdgeOf<U, Start, Key, false>;
+    using Last = EdgeOf<U, End, Key, true>;
 
     static constexpr bool running = Start::kind == BoundKind::unbounded_preceding;
-    static constexpr bool consecutive = First::measure == Measure::rows && !Filtered && !(Readers::nullable || ...);
+    static constexpr bool consecutive =
+        First::measure == Measure::rows && std::same_as<decltype(M::filter), NoFilter> && !(Readers::nullable || ...);
     static constexpr bool counts_groups = First::measure == Measure::groups || Last::measure == Measure::groups;
     /// A calendar's edge may step back by up to a day or two: a month before 31 March 01:00 is earlier than a month
     /// before 30 March 23:00. The backlog then holds the frame's rows too, and the frame is made anew from them.
     static constexpr bool wavers = First::ticks_per_day > 1 || Last::ticks_per_day > 1;
 
+    static constexpr bool prunes = Pruned<K>::value && !running && !wavers && !M::limited;
+
     using Placed = std::conditional_t<First::measure == Measure::key && Site::has_null_keys, Place, Ordinal>;
-    using Mark = std::conditional_t<running, Forever, std::conditional_t<consecutive && !wavers, Consecutive, Placed>>;
-    using Held = Contents<K, Mark, Readers...>;
+    using Mark = std::conditional_t<running, Forever,
+                                    std::conditional_t<consecutive && !wavers && !prunes, Consecutive, Placed>>;
+    using Held = std::conditional_t<prunes, typename Pruned<K>::template Contents<Mark>, Contents<K, Mark, Readers...>>;
     using Item = typename Held::Item;
 
     /// By the measures of the frame's start and of its end.
@@ -95,10 +107,10 @@ public:
         [[no_unique_address]] std::conditional_t<counts_groups, std::uint64_t, NoGroups> groups{};
     };
 
-    Framed(const Site& site, const K& kind, const auto& modifiers, const FrameRule& rule)
+    Framed(const Site& site, const K& kind, const M& modifiers, const FrameRule& rule)
         : held_(kind, modifiers),
-          start_(rule.start, false, site.descending),
-          end_(rule.end, true, site.descending),
+          start_(rule.start, site.descending),
+          end_(rule.end, site.descending),
           name_(kind.name),
           min_periods_(static_cast<std::uint64_t>(modifiers.min_periods)),
           exclude_(rule.exclude),
@@ -108,27 +120,31 @@ public:
     }
 
     template <class... Elements>
-    MULLION_INLINE auto step(State& state, const Arrival& row, bool passes_filter, const Elements&... elements) {
+    MULLION_INLINE std::optional<Owned<typename K::Result>> step(State& state, const Arrival& row, bool passes_filter,
+                                                                 const Elements&... elements) {
         if constexpr (counts_groups) state.groups += row.starts_group ? 1U : 0U;
-        const Places own{place_of<First::measure>(state, row), place_of<Last::measure>(state, row)};
-        const Places edges{start_.at(own.start), end_.at(own.end)};
         const bool counts = passes_filter && held_.counts(elements...);
-        const bool inside = counts && !(own.start < edges.start) && own.end < edges.end;
+        Own<Item> own{false, nullptr};
         if (End::has_offset || wavers || exclude_ != Exclude::no_others) [[unlikely]] {
-            return step_with_backlog(state, row, own, edges, counts, inside, elements...);
+            own = move_by_backlog(state, row, counts ? std::optional(held_.item(row, elements...)) : std::nullopt);
+        } else {
+            const Place place = place_of<First::measure>(state, row);
+            const Place start = start_.at(place);
+            drop_before(state, start, row.position);
+            own.inside = counts && (First::measure != Measure::key || !(place < start));
+            if (own.inside) held_.add(state.held, held_.item(row, elements...), mark_of(place), row.memory);
         }
-        drop_before(state, edges.start, row.position);
-        if (inside) held_.add(state.held, held_.item(row, elements...), mark_of(own.start), row.memory);
-        return finish(state, {inside, nullptr}, row, elements...);
+        if (M::limited && state.held.size() + (own.apart != nullptr ? 1U : 0U) < min_periods_) return std::nullopt;
+        return held_.finish(state.held, own, row, elements...);
     }
 
 private:
-    template <Measure M>
+    template <Measure By>
     static Place place_of([[maybe_unused]] const State& state, [[maybe_unused]] const Arrival& row) {
-        if constexpr (M == Measure::groups) {
+        if constexpr (By == Measure::groups) {
             return state.groups - 1;
         } else {
-            return M == Measure::rows ? Place(row.position) : row.key;
+            return By == Measure::rows ? Place(row.position) : row.key;
         }
     }
 
@@ -154,32 +170,21 @@ private:
         return count;
     }
 
-    template <class... Elements>
-    MULLION_INLINE std::optional<Owned<typename K::Result>> finish(State& state, Own<Item> own, const Arrival& row,
-                                                                   const Elements&... elements) {
-        if (state.held.size() + (own.apart != nullptr ? 1U : 0U) < min_periods_) return std::nullopt;
-        return held_.finish(state.held, own, row, elements...);
-    }
-
-    template <class... Elements>
-    MULLION_NOINLINE auto step_with_backlog(State& state, Arrival row, Places own, Places edges, bool counts,
-                                            bool inside, const Elements&... elements) {
+    /// `item` is the arriving row's, if it counts.
+    MULLION_NOINLINE Own<Item> move_by_backlog(State& state, Arrival row, std::optional<Item> item) {
+        const Places own{place_of<First::measure>(state, row), place_of<Last::measure>(state, row)};
+        const Places edges{start_.at(own.start), end_.at(own.end)};
         if (sees_peers_ && own.end < edges.end)
             refuse_later_peers(name_, " for a row whose key is null, NaN or too large for the offset to move");
         Backlog& backlog = state.backlog.get(row.memory);
-        if (row.starts_group) backlog.peers = 0;
-        std::optional<Item> apart;
-        if (counts) {
-            backlog.rows.push({held_.item(row, elements...), own}, row.memory);
-            ++backlog.peers;
-            if (inside && exclude_ == Exclude::ties) apart = backlog.rows[backlog.rows.size() - 1].item;
-        }
-        const std::uint64_t excluded = exclude_ >= Exclude::group                   ? backlog.peers
-                                       : counts && exclude_ == Exclude::current_row ? 1
-                                                                                    : 0;
-        catch_up(state, backlog, edges, excluded, row);
-        return finish(state, {inside && (apart || exclude_ == Exclude::no_others), apart ? &*apart : nullptr}, row,
-                      elements...);
+        backlog.peers = (row.starts_group ? 0 : backlog.peers) + (item ? 1 : 0);
+        if (item) backlog.rows.push({std::move(*item), own}, row.memory);
+        const bool excludes_row = item && exclude_ == Exclude::current_row;
+        catch_up(state, backlog, edges, exclude_ >= Exclude::group ? backlog.peers : excludes_row ? 1 : 0, row);
+
+        if (!item || own.start < edges.start || !(own.end < edges.end)) return {false, nullptr};
+        if (exclude_ == Exclude::ties) return {true, &backlog.rows[backlog.rows.size() - 1].item};
+        return {exclude_ == Exclude::no_others, nullptr};
     }
 
     /// Makes the queue the rows between `edges`, but for the newest `excluded`.

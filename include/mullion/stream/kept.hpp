@@ -161,6 +161,8 @@ inline constexpr auto compare = [](const auto& a, const auto& b, Direction direc
     if constexpr (std::same_as<decltype(x), const std::string_view&>) {
         const int order = x.compare(y);
         sign = int{order > 0} - int{order < 0};
+    } else if constexpr (std::integral<NumberIn<decltype(x)>>) {
+        sign = number_in(x) == number_in(y) ? 0 : number_in(x) < number_in(y) ? -1 : 1;
     } else {
         sign = comes_before(x, y) ? -1 : int{comes_before(y, x)};
     }
@@ -186,13 +188,14 @@ inline std::uint64_t mixed(std::uint64_t bits) {
     return folded_product(folded_product(bits ^ 0x243f'6a88'85a3'08d3, 0x9e37'79b9'7f4a'7c15), 0xd6e8'feb8'6659'fd93);
 }
 
+/// Equal for elements that tie. Its bits are not yet mixed.
 inline constexpr auto hash_of = [](const auto& element) -> std::uint64_t {
     if (!has_value(element)) return 1;
     const auto& value = seen(value_in(element));
     if constexpr (std::same_as<decltype(value), const std::string_view&>) {
         return std::hash<std::string_view>()(value);
     } else {
-        return mixed(to_ordinal(value));
+        return to_ordinal(value);
     }
 };
 

@@ -77,8 +77,7 @@ template <class Site, class K, class M, class... Readers>
 class Operand<Site, Call<K, M, Readers...>> {
     using Filter = decltype(M::filter);
     using F = decltype(online::frame_for(std::declval<Site>(), std::declval<M>().frame));
-    using Step = std::conditional_t<reads_frame<K>, Framed<Site, K, F, !std::same_as<Filter, NoFilter>, Readers...>,
-                                    Stepper<Site, K, Readers...>>;
+    using Step = std::conditional_t<reads_frame<K>, Framed<Site, K, M, F, Readers...>, Stepper<Site, K, Readers...>>;
     using Value = Owned<typename K::Result>;
 
 public:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/column/build.hpp>
+#include <mullion/stream/contenders.hpp>
 #include <mullion/stream/picks.hpp>
 #include <mullion/stream/series.hpp>
 #include <mullion/stream/tallies.hpp>

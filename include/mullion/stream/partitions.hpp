@@ -80,16 +80,24 @@ private:
     [[nodiscard]] std::pmr::polymorphic_allocator<> allocator() const { return memory(); }
     [[nodiscard]] std::size_t wrapped(std::size_t slot) const { return slot & (hashes_.size() - 1); }
 
-    /// Never 0, which marks an empty slot.
+    /// Never 0, which marks an empty slot. Its high bits choose the slot, and by the golden ratio they spread keys that
+    /// count up almost evenly.
     static MULLION_INLINE std::uint32_t hash(const auto& keys) {
         std::uint64_t all = 0;
-        std::apply([&](const auto&... key) { ((all = all * 0x9e37'79b9'7f4a'7c15 + hash_of(key)), ...); }, keys);
-        return static_cast<std::uint32_t>(all) | 0x8000'0000;
+        [[maybe_unused]] const auto add = [&](std::uint64_t bits) {
+            all = (all ^ all >> 32 ^ bits ^ bits >> 32) * 0x9e37'79b9'7f4a'7c15;
+        };
+        std::apply([&](const auto&... key) { (add(hash_of(key)), ...); }, keys);
+        return static_cast<std::uint32_t>(all >> 32) | 1;
+    }
+
+    static std::size_t home(std::uint32_t code, std::size_t slots) {
+        return static_cast<std::size_t>(std::uint64_t{code} * slots >> 32);
     }
 
     /// Where `keys` are, or else the empty slot where they belong.
     [[nodiscard]] MULLION_INLINE std::size_t slot_of(const auto& keys, std::uint32_t code) const {
-        for (std::size_t slot = wrapped(code);; slot = wrapped(slot + 1)) {
+        for (std::size_t slot = home(code, hashes_.size());; slot = wrapped(slot + 1)) {
             if (hashes_[slot] == code ? online::compare_keys(keys, nodes_[slot]->keys, nullptr) == 0
                                       : hashes_[slot] == 0)
                 return slot;
@@ -109,7 +117,7 @@ private:
         allocator().delete_object(nodes_[gap]);
         --size_;
         for (std::size_t slot = wrapped(gap + 1); hashes_[slot] != 0; slot = wrapped(slot + 1)) {
-            if (wrapped(slot - hashes_[slot]) < wrapped(slot - gap)) continue;
+            if (wrapped(slot - home(hashes_[slot], hashes_.size())) < wrapped(slot - gap)) continue;
             hashes_[gap] = hashes_[slot];
             nodes_[std::exchange(gap, slot)] = nodes_[slot];
         }
@@ -121,7 +129,7 @@ private:
         Buffer<Node*> nodes(slots, memory());
         for (std::size_t old = 0; old < hashes_.size(); ++old) {
             if (hashes_[old] == 0) continue;
-            std::size_t slot = hashes_[old] & (slots - 1);
+            std::size_t slot = home(hashes_[old], slots);
             while (hashes[slot] != 0) slot = (slot + 1) & (slots - 1);
             hashes[slot] = hashes_[old];
             nodes[slot] = nodes_[old];

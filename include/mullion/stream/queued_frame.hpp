@@ -14,10 +14,7 @@ template <class Method, class Mark>
 class QueuedFrame {
 public:
     using Item = typename Method::Entry;
-
-    struct State : Ring<Marked<Item, Mark>> {
-        [[nodiscard]] Mark oldest() const { return (*this)[0].mark; }
-    };
+    using State = MarkedRing<Item, Mark>;
 
     QueuedFrame(const auto& kind, const auto& modifiers) : method_(kind, modifiers) {}
 

@@ -22,7 +22,7 @@ public:
     Ring() = default;
 
     Ring(const Ring& other) : Ring() {
-        if (other.slots_ != nullptr) make_room(other.capacity_, other.memory());
+        if (other.slots_ != nullptr) make_room(other.capacity(), other.memory());
         for (; size_ < other.size_; ++size_) ::new (place(size_)) T(other[size_]);
     }
 
@@ -35,18 +35,18 @@ public:
 
     ~Ring() {
         while (size_ > 0) pop();
-        if (slots_ != nullptr) memory()->deallocate(block(), header + capacity_ * sizeof(T), header);
+        if (slots_ != nullptr) memory()->deallocate(block(), header + capacity() * sizeof(T), header);
     }
 
     [[nodiscard]] std::uint32_t size() const { return size_; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
 
     /// Element 0 is the oldest.
-    T& operator[](std::uint32_t i) { return slots_[(head_ + i) & (capacity_ - 1)]; }
-    const T& operator[](std::uint32_t i) const { return slots_[(head_ + i) & (capacity_ - 1)]; }
+    T& operator[](std::uint32_t i) { return slots_[(head_ + i) & mask_]; }
+    const T& operator[](std::uint32_t i) const { return slots_[(head_ + i) & mask_]; }
 
     MULLION_INLINE void push(T value, Memory* resource) {
-        if (size_ == capacity_) [[unlikely]]
+        if (size_ == capacity()) [[unlikely]]
             grow(resource);
         ::new (place(size_)) T(std::move(value));
         ++size_;
@@ -58,24 +58,32 @@ public:
         --size_;
     }
 
+    /// Keeps the oldest `size` elements.
+    void truncate(std::uint32_t size)
+        requires std::is_trivially_destructible_v<T>
+    {
+        size_ = size;
+    }
+
 private:
     static constexpr std::size_t header = std::max(alignof(T), sizeof(void*));
 
+    [[nodiscard]] std::uint32_t capacity() const { return mask_ + 1; }
     [[nodiscard]] std::byte* block() const { return reinterpret_cast<std::byte*>(slots_) - header; }
     [[nodiscard]] Memory* memory() const { return *std::launder(reinterpret_cast<Memory**>(block())); }
-    void* place(std::uint32_t i) { return slots_ + ((head_ + i) & (capacity_ - 1)); }
+    void* place(std::uint32_t i) { return slots_ + ((head_ + i) & mask_); }
 
-    void make_room(std::uint32_t capacity, Memory* resource) {
-        void* start = resource->allocate(header + capacity * sizeof(T), header);
+    void make_room(std::uint32_t slots, Memory* resource) {
+        void* start = resource->allocate(header + slots * sizeof(T), header);
         ::new (start) Memory*(resource);
         slots_ = reinterpret_cast<T*>(static_cast<std::byte*>(start) + header);
-        capacity_ = capacity;
+        mask_ = slots - 1;
     }
 
     MULLION_NOINLINE void grow(Memory* resource) {
         if (size_ > max_rows) fail(ErrorCode::too_many_rows, "a frame of a stream holds more than ", max_rows, " rows");
         Ring larger;
-        larger.make_room(std::max(2 * capacity_, std::uint32_t{1}), resource);
+        larger.make_room(std::max(2 * capacity(), std::uint32_t{1}), resource);
         for (; larger.size_ < size_; ++larger.size_)
             ::new (larger.place(larger.size_)) T(std::move((*this)[larger.size_]));
         exchange_with(larger);
@@ -85,13 +93,13 @@ private:
         std::swap(slots_, other.slots_);
         std::swap(head_, other.head_);
         std::swap(size_, other.size_);
-        std::swap(capacity_, other.capacity_);
+        std::swap(mask_, other.mask_);
     }
 
     T* slots_ = nullptr;
     std::uint32_t head_ = 0;
     std::uint32_t size_ = 0;
-    std::uint32_t capacity_ = 0;  ///< A power of two.
+    std::uint32_t mask_ = ~std::uint32_t{0};  ///< The capacity, 0 or a power of two, less 1.
 };
 
 /// A `T` that is made when it is first needed, and costs one pointer until then. A copy uses the same resource.

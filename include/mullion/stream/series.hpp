@@ -114,7 +114,7 @@ public:
     };
 
     Stepper(const Site& site, const SessionKind<Gap>& kind, const auto& /*modifiers*/)
-        : edge_(kind.template bound<Key>(), false, site.descending) {}
+        : edge_(kind.template bound<Key>(), site.descending) {}
 
     std::optional<std::int64_t> step(State& state, const Arrival& row) {
         if (row.position == 0 || state.last < edge_.at(row.key)) ++state.number;
@@ -123,7 +123,7 @@ public:
     }
 
 private:
-    KeyEdge<Key, OffsetScale<Gap, Key>::ticks_per_day != 0> edge_;
+    KeyEdge<Key, OffsetScale<Gap, Key>::ticks_per_day != 0, false> edge_;
 };
 
 template <class Site, class Statistic, class Rate, class Argument>

@@ -58,19 +58,22 @@ private:
 
     template <class A>
     MULLION_NOINLINE void redo(const A& aggregate) {
+        if (entries_.empty()) return;
         if (pending_ == 0) {
             pending_ = joined_ = std::exchange(back_, 0);
             joined_total_ = back_total_;
         }
         const std::uint32_t seam = entries_.size() - back_ - joined_;
         const std::uint32_t stop = pending_ - std::min(pending_, Pairs);
-        for (std::uint32_t out = std::exchange(pending_, stop); out > stop; --out) {
-            State& early = entries_[seam - out].state;
-            early = aggregate.combine(early, joined_total_);
-            if (out == joined_) continue;
-            State& late = entries_[seam + out - 1].state;
-            late = aggregate.combine(late, entries_[seam + out].state);
-        }
+        // Locals, which stay in registers though the entries are written.
+        const State joined_total = joined_total_;
+        std::uint32_t redone = seam + std::min(pending_, joined_ - 1);  // The newest entry is right as it stands.
+        State suffix = entries_[redone].state;
+        for (std::uint32_t at = seam - pending_; at != seam - stop; ++at)
+            entries_[at].state = aggregate.combine(entries_[at].state, joined_total);
+        while (redone-- != seam + stop)
+            entries_[redone].state = suffix = aggregate.combine(entries_[redone].state, suffix);
+        pending_ = stop;
     }
 
     [[no_unique_address]] Ring<Entry> entries_;  // So that the next member may lie in its padding.

@@ -129,7 +129,7 @@ public:
     static std::uint64_t hash(const Entry& entry)
         requires Hashable<Kept<Cell>>
     {
-        return hash_of(entry.value);
+        return mixed(hash_of(entry.value));
     }
 
     [[nodiscard]] Summary summary(const Entry& entry, std::uint64_t /*copies*/, const Summary* low,

@@ -1,0 +1,60 @@
+// What types show that a stream cannot do, and then the twin of each, which compiles.
+#include <string>
+#include <vector>
+
+#include <mullion/stream.hpp>
+
+namespace ml = mullion;
+
+struct Trade {
+    std::string symbol;
+    int time;
+    double price, average;
+};
+
+struct Quote {
+    double bid;
+};
+
+constexpr auto price = &Trade::price;
+const auto by_time = ml::partition_by(&Trade::symbol).order_by(&Trade::time);
+const auto total = ml::sum(price).over(ml::running);
+const Trade fixed{};
+Trade trade;
+std::vector<double> averages;
+
+template <class Window, class Call>
+auto stream(Window window, Call call) {
+    return ml::Stream{ml::Query{window, call}};
+}
+
+void use() {
+#if MISUSE == 1  // MISUSE 1: a Stream needs an ordered window
+    stream(ml::partition_by(&Trade::symbol), total).push(trade);
+#elif MISUSE == 2   // MISUSE 2: cannot use the default frame
+    stream(by_time, ml::lag(ml::sum(price))).push(trade);
+#elif MISUSE == 3   // MISUSE 3: a frame that reaches forward
+    stream(by_time, ml::sum(price).over(ml::rows_between(ml::current_row, ml::following(1)))).push(trade);
+#elif MISUSE == 4   // MISUSE 4: cannot take a frame's offset from a column
+    stream(by_time, ml::sum(price).over(ml::trailing_range(&Trade::time))).push(trade);
+#elif MISUSE == 5   // MISUSE 5: cannot take n from a column
+    stream(by_time, ml::lag(price, &Trade::time)).push(trade);
+#elif MISUSE == 6   // MISUSE 6: cannot interpolate()
+    stream(by_time, ml::interpolate(price)).push(trade);
+#elif MISUSE == 7   // MISUSE 7: count rows that have yet to arrive
+    stream(by_time, ml::percent_rank()).push(trade);
+#elif MISUSE == 8   // MISUSE 8: .into() takes a member of the row
+    stream(by_time, total.into(averages, 0.0)).push(trade);
+#elif MISUSE == 9   // MISUSE 9: so they cannot be const
+    stream(by_time, total.into(&Trade::average, 0.0)).push(fixed);
+#elif MISUSE == 10  // MISUSE 10: this row is not of the class
+    stream(by_time, total).push(Quote{});
+#elif MISUSE == 11  // MISUSE 11: one value for each partition key
+    stream(by_time, total).forget("ACME", 1);
+#else
+    stream(by_time, ml::lag(total, 2)).push(fixed);
+    stream(ml::order_by(ml::input_order), ml::sum(price)).push(trade);
+    stream(by_time, ml::percent_rank().order_by(price).over(ml::trailing_range(5))).forget("ACME");
+    stream(by_time, total.into(&Trade::average, 0.0)).push(trade);
+#endif
+}
