@@ -55,6 +55,11 @@ TEST_CASE("Long texts with the same hash are still told apart") {
         std::memcpy(text.data() + sizeof cancelling, &number, sizeof number);
         return text;
     };
-    REQUIRE(ml::detail::Token::of(colliding(1)) == ml::detail::Token::of(colliding(2)));
+    const auto token = [](std::string_view text) {
+        ml::detail::Token made{};
+        ml::detail::Token::of(&text, 1, &made);
+        return made;
+    };
+    REQUIRE(token(colliding(1)) == token(colliding(2)));
     CHECK_SILENT(misnumbered(generate(300, [&](std::int64_t row) { return colliding(row % 290); })));
 }

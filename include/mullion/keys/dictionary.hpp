@@ -22,16 +22,30 @@ struct Token {
     std::uint64_t head;
     std::uint64_t tail;
 
-    /// Overlapping loads cover the text without reading past it.
-    static MULLION_INLINE Token of(std::string_view text) {
-        const char* at = text.data();
-        const std::size_t size = text.size();
-        const std::uint64_t count = std::uint64_t{size} << 56;
-        if (size > longest_whole) return {hash_long(text), size | std::uint64_t{1} << 63};
-        if (size >= 8) return {load<std::uint64_t>(at), last_seven(at + size) | count};
-        if (size >= 4) return {load<std::uint32_t>(at), load<std::uint32_t>(at + size - 4) | count};
-        if (size >= 2) return {load<std::uint16_t>(at), load<std::uint16_t>(at + size - 2) | count};
-        return {size == 1 ? load<std::uint8_t>(at) : 0, count};
+    /// Writes the token of each text. A column's texts are mostly of one kind, so each kind has a tight loop.
+    static MULLION_NOINLINE void of(const std::string_view* texts, std::size_t count, Token* out) {
+        std::size_t i = 0;
+        const auto take = [&](std::size_t shortest, std::size_t longest, auto token) {
+            for (; i < count && texts[i].size() - shortest <= longest - shortest; ++i)
+                out[i] = token(texts[i].data(), texts[i].size());
+        };
+        // Overlapping loads cover the text without reading past it.
+        const auto ends = []<class Half>(Half) {
+            return [](const char* at, std::uint64_t size) {
+                return Token{load<Half>(at), load<Half>(at + size - sizeof(Half)) | size << 56};
+            };
+        };
+        while (i < count) {
+            take(8, longest_whole, [](const char* at, std::uint64_t size) {
+                return Token{load<std::uint64_t>(at), last_seven(at + size) | size << 56};
+            });
+            take(4, 7, ends(std::uint32_t{}));
+            take(2, 3, ends(std::uint16_t{}));
+            take(0, 1, [](const char* at, std::uint64_t size) { return Token{size == 1 ? load<std::uint8_t>(at) : 0, size << 56}; });
+            take(longest_whole + 1, std::string_view::npos, [](const char* at, std::size_t size) {
+                return Token{hash_long({at, size}), size | std::uint64_t{1} << 63};
+            });
+        }
     }
 
     [[nodiscard]] bool is_long() const { return tail >> 63 != 0; }
@@ -84,20 +98,15 @@ public:
         const std::size_t mask = slots_.size() - 1;
         const Row* slots = slots_.data();
         const Token* known = tokens_.data();
-        if (slots_.size() > cached_slots) {
-            // Each step starts all its loads before the next one needs them.
-            std::array<Token, batch_rows> tokens;
-            for (std::size_t i = 0; i < count; ++i)
-                prefetch_far(slots + ((tokens[i] = Token::of(texts[i])).hash() & mask));
-            for (std::size_t i = 0; i < count; ++i) prefetch_far(known, slots[tokens[i].hash() & mask] * sizeof(Token));
-            for (std::size_t i = 0; i < count; ++i) out[i] = probe(tokens[i], texts[i]);
-            return;
-        }
+        // In steps, so that no row's loads wait for another's.
+        std::array<Token, batch_rows> tokens;
+        Token::of(texts, count, tokens.data());
+        MULLION_UNROLL
+        for (std::size_t i = 0; i < count; ++i) out[i] = slots[tokens[i].hash() & mask];
+        for (std::size_t i = 0; slots_.size() > cached_slots && i < count; ++i) prefetch_far(known, out[i] * sizeof(Token));
         for (std::size_t i = 0; i < count; ++i) {
-            const Token token = Token::of(texts[i]);
-            const Row first = slots[token.hash() & mask];
-            const bool found = first != vacant && known[first] == token && !token.is_long();
-            out[i] = found ? first : probe(token, texts[i]);
+            if (out[i] == vacant || !(known[out[i]] == tokens[i]) || tokens[i].is_long()) [[unlikely]]
+                out[i] = probe(tokens[i], texts[i]);
         }
     }
 

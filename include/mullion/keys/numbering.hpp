@@ -65,8 +65,9 @@ public:
 
     void encode(std::size_t /*word*/, Rows rows, Word* out) const override {
         BytesRoom room;
-        const std::string_view* values = read_(rows, room);
-        for (std::size_t i = 0; i < rows.count; ++i) out[i] = Token::of(values[i]).hash();
+        std::array<Token, batch_rows> tokens;
+        Token::of(read_(rows, room), rows.count, tokens.data());
+        for (std::size_t i = 0; i < rows.count; ++i) out[i] = tokens[i].hash();
     }
 
 private:

@@ -108,6 +108,7 @@ MULLION_NOINLINE inline Word* sort_cached(Word* words, Word* spare, Row* rows, s
     Row* falls = order;  // The indices at which the words step down take the place of those that have been read.
     std::size_t fall_count = 0;
     Word previous = 0;
+    MULLION_UNROLL
     for (std::size_t i = 0; i < count; ++i) {
         const Row from = order[i];
         const Word word = words[from];

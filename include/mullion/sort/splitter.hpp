@@ -55,19 +55,21 @@ public:
 
     /// Writes the bucket of each word and counts it in `sizes`.
     void classify(const Word* words, std::size_t count, BucketId* out, Row* sizes) const {
-        with_wide_vectors([=, low = low_, shift = shift_, last = Word{bands_.size() - 1}, bands = bands_.data(),
-                           slicings = slicings_.data()] {
+        with_wide_vectors([=, low = low_, shift = shift_, range = high_ - low_, bands = bands_.data(), slicings = slicings_.data()] {
+            MULLION_UNROLL
             for (std::size_t i = 0; i < count; ++i) {
-                Word band = (words[i] - low) >> shift;
-                if (band > last || words[i] < low) [[unlikely]]
-                    band = words[i] < low ? 0 : last;
-                std::size_t bucket = bands[band];
-                if (bucket >= crowded) [[unlikely]]
-                    bucket = slicings[bucket - crowded].bucket_of(words[i]);
+                const Word word = words[i];
+                Word distance = word - low;
+                if (distance > range) [[unlikely]]
+                    distance = nearest_end(word < low, range);
+                std::size_t bucket = bands[distance >> shift];
+                if (bucket >= crowded) bucket = slicings[bucket - crowded].bucket_of(word);
                 out[i] = static_cast<BucketId>(bucket);
-                ++sizes[bucket];
             }
         });
+        // Apart, or each load above would wait to learn which count the row before it changes.
+        MULLION_UNROLL
+        for (std::size_t i = 0; i < count; ++i) ++sizes[out[i]];
     }
 
 private:
@@ -87,6 +89,9 @@ private:
             return first_bucket + std::min<Word>((std::max(word, low) - low) >> shift, last_slice);
         }
     };
+
+    /// For a word beyond the sample. As a call it stays a branch, which is cheaper for all other words than a choice.
+    static MULLION_COLD Word nearest_end(bool below, Word range) { return below ? 0 : range; }
 
     MULLION_COLD void open_bucket(Word lowest) {
         starts_partition_.push_back(buckets() == 0 || (lowest & order_bits_) == 0);
