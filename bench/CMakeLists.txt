@@ -31,7 +31,7 @@ foreach(source IN LISTS sources)
     target_link_libraries(bench_${name} PRIVATE bench_support)
 endforeach()
 
-foreach(name workloads scaling sql)
+foreach(name workloads threads scaling sql)
     target_link_libraries(bench_${name} PRIVATE bench_queries)
 endforeach()
 

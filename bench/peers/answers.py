@@ -6,7 +6,7 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-# Polars subtracts the values that leave a frame, so its rounding errors outlast them.
+# Polars and bottleneck subtract the values that leave a frame, so their rounding errors outlast them.
 TOLERANCE = 1e-8
 
 

@@ -59,6 +59,8 @@ class DuckDB:
         self.database.from_arrow(table).create(name)
 
     def forms(self, query: Query) -> list[Form]:
+        if query.moving:
+            return []
         if query.statement:
             reduced = partial(self.fetch, f"select max(columns(*)) from ({query.statement})")
             return [Form("statement", reduced, partial(in_sorted_order, partial(self.fetch, query.statement)))]
@@ -100,4 +102,17 @@ class Polars:
         return Form(name, run, lambda: run().unnest(pl.selectors.struct()).to_arrow())
 
 
-ENGINES: dict[str, type[Engine]] = {"mullion": Mullion, "DuckDB": DuckDB, "Polars": Polars}
+class Bottleneck:
+    """Works on one NumPy array, always on one thread. It adds and subtracts, so its results drift."""
+
+    def __init__(self, name: str, table: pa.Table, threads: int) -> None:
+        self.table = table
+
+    def forms(self, query: Query) -> list[Form]:
+        if not query.moving:
+            return []
+        run = partial(query.moving, self.table["amount"].to_numpy())
+        return [Form("moving", run, lambda: pa.table({"r0": pa.array(run(), from_pandas=True)}))]
+
+
+ENGINES: dict[str, type[Engine]] = {"mullion": Mullion, "DuckDB": DuckDB, "Polars": Polars, "bottleneck": Bottleneck}

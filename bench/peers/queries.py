@@ -1,10 +1,16 @@
 """The race's queries: the SQL that mullion and DuckDB run, and the other ways a peer can give the same answer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
+import bottleneck as bn
+import numpy as np
+import numpy.typing as npt
 import polars as pl
 
 Expressions = pl.Expr | list[pl.Expr]
+Moving = Callable[[npt.NDArray[np.float64]], npt.NDArray[np.float64]]
 
 
 @dataclass(frozen=True)
@@ -19,12 +25,12 @@ class Query:
     """Whether Polars' streaming engine, which can spread the query over threads, is tried too."""
     duckdb: dict[str, str] = field(default_factory=dict)
     """Statements that give `id` and `r0`, besides the one made of `calls`."""
-    target: float = 2
-    """How many times as fast as the faster peer mullion should be."""
     mean: str | None = "windows"
     """The geometric mean that it enters."""
     statement: str = ""
     """In place of `calls`: a whole statement, whose first columns tell its rows apart."""
+    moving: Moving | None = None
+    """bottleneck's function of `amount`. It is then the only peer."""
 
     @property
     def select_list(self) -> str:
@@ -52,6 +58,12 @@ def series(name: str, function: str, rolling: pl.Expr) -> Query:
     call = f"{function}(amount) over (order by id {last_rows(1000)})"
     unordered = f"select id, {call.replace('order by id ', '')} as r0 from events"
     return Query(name, "events", [call], {"rolling": rolling}, try_streaming=True, duckdb={"unordered": unordered})
+
+
+def plain_series(name: str, function: str, width: int, moving: Moving) -> Query:
+    """One column and no key, which is all that bottleneck takes."""
+    call = f"{function}(amount) over (order by input_order {last_rows(width)})"
+    return Query(name, "events", [call], {}, mean=None, moving=moving)
 
 
 def report() -> Query:
@@ -186,7 +198,7 @@ QUERIES = [
         {"over": amount.rolling_median(101, min_samples=1).over("store", order_by="ts")},
     ),
     # Polars has no sliding distinct count.
-    Query("distinct", "events", [f"count(distinct item) over ({BY_STORE} {LAST_WEEK})"], {}, target=10, mean=None),
+    Query("distinct", "events", [f"count(distinct item) over ({BY_STORE} {LAST_WEEK})"], {}, mean=None),
     report(),
     Query(
         "flights_rank",
@@ -205,7 +217,6 @@ QUERIES = [
         "pages",
         ["row_number() over (partition by url order by ts)"],
         {"rank": ts.rank("ordinal").over("url")},
-        target=1,
         mean=None,
     ),
     Query(
@@ -213,8 +224,11 @@ QUERIES = [
         "pages",
         ["row_number() over (partition by store order by url)"],
         {"range": row_number.over("store", order_by="url")},
-        target=1,
         mean=None,
     ),
+    plain_series("plain_mean", "avg", 100, partial(bn.move_mean, window=100, min_count=1)),
+    plain_series("plain_stddev", "stddev_samp", 1000, partial(bn.move_std, window=1000, min_count=2, ddof=1)),
+    plain_series("plain_max", "max", 1000, partial(bn.move_max, window=1000, min_count=1)),
+    plain_series("plain_median", "median", 101, partial(bn.move_median, window=101, min_count=1)),
     *STATEMENTS,
 ]

@@ -1,4 +1,4 @@
-"""Races mullion against DuckDB and Polars on the same Arrow tables, and checks that their answers agree."""
+"""Races mullion against DuckDB, Polars and bottleneck on the same Arrow tables, and checks that their answers agree."""
 
 import argparse
 import multiprocessing
@@ -49,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     add("queries", nargs="*", metavar="QUERY", default=names, help=f"all by default: {', '.join(names)}")
     add("--rows", type=count, default="1e7", help="of the generated tables (default: %(default)s)")
     add("--threads", type=counts, default="1,2", help="a heat is run at each count (default: %(default)s)")
-    add("--engines", type=engine_names, default="mullion,duckdb,polars", help="(default: %(default)s)")
+    add("--engines", type=engine_names, default=",".join(ENGINES).lower(), help="(default: %(default)s)")
     add("--repeats", type=count, default="3", help="turns for each engine; the best call counts (default: %(default)s)")
     add("--flights", type=Path, metavar="FILE", help="flights-3m.parquet (default: taken from vega-datasets with npm)")
     add("--export-flights", action="store_true", help="only save the flights table for bench/run")

@@ -6,13 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import bottleneck
 import duckdb
 import polars as pl
 from heat import Outcome, Plan
 from queries import QUERIES, Query
-
-MEAN_TARGET = 4
-SPEED_UP_TARGET = 1.6
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,8 @@ class Results:
 
     @property
     def setting(self) -> str:
-        return f"{self.plan.rows:,} generated rows; DuckDB {duckdb.__version__}, Polars {pl.__version__}; {processor()}"
+        peers = f"DuckDB {duckdb.__version__}, Polars {pl.__version__}, bottleneck {bottleneck.__version__}"
+        return f"{self.plan.rows:,} generated rows; {peers}; {processor()}"
 
 
 def processor() -> str:
@@ -65,11 +64,8 @@ def line(cells: Iterable[str]) -> str:
     return "| " + " | ".join(cells) + " |"
 
 
-def judged(ratio: float | None, target: float | None) -> list[str]:
-    """The cells of a ratio and of its target."""
-    if ratio is None:
-        return ["", ""]
-    return [f"{ratio:.2f}", "" if target is None else f"{target:g}: {'met' if ratio >= target else '**missed**'}"]
+def ratio_cell(ratio: float | None) -> str:
+    return "" if ratio is None else f"{ratio:.2f}"
 
 
 def heat_table(results: Results, threads: int) -> list[str]:
@@ -79,21 +75,21 @@ def heat_table(results: Results, threads: int) -> list[str]:
     def query_line(query: Query) -> str:
         costs = [results.cost(threads, query, engine) for engine in engines]
         cells = [f"`{query.name}`", *(f"{cost:,.1f}" if cost else "" for cost in costs)]
-        cells += judged(results.ratio(threads, query), query.target)
+        cells.append(ratio_cell(results.ratio(threads, query)))
         if with_speed_up:
-            cells += judged(results.speed_up(threads, query), SPEED_UP_TARGET if threads == 2 else None)
+            cells.append(ratio_cell(results.speed_up(threads, query)))
         return line(cells)
 
-    headings = [f"{threads_label(threads)}, ns a row", *engines, "Times as fast as the faster peer", "Target"]
-    alignments = ["---", *["--:"] * len(engines), "--:", "---"]
+    headings = [f"{threads_label(threads)}, ns a row", *engines, "Times as fast as the faster peer"]
+    alignments = ["---", *["--:"] * len(engines), "--:"]
     if with_speed_up:
-        headings += ["mullion's speed-up", "Target"]
-        alignments += ["--:", "---"]
+        headings.append("mullion's speed-up")
+        alignments.append("--:")
     lines = [line(headings), line(alignments)]
     for group, queries in results.groups.items():
         lines += [query_line(query) for query in queries]
         if group and (mean := results.mean(threads, group)):
-            cells = [f"**Geometric mean of the {group}**", *[""] * len(engines), *judged(mean, MEAN_TARGET)]
+            cells = [f"**Geometric mean of the {group}**", *[""] * len(engines), ratio_cell(mean)]
             lines.append(line(cells + [""] * (len(headings) - len(cells))))
     return lines
 

@@ -16,7 +16,7 @@ void describe(Suite& suite) {
             const Figures one = suite.add({.name = name + "/1", .job = job, .group = group, .count_scratch = true});
             const Figures two = suite.add({.name = name + "/2", .job = job, .threads = 2, .group = group});
             speed.row(name, {one.ns_per_row, two.ns_per_row, one.seconds / two.seconds}, at_least(1.6));
-            memory.row(name, {one.scratch}, at_most(24));
+            memory.row(name, {one.scratch}, at_most(16));
         }
     };
     add(queries_on(Events(suite.rows())), "events");

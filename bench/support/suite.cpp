@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <iostream>
 #include <stdexcept>
@@ -73,6 +74,7 @@ Figures Suite::add(Case measured) {
         ->Unit(benchmark::kMillisecond);
     return {.seconds = {[&entry] { return entry.seconds; }},
             .ns_per_row = {[&entry] { return 1e9 * entry.seconds / entry.rows; }},
+            .busy = {[&entry] { return 1e9 * entry.busy_seconds / entry.rows; }},
             .scratch = {[&entry] { return entry.scratch_bytes / entry.rows; }}};
 }
 
@@ -83,9 +85,11 @@ void Suite::measure(Entry& entry, benchmark::State& state) {
 
     const ml::Options options{.threads = measured.threads};
     for ([[maybe_unused]] const auto iteration : state) {
+        const std::clock_t ticks = std::clock();
         const auto start = now();
         const Answer results = measured.job(options);
         const double seconds = std::chrono::duration<double>(now() - start).count();
+        entry.busy_seconds = std::fmin(entry.busy_seconds, static_cast<double>(std::clock() - ticks) / CLOCKS_PER_SEC);
         if (measured.check && std::isnan(entry.seconds)) measured.check(results);
         state.SetIterationTime(seconds);
         entry.seconds = std::fmin(entry.seconds, seconds);

@@ -63,6 +63,7 @@ struct Case {
 struct Figures {
     Figure seconds;     ///< The quickest call.
     Figure ns_per_row;  ///< The same for each row.
+    Figure busy;        ///< The least processor time of a call, on all threads together, in ns a row.
     Figure scratch;     ///< The most bytes held at once less those of the results, for each row.
 };
 
@@ -86,6 +87,7 @@ private:
     struct Entry {
         Case measured;
         double seconds = std::numeric_limits<double>::quiet_NaN();
+        double busy_seconds = std::numeric_limits<double>::quiet_NaN();
         double rows = std::numeric_limits<double>::quiet_NaN();
         double scratch_bytes = std::numeric_limits<double>::quiet_NaN();
     };
