@@ -63,7 +63,6 @@ private:
         mark_complete({this->filter_, &std::get<I>(this->sources_)...}, batch, counted.data());
         [&](const Cells*... cells) {
             for (std::size_t i = 0; i < batch.count; ++i) {
-                detail::prefetch(totals + numbers[std::min(i + 24, batch.count - 1)]);
                 if (counted[i] != 0) add(totals[numbers[i]], this->aggregate_.lift(cells[i]...), 1);
             }
         }(std::get<I>(this->sources_).view(batch, Uninitialised<Cells, batch_rows>().data())...);

@@ -33,10 +33,10 @@ inline std::size_t overlapping_run(const Row* begins, const Row* ends, std::size
 }
 
 /// Whether the ranges are so short on average that it is quickest to fold each from scratch.
-inline bool mostly_short(const Row* begins, const Row* ends, std::size_t count) {
+MULLION_NOINLINE inline bool mostly_short(const Row* begins, const Row* ends, std::size_t count) {
     constexpr std::size_t most_rows = 5;
     std::size_t total = 0;
-    for (std::size_t i = 0; i < count && total <= most_rows * count; ++i) total += ends[i] - begins[i];
+    in_lanes(count, [&](std::size_t i) { total += ends[i] - begins[i]; });
     return total <= most_rows * count;
 }
 
@@ -118,11 +118,18 @@ private:
 
         State suffix = suffixes[dropped] = fold(first + dropped, pivot);
         State prefix = added > 0 ? prefixes[1] = lifted(pivot) : suffix;
-        for (std::size_t i = 1; i <= dropped || i < added; ++i) {
-            if (i <= dropped)
-                suffixes[dropped - i] = suffix = detail::prepended(aggregate_, lifted(first + dropped - i), suffix);
-            if (i < added) prefixes[i + 1] = prefix = aggregate_.combine(prefix, lifted(pivot + i));
-        }
+        const auto back = [&](std::size_t i) {
+            suffixes[dropped - i] = suffix = detail::prepended(aggregate_, lifted(first + dropped - i), suffix);
+        };
+        const auto forth = [&](std::size_t i) {
+            prefixes[i + 1] = prefix = aggregate_.combine(prefix, lifted(pivot + i));
+        };
+        // Side by side as far as both go, so that neither waits for the other.
+        const std::size_t both = std::max<std::size_t>(std::min(dropped + 1, added), 1);
+        for (std::size_t i = 1; i < both; ++i) back(i), forth(i);
+        for (std::size_t i = both; i <= dropped; ++i) back(i);
+        for (std::size_t i = both; i < added; ++i) forth(i);
+
         std::size_t i = 0;
         for (; i < rows && ends[i] == pivot; ++i) out[i] = suffixes[begins[i] - first];
         for (; i < rows; ++i) out[i] = aggregate_.combine(suffixes[begins[i] - first], prefixes[ends[i] - pivot]);

@@ -29,6 +29,11 @@ public:
         const auto cell = [this, validity = validity_](std::size_t row) {
             return validity[row] ? decode_(row) : Cell{};
         };
+        if (rows.list == nullptr && validity_.bits == nullptr) {
+            const Decode decode = decode_;  // Which no store to `out` can seem to change.
+            for (std::size_t i = 0; i < rows.count; ++i) out[i] = decode(rows.first + i);
+            return;
+        }
         if (rows.list == nullptr) {
             for (std::size_t i = 0; i < rows.count; ++i) out[i] = cell(rows.first + i);
             return;

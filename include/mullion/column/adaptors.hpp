@@ -28,6 +28,8 @@ public:
         return {rule_.bits(), rule_.offset};
     }
 
+    void first_element() const = delete;  // The same values may have other nulls.
+
     void for_each_store(auto&& visit) const {
         Inner::for_each_store(visit);
         rule_.for_each_store(visit);

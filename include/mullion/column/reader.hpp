@@ -48,6 +48,13 @@ concept MayViewTemporary =
     !std::same_as<Projection, std::identity> && std::is_class_v<Row> && std::move_constructible<Row> &&
     !SelfContained<ValueIn<std::invoke_result_t<const Projection&, Row>>> && std::invocable<const Projection&, Row&>;
 
+/// Whether `Projection` points to a data member that lies inside `Struct` itself, and not behind a pointer.
+template <class Projection, class Struct>
+inline constexpr bool is_member_of = false;
+template <class Member, class Class, class Struct>
+inline constexpr bool is_member_of<Member Class::*, Struct> =
+    !std::is_function_v<Member> && std::is_base_of_v<Class, Struct>;
+
 /// Reads a held range, or one field of each of its elements.
 template <class Holder, class Projection = std::identity>
 class RangeReader : public ReaderBase {
@@ -93,6 +100,14 @@ public:
         requires whole && std::ranges::contiguous_range<Range&> && std::same_as<Element, Value>
     {
         return std::ranges::data(*holder_);
+    }
+
+    /// With the reader's type, this tells an array, or one member of an array of structs, from every other.
+    [[nodiscard]] const void* first_element() const
+        requires in_place && std::ranges::contiguous_range<Range&> &&
+                 (whole || is_member_of<Projection, std::remove_cvref_t<Reference>>)
+    {
+        return std::addressof(slot(0));
     }
 
     void for_each_store(auto&& visit) const { visit(*holder_); }

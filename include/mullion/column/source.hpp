@@ -88,6 +88,14 @@ inline void clear_by_bitmap(const std::uint8_t* bits, std::size_t offset, Rows r
     for (; i < rows.count; ++i) clear(i, rows.first + i);
 }
 
+/// Each call has sources of its own. Those with equal identities give the same cells and nulls, and are read once.
+struct Identity {
+    const void* address;
+    const void* kind = nullptr;
+
+    bool operator==(const Identity&) const = default;
+};
+
 /// Which rows of a column have a value. Safe to use from several threads at once.
 class Presence {
 public:
@@ -95,6 +103,8 @@ public:
 
     /// False if no row is null.
     [[nodiscard]] virtual bool nullable() const = 0;
+
+    [[nodiscard]] virtual Identity identity() const { return {this}; }
 
     /// Whether each row's value is its own number, so that the rows stand in its order without a look.
     [[nodiscard]] virtual bool numbers_rows() const { return false; }
@@ -170,6 +180,15 @@ public:
 
     [[nodiscard]] std::size_t size() const override { return size_; }
     [[nodiscard]] bool nullable() const override { return R::nullable; }
+
+    [[nodiscard]] Identity identity() const override {
+        if constexpr (requires { reader_.first_element(); }) {
+            static char kind = 0;
+            if (size_ > 0) return {reader_.first_element(), &kind};
+        }
+        return {this};
+    }
+
     [[nodiscard]] bool numbers_rows() const override {
         return requires { R::numbers_rows; };
     }

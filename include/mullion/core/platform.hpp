@@ -1,4 +1,4 @@
-// Every builtin and system call the library uses, each with a standard twin that MULLION_PORTABLE selects.
+// The builtins and system calls that the library uses, each with a standard twin that MULLION_PORTABLE selects.
 #pragma once
 
 #include <mullion/core/config.hpp>

@@ -18,6 +18,7 @@ namespace mullion::detail {
 /// Text in two words. Up to 15 bytes are all there, with their count in the top byte; longer text is its hash.
 struct Token {
     static constexpr std::size_t longest_whole = 15;
+    static constexpr std::uint64_t odd = 0x9e37'79b9'7f4a'7c15;
 
     std::uint64_t head;
     std::uint64_t tail;
@@ -41,11 +42,23 @@ struct Token {
             });
             take(4, 7, ends(std::uint32_t{}));
             take(2, 3, ends(std::uint16_t{}));
-            take(0, 1, [](const char* at, std::uint64_t size) { return Token{size == 1 ? load<std::uint8_t>(at) : 0, size << 56}; });
+            take(0, 1, [](const char* at, std::uint64_t size) {
+                return Token{size == 1 ? load<std::uint8_t>(at) : 0, size << 56};
+            });
             take(longest_whole + 1, std::string_view::npos, [](const char* at, std::size_t size) {
                 return Token{hash_long({at, size}), size | std::uint64_t{1} << 63};
             });
         }
+    }
+
+    /// A different word for each text, for one that is at least as long as `Half` and less than twice.
+    template <class Half>
+    static MULLION_INLINE std::uint64_t in_one_word(const char* at, std::size_t size) {
+        const std::uint64_t last = load<Half>(at + size - sizeof(Half));
+        // The halves share a byte, whose second copy makes way for the size.
+        const std::uint64_t shared =
+            std::endian::native == std::endian::little ? 0xff : 0xffU << (8 * sizeof(Half) - 8);
+        return load<Half>(at) << 32 | (last & ~shared) | (0x0101'0101 * size & shared);
     }
 
     [[nodiscard]] bool is_long() const { return tail >> 63 != 0; }
@@ -60,7 +73,6 @@ struct Token {
     }
 
 private:
-    static constexpr std::uint64_t odd = 0x9e37'79b9'7f4a'7c15;
     static constexpr std::uint64_t other_odd = 0xbf58'476d'1ce4'e5b9;
 
     template <class Word>
@@ -88,13 +100,18 @@ private:
 /// Open addressing. Long text must outlive the dictionary.
 class Dictionary {
 public:
-    explicit Dictionary(Memory* memory) : slots_(memory), tokens_(memory), long_texts_(memory) {}
+    explicit Dictionary(Memory* memory) : slots_(memory), tokens_(memory), long_texts_(memory), recent_(memory) {}
 
     [[nodiscard]] std::size_t size() const { return tokens_.size(); }
 
     /// Writes the numbers of at most `batch_rows` texts, giving each new one the next number.
     MULLION_NOINLINE void number(const std::string_view* texts, std::size_t count, Row* out) {
         make_room(size() + count);
+        const std::size_t done = size() <= recent_size / 4 && count == batch_rows ? number_short(texts, count, out) : 0;
+        texts += done;
+        count -= done;
+        out += done;
+
         const std::size_t mask = slots_.size() - 1;
         const Row* slots = slots_.data();
         const Token* known = tokens_.data();
@@ -103,7 +120,8 @@ public:
         Token::of(texts, count, tokens.data());
         MULLION_UNROLL
         for (std::size_t i = 0; i < count; ++i) out[i] = slots[tokens[i].hash() & mask];
-        for (std::size_t i = 0; slots_.size() > cached_slots && i < count; ++i) prefetch_far(known, out[i] * sizeof(Token));
+        for (std::size_t i = 0; slots_.size() > cached_slots && i < count; ++i)
+            prefetch_far(known, out[i] * sizeof(Token));
         for (std::size_t i = 0; i < count; ++i) {
             if (out[i] == vacant || !(known[out[i]] == tokens[i]) || tokens[i].is_long()) [[unlikely]]
                 out[i] = probe(tokens[i], texts[i]);
@@ -123,6 +141,41 @@ public:
 private:
     static constexpr Row vacant = ~Row{0};
     static constexpr std::size_t cached_slots = 65536;
+
+    static constexpr int recent_bits = 12;
+    static constexpr std::size_t recent_size = std::size_t{1} << recent_bits;
+
+    /// A text of up to seven bytes and its length are one word, which is never 0.
+    struct Recent {
+        std::uint64_t word;
+        Row number;
+    };
+
+    /// Numbers texts for as long as they have the first one's length, up to seven bytes, and returns how many. Codes
+    /// and symbols are few and short, so one look in a small table of those met before usually settles it.
+    MULLION_NOINLINE std::size_t number_short(const std::string_view* texts, std::size_t count, Row* out) {
+        const std::size_t length = texts[0].size();
+        if (length < 2 || length > 7) return 0;
+        if (recent_.empty()) recent_ = Buffer<Recent>(recent_size, Recent{0, 0}, recent_.memory());
+        const auto number = [&, table = recent_.data()]<class Half>(Half) {
+            std::size_t i = 0;
+            for (; i < count && texts[i].size() == length; ++i) {
+                const std::uint64_t word = Token::in_one_word<Half>(texts[i].data(), length);
+                Recent& recent = table[word * Token::odd >> (64 - recent_bits)];
+                if (recent.word != word) [[unlikely]]
+                    recent = {word, probe(texts[i])};
+                out[i] = recent.number;
+            }
+            return i;
+        };
+        return length < 4 ? number(std::uint16_t{}) : number(std::uint32_t{});
+    }
+
+    MULLION_NOINLINE Row probe(std::string_view text) {
+        Token token{};
+        Token::of(&text, 1, &token);
+        return probe(token, text);
+    }
 
     /// `text` is read only if it is long.
     MULLION_NOINLINE Row probe(Token token, std::string_view text) {
@@ -154,6 +207,7 @@ private:
     Buffer<Row> slots_;
     Buffer<Token> tokens_;
     Buffer<std::string_view> long_texts_;  ///< By number, up to the last long one.
+    Buffer<Recent> recent_;
 };
 
 }  // namespace mullion::detail

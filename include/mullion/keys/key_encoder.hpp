@@ -30,16 +30,24 @@ public:
     /// For `rows` alone, which it reads to find the ranges.
     KeyEncoder(Context& context, WindowKeys keys, std::size_t size, Rows rows)
         : columns_(context.scratch()), fields_(context.scratch()) {
-        columns_.reserve(keys.partition.size() + keys.order.size());
-        fields_.reserve(3 * (keys.partition.size() + keys.order.size()));
-        for (const Key* key : keys.partition) add_key(context, {key, key->codes(context, size, false)}, rows, true);
-        for (const Key* key : keys.order) add_key(context, {key, key->codes(context, size, true)}, rows, false);
+        add_keys(context, keys, size, rows);
+    }
+
+    /// Puts `keys` after those that it has.
+    MULLION_NOINLINE void add_keys(Context& context, WindowKeys keys, std::size_t size, Rows rows) {
+        const std::size_t first = columns_.size();
+        columns_.reserve(first + keys.partition.size() + keys.order.size());
+        fields_.reserve(3 * (first + keys.partition.size() + keys.order.size()));
+        for (const Key* key : keys.partition) columns_.push_back(KeyColumn{key, key->codes(context, size, false)});
+        for (const Key* key : keys.order) columns_.push_back(KeyColumn{key, key->codes(context, size, true)});
+        const Buffer<Survey> surveys = survey(context, first, rows);
+        for (std::size_t i = 0; first + i < columns_.size(); ++i)
+            add_key(first + i, surveys[i], i < keys.partition.size());
     }
 
     [[nodiscard]] KeyDecoder decoder() const { return decoder_; }
 
-    /// No first word is above this.
-    [[nodiscard]] Word highest() const {
+    [[nodiscard]] Word highest() const override {
         Word word = 0;
         for (const Field& field : fields_) {
             if (field.word == 0) word = append(word, field.width) | field.highest;
@@ -116,51 +124,50 @@ private:
     struct Survey {
         Extent extent;
         bool has_nulls = false;
+
+        void add(const Survey& other) {
+            extent.add(other.extent);
+            has_nulls |= other.has_nulls;
+        }
     };
 
     static Word mask(int width) { return ~Word{0} >> (64 - width); }
     static Word append(Word word, int width) { return word << (width - 1) << 1; }
 
-    static Survey survey(const KeyColumn& column, Rows rows) {
-        Survey found;
-        std::array<Word, batch_rows> values;
-        std::array<std::uint8_t, batch_rows> valid;
-        for (std::size_t at = 0; at < rows.count; at += batch_rows) {
-            const Rows batch = rows.part(at, batch_rows);
-            std::size_t count = batch.count;
-            WordsView ordinals = column.view(batch, false, values.data());
-            if (column.key->presence.nullable()) {
-                column.key->presence.mark_values(batch, valid.data());
-                count = 0;
-                for (std::size_t i = 0; i < batch.count; count += valid[i++]) values[count] = ordinals[i];
-                ordinals = {values.data()};
-                found.has_nulls |= count < batch.count;
+    /// Reads the keys from number `first` a batch at a time, all together, since they may be fields of the same
+    /// structs.
+    MULLION_NOINLINE Buffer<Survey> survey(Context& context, std::size_t first, Rows rows) const {
+        const std::size_t keys = columns_.size() - first;
+        const std::size_t shares = context.threads_for(rows.count);
+        Buffer<Survey> found(shares * keys, Survey(), context.scratch());
+        context.for_each_task(shares, rows.count, [&](Context&, std::size_t i) {
+            const Interval share = share_of(rows.count, shares, i);
+            for (std::size_t at = share.first; at < share.last; at += batch_rows) {
+                const Rows batch = rows.part(at, std::min(batch_rows, share.last - at));
+                for (std::size_t key = 0; key < keys; ++key)
+                    found[i * keys + key].add(survey(columns_[first + key], batch));
             }
-            found.extent.add(extent_of(ordinals, count));
-        }
+        });
+        for (std::size_t i = found.size(); i-- > keys;) found[i - keys].add(found[i]);
         return found;
     }
 
-    void add_key(Context& context, KeyColumn added, Rows rows, bool partitions) {
-        const Key& key = *added.key;
-        columns_.push_back(std::move(added));
-        const std::size_t index = columns_.size() - 1;
-        KeyColumn& column = columns_[index];
+    static Survey survey(const KeyColumn& column, Rows batch) {
+        const bool nullable = column.key->presence.nullable();
+        if (column.codes.count > 0 && !nullable) return {{0, column.codes.count - 1, ~Word{0}, 0}};
+        std::array<Word, batch_rows> values;
+        const WordsView ordinals = column.view(batch, false, values.data());
+        if (!nullable) return {extent_of(ordinals, batch.count)};
+        std::array<std::uint8_t, batch_rows> valid;
+        column.key->presence.mark_values(batch, valid.data());
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < batch.count; count += valid[i++]) values[count] = ordinals[i];
+        return {extent_of({values.data()}, count), count < batch.count};
+    }
 
-        Survey all;
-        if (column.codes.count > 0 && !key.presence.nullable()) {
-            all.extent = {0, column.codes.count - 1, ~Word{0}, 0};
-        } else {
-            Buffer<Survey> shares(context.threads_for(rows.count), context.scratch());
-            context.for_each_task(shares.size(), rows.count, [&](Context&, std::size_t i) {
-                const Interval share = share_of(rows.count, shares.size(), i);
-                shares[i] = survey(column, rows.part(share.first, share.size()));
-            });
-            for (const Survey& share : shares) {
-                all.extent.add(share.extent);
-                all.has_nulls |= share.has_nulls;
-            }
-        }
+    void add_key(std::size_t index, const Survey& all, bool partitions) {
+        KeyColumn& column = columns_[index];
+        const Key& key = *column.key;
         column.has_nulls = all.has_nulls;
         column.under_nulls = all.extent.low;
 

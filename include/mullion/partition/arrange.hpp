@@ -58,32 +58,37 @@ inline bool needs_sorting(Context& context, WindowKeys keys, std::size_t size) {
 }
 
 /// The words that put a window's rows in order.
-struct WindowWords {
-    const bool presorted;
-    const bool has_order_keys;
-    KeyEncoder encoder;
-
-    /// Rows that arrive in time order only need to be told apart by partition, unless their peers are needed too.
+class WindowWords {
+public:
+    /// Rows that arrive in time order only need to be told apart by partition. If their peers are needed too, the order
+    /// keys still go in the words, unless the partitions are so few that no word is kept.
     MULLION_COLD WindowWords(Context& context, WindowKeys keys, std::size_t size, bool needs_peers)
-        : presorted(context.tuning.shortcuts && !keys.partition.empty() && !keys.order.empty() &&
-                    in_order(context, {{}, keys.order}, size)),
-          has_order_keys(!presorted || (needs_peers && all_have_ordinals(keys.order))),
-          encoder(context, {keys.partition, has_order_keys ? keys.order : KeyList()}, size) {
-        encoder.presorted = presorted;
+        : presorted_(context.tuning.shortcuts && !keys.partition.empty() && !keys.order.empty() &&
+                     in_order(context, {{}, keys.order}, size)),
+          encoder_(context, {keys.partition, presorted_ ? KeyList() : keys.order}, size),
+          has_order_keys_(!presorted_) {
+        encoder_.presorted = presorted_;
+        const auto has_ordinals = [](const Key* key) { return key->has_ordinals; };
+        if (!presorted_ || !needs_peers || !std::all_of(keys.order.begin(), keys.order.end(), has_ordinals)) return;
+        if (keys.order.size() == 1 && !fits_cache(context, size) && Splitter::is_few(context, encoder_.highest(), size))
+            return;
+        encoder_.add_keys(context, {{}, keys.order}, size, Rows::run(0, size));
+        has_order_keys_ = true;
     }
+
+    [[nodiscard]] const KeyEncoder& encoder() const { return encoder_; }
+    [[nodiscard]] bool has_order_keys() const { return has_order_keys_; }
 
 private:
-    static bool all_have_ordinals(KeyList keys) {
-        bool all = true;
-        for (const Key* key : keys) all = all && key->has_ordinals;
-        return all;
-    }
+    bool presorted_;
+    KeyEncoder encoder_;
+    bool has_order_keys_;
 };
 
 MULLION_ENTRY Layout arrange(Context& context, WindowKeys keys, std::size_t size, bool needs_peers, Memory* memory) {
     if (!needs_sorting(context, keys, size)) return {size, {}, false};
     const WindowWords words(context, keys, size, needs_peers);
-    return {size, sort_places(context, words.encoder, size, memory), words.has_order_keys};
+    return {size, sort_places(context, words.encoder(), size, memory), words.has_order_keys()};
 }
 
 MULLION_ENTRY std::shared_ptr<Arrangement> make_arrangement(Context& context, WindowKeys keys, std::size_t size) {

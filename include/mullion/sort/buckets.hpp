@@ -33,7 +33,9 @@ public:
         }
         context.for_each_share(tiles.count(), size, [&](Context& worker, Interval share) { fill(worker, share); });
         add_up_runs();
-        upcoming[0] = lanes_[0] + tiles.rows_each / count() * sizeof(Word);  // About where the next bucket's runs are.
+        if (kept_words() > 0)
+            upcoming[0] =
+                lanes_[0] + tiles.rows_each / count() * sizeof(Word);  // About where the next bucket's runs are.
     }
 
     const Splitter splitter;
@@ -62,10 +64,10 @@ public:
                 if (out + length + 8 <= end) {
                     // Whole cache lines, whose excess the next run overwrites.
                     for (std::size_t i = 0; i < length; i += 8) {
-                        prefetch_far(words, (first + i) * sizeof(Word));
+                        if (words != nullptr) prefetch_far(words, (first + i) * sizeof(Word));
                         in_whole_lanes<8>(8, [=](std::size_t j) { out[i + j] = first + static_cast<Row>(i + j); });
                     }
-                    prefetch_far(words, (first + length) * sizeof(Word));
+                    if (words != nullptr) prefetch_far(words, (first + length) * sizeof(Word));
                 } else {
                     for (Row i = 0; i < length; ++i) out[i] = first + i;
                 }
@@ -94,7 +96,9 @@ private:
     }
 
     /// Later words only break ties, and are rarely asked for.
-    [[nodiscard]] std::size_t kept_words() const { return std::min(word_count, lanes_.size()); }
+    [[nodiscard]] std::size_t kept_words() const {
+        return splitter.by_whole_words() ? 0 : std::min(word_count, lanes_.size());
+    }
 
     MULLION_NOINLINE void fill(Context& worker, Interval share) {
         Buffer<Word> words(tiles.rows_each, worker.scratch());
@@ -118,7 +122,9 @@ private:
             const BucketId* id = ids.data();
             in_eights(
                 rows.count,
-                [lane = lanes_[0] + tile.first * sizeof(Word)](std::size_t i) { prefetch_far(lane, i * sizeof(Word)); },
+                [lane = lanes_[0], tile](std::size_t i) {
+                    if (lane != nullptr) prefetch_far(lane, (tile.first + i) * sizeof(Word));
+                },
                 [=](std::size_t i) { origins[next[id[i]]++] = static_cast<std::uint16_t>(i); });
             for (std::size_t word = 0; word < kept_words(); ++word) {
                 if (word > 0) keys_.encode_all(word, rows, words.data());

@@ -93,7 +93,9 @@ MULLION_NOINLINE inline Word* sort_cached(Word* words, Word* spare, Row* rows, s
     if (extent.varying() == 0) return words;
 
     const int needed = static_cast<int>(std::bit_width(extent.high - extent.low)) - std::countr_zero(extent.varying());
-    const int bits = std::min({needed, static_cast<int>(std::bit_width(count)) + 6, 2 * widest_digit});
+    // A little more work on the counts is worth it where it leaves no ties at all.
+    const int enough = static_cast<int>(std::bit_width(count)) + 6;
+    const int bits = std::min(needed <= enough + 3 ? needed : enough, 2 * widest_digit);
     const int drop = static_cast<int>(std::bit_width(extent.high - extent.low)) - bits;
     const auto leading = [low = extent.low, drop](Word word) { return static_cast<Row>((word - low) >> drop); };
 

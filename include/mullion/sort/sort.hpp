@@ -11,6 +11,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
 namespace mullion::detail {
@@ -106,6 +107,8 @@ MULLION_NOINLINE inline void sort_buckets(Context& context, const Buckets& bucke
         if (own(bucket).size() == 0) return;
         Row* list = places + own(bucket).first;
         buckets.list_places(bucket, list);
+        if (buckets.splitter.by_whole_words())
+            return void(std::memset(marks + own(bucket).first, tied, own(bucket).size()));
         ListSort(worker, buckets, list, marks + own(bucket).first).sort(Rows::listed(list, own(bucket).size()));
     };
 

@@ -43,6 +43,9 @@ public:
     /// The bits of a word in which a difference means another partition. They are its leading ones.
     [[nodiscard]] virtual Word partition_bits(std::size_t /*word*/) const { return 0; }
 
+    /// No first word is above this.
+    [[nodiscard]] virtual Word highest() const { return ~Word{0}; }
+
     /// `encode`, for any number of rows.
     void encode_all(std::size_t word, Rows rows, Word* out) const {
         for (std::size_t i = 0; i < rows.count; i += batch_rows) encode(word, rows.part(i, batch_rows), out + i);

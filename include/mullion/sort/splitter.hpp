@@ -30,6 +30,10 @@ public:
           bands_(context.scratch()),
           slicings_(context.scratch()),
           starts_partition_(context.scratch()) {
+        if (keys.word_count == 1 && is_few(context, keys.highest(), size)) {
+            for (Word word = 0; word <= keys.highest(); ++word) open_bucket(word);
+            return;
+        }
         const std::size_t count =
             std::clamp<std::size_t>(size / context.tuning.bucket_rows, 4, most_buckets) * samples_per_bucket;
         Buffer<Row> rows(count, context.scratch());
@@ -48,6 +52,14 @@ public:
         assign_buckets(sample, sample + count);
     }
 
+    /// Whether the words up to `highest` are so few among `size` rows that each has a bucket to itself.
+    static bool is_few(const Context& context, Word highest, std::size_t size) {
+        return highest < std::min(most_buckets, 4 * size / context.tuning.bucket_rows);
+    }
+
+    /// Whether each bucket is one word, and so needs no sorting.
+    [[nodiscard]] bool by_whole_words() const { return bands_.empty(); }
+
     [[nodiscard]] std::size_t buckets() const { return starts_partition_.size(); }
 
     /// Whether no partition has rows both in this bucket and in an earlier one.
@@ -55,19 +67,12 @@ public:
 
     /// Writes the bucket of each word and counts it in `sizes`.
     void classify(const Word* words, std::size_t count, BucketId* out, Row* sizes) const {
-        with_wide_vectors([=, low = low_, shift = shift_, range = high_ - low_, bands = bands_.data(), slicings = slicings_.data()] {
-            MULLION_UNROLL
-            for (std::size_t i = 0; i < count; ++i) {
-                const Word word = words[i];
-                Word distance = word - low;
-                if (distance > range) [[unlikely]]
-                    distance = nearest_end(word < low, range);
-                std::size_t bucket = bands[distance >> shift];
-                if (bucket >= crowded) bucket = slicings[bucket - crowded].bucket_of(word);
-                out[i] = static_cast<BucketId>(bucket);
-            }
-        });
-        // Apart, or each load above would wait to learn which count the row before it changes.
+        if (by_whole_words()) {
+            vectorised(count, [=](std::size_t i) { out[i] = static_cast<BucketId>(words[i]); });
+        } else {
+            look_up(words, count, out);
+        }
+        // Apart, or each row's loads would wait to learn which count the row before it changes.
         MULLION_UNROLL
         for (std::size_t i = 0; i < count; ++i) ++sizes[out[i]];
     }
@@ -89,6 +94,22 @@ private:
             return first_bucket + std::min<Word>((std::max(word, low) - low) >> shift, last_slice);
         }
     };
+
+    void look_up(const Word* words, std::size_t count, BucketId* out) const {
+        with_wide_vectors(
+            [=, low = low_, shift = shift_, range = high_ - low_, bands = bands_.data(), slicings = slicings_.data()] {
+                MULLION_UNROLL
+                for (std::size_t i = 0; i < count; ++i) {
+                    const Word word = words[i];
+                    Word distance = word - low;
+                    if (distance > range) [[unlikely]]
+                        distance = nearest_end(word < low, range);
+                    std::size_t bucket = bands[distance >> shift];
+                    if (bucket >= crowded) bucket = slicings[bucket - crowded].bucket_of(word);
+                    out[i] = static_cast<BucketId>(bucket);
+                }
+            });
+    }
 
     /// For a word beyond the sample. As a call it stays a branch, which is cheaper for all other words than a choice.
     static MULLION_COLD Word nearest_end(bool below, Word range) { return below ? 0 : range; }

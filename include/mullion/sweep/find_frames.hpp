@@ -85,13 +85,35 @@ MULLION_ENTRY void FrameFinder::cut_holes(Interval block, Frames& frames) const 
     }
 }
 
+MULLION_NOINLINE MULLION_ENTRY FrameFinder::FrameFinder(Slab& slab, const FrameRule& rule) : slab_(slab), rule_(rule) {
+    for (const BoundRule* bound : {&rule.start, &rule.end}) {
+        if (rule.unit == Unit::range && bound->has_offset()) {
+            key_ = &slab.order_values();
+        } else if (rule.unit_of(*bound) != Unit::rows &&
+                   (bound->has_offset() || bound->kind == BoundKind::current_row)) {
+            peers_ = &slab.peers();
+        }
+    }
+    if (rule.exclude == Exclude::group || rule.exclude == Exclude::ties) peers_ = &slab.peers();
+    if (key_ == nullptr) return;
+    shared_ = slab.shared_edges(rule, [&](Row* edges) {
+        find_edges(rule.start, false, slab.output, edges, slab.context.scratch());
+        find_edges(rule.end, true, slab.output, edges + slab.output.size(), slab.context.scratch());
+    });
+}
+
 MULLION_NOINLINE MULLION_ENTRY Frames FrameFinder::find(Interval block, const Selection& selection,
                                                         Memory* memory) const {
     Frames frames(block.size(), rule_.exclude == Exclude::no_others ? 1 : 3, memory);
     Row* begins = frames.begins(0);
     Row* ends = frames.ends(frames.ranges() - 1);
-    find_edges(rule_.start, false, block, begins, memory);
-    find_edges(rule_.end, true, block, ends, memory);
+    if (const Interval all = slab_.output; shared_ != nullptr && block.first >= all.first && block.last <= all.last) {
+        std::copy_n(shared_ + (block.first - all.first), block.size(), begins);
+        std::copy_n(shared_ + all.size() + (block.first - all.first), block.size(), ends);
+    } else {
+        find_edges(rule_.start, false, block, begins, memory);
+        find_edges(rule_.end, true, block, ends, memory);
+    }
     if (rule_.start.kind >= BoundKind::current_row || rule_.end.kind <= BoundKind::preceding || rule_.start.exclusive ||
         rule_.end.exclusive) {
         vectorised(block.size(), [=](std::size_t i) { ends[i] = std::max(begins[i], ends[i]); });

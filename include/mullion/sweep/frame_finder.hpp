@@ -65,17 +65,8 @@ struct FixedFrame {
 
 class FrameFinder {
 public:
-    MULLION_NOINLINE FrameFinder(Slab& slab, const FrameRule& rule) : slab_(slab), rule_(rule) {
-        for (const BoundRule* bound : {&rule.start, &rule.end}) {
-            if (rule.unit == Unit::range && bound->has_offset()) {
-                key_ = &slab.order_values();
-            } else if (rule.unit_of(*bound) != Unit::rows &&
-                       (bound->has_offset() || bound->kind == BoundKind::current_row)) {
-                peers_ = &slab.peers();
-            }
-        }
-        if (rule.exclude == Exclude::group || rule.exclude == Exclude::ties) peers_ = &slab.peers();
-    }
+    /// Made outside any block, since it may read for the whole slab.
+    FrameFinder(Slab& slab, const FrameRule& rule);
 
     [[nodiscard]] Motion motion() const {
         if (rule_.arbitrary() || slab_.context.tuning.arbitrary_frames) return Motion::arbitrary;
@@ -108,6 +99,7 @@ private:
     const FrameRule& rule_;
     const Peers* peers_ = nullptr;
     const OrderValues* key_ = nullptr;
+    const Row* shared_ = nullptr;  ///< See `Slab::shared_edges`.
 };
 
 }  // namespace mullion::detail

@@ -19,6 +19,8 @@ struct Distance {
     bool fraction = false;
     double real = 0;
 
+    bool operator==(const Distance&) const = default;
+
     /// `count * numerator / denominator` exactly, as when an offset's unit is not the key's. Nothing if `count` is
     /// negative or NaN.
     template <Number T>
@@ -96,6 +98,13 @@ struct BoundRule {
     bool this_row = false;
     Distance rest = {};  ///< Ticks to go on by after a calendar offset, as the hours of 1 day and 2 hours.
 
+    /// False for a calendar offset, since zones cannot be compared.
+    [[nodiscard]] bool same_as(const BoundRule& other) const {
+        return kind == other.kind && offset == other.offset && offsets == other.offsets &&
+               exclusive == other.exclusive && this_row == other.this_row && ticks_per_day == 0 &&
+               other.ticks_per_day == 0;
+    }
+
     [[nodiscard]] bool has_offset() const { return kind == BoundKind::preceding || kind == BoundKind::following; }
 };
 
@@ -114,6 +123,10 @@ struct FrameRule {
 
     /// The unit in which `bound`, the start or the end, is counted.
     [[nodiscard]] Unit unit_of(const BoundRule& bound) const { return bound.this_row ? Unit::rows : unit; }
+
+    [[nodiscard]] bool same_edges(const FrameRule& other) const {
+        return unit == other.unit && start.same_as(other.start) && end.same_as(other.end);
+    }
 
     /// Whether the edges may jump about from one row to the next.
     [[nodiscard]] bool arbitrary() const { return start.offsets != nullptr || end.offsets != nullptr; }

@@ -46,25 +46,39 @@ public:
     };
 
     /// Lists what `functions` read. No lane has cells yet.
-    MULLION_NOINLINE Lanes(Context& context, WindowKeys keys, Functions functions)
-        : order_values(keys.order), functions_(functions), lanes_(context.scratch()), lent_(context.scratch()) {
+    MULLION_NOINLINE Lanes(Context& context, WindowKeys keys, Functions functions, bool sort_leaves_peers)
+        : order_values(keys.order),
+          peers_by_values(sort_leaves_peers && keys.order.size() == 1 && keys.order[0]->has_ordinals),
+          functions_(functions),
+          lanes_(context.scratch()),
+          lent_(context.scratch()) {
         std::size_t most = 2;
         for (const Function* function : functions) most += function->payload.inputs().size();
         lanes_.reserve(most);
         for (std::size_t step = 0; step < functions.size(); ++step) {
             const Payload& payload = functions[step]->payload;
             for (const Input& input : payload.inputs()) add(input, step);
-            if (!payload.order_values || keys.order.empty()) continue;
+            if (keys.order.empty() || !(payload.order_values || (payload.peers && peers_by_values))) continue;
             add(Input::cells_of(order_values), step);
             if (keys.order[0]->presence.nullable()) add(Input::flags_of(keys.order[0]->presence), step);
         }
     }
 
     const RisingOrdinals order_values;
+    /// Whether peers are told by the order values, since the sort has not marked them.
+    const bool peers_by_values;
 
     [[nodiscard]] MULLION_NOINLINE const Lane* find(const Input& input) const {
         for (const Lane& lane : lanes_) {
             if (lane.input.same_as(input)) return &lane;
+        }
+        return nullptr;
+    }
+
+    /// The frame of one of the next few functions after number `step`, if it has the same edges as `frame`.
+    [[nodiscard]] const FrameRule* same_frame_after(std::size_t step, const FrameRule& frame) const {
+        for (std::size_t later = step + 1; later < std::min(functions_.size(), step + 16); ++later) {
+            if (functions_[later]->reach.same_edges(frame)) return &functions_[later]->reach;
         }
         return nullptr;
     }
@@ -84,7 +98,7 @@ public:
             lane->decoder = decoder;
             return lane->cells;
         }
-        Lane words{{nullptr, sizeof(Word), nullptr, nullptr}, 0};
+        Lane words{{nullptr, {}, sizeof(Word), nullptr, nullptr}, 0};
         borrow(words);
         return words.cells;
     }
@@ -92,20 +106,22 @@ public:
     /// Whether the sweep reads the first sort word.
     [[nodiscard]] bool reads_words() { return order_lane() != nullptr && order_lane()->decoder; }
 
-    /// Puts each column in its lane, a tile at a time. `words` is the lane of the first sort word.
+    /// Puts the columns in their lanes, all of one tile at a time. `words` is the lane of the first sort word.
     MULLION_COLD void fill(Context& context, const Tiles& tiles, std::byte* words) {
         for (Lane& lane : lanes_) {
-            if (lane.decoder) {
-                lane.cells = words;
-                continue;
-            }
-            if (lane.cells == nullptr) {
-                lane.room = CellRoom(tiles.origins.size() * lane.input.bytes(), context.scratch());
-                lane.cells = lane.room.data();
-            }
-            context.for_each_share(tiles.count(), tiles.origins.size(),
-                                   [&](Context& worker, Interval share) { fill(worker, lane, tiles, share); });
+            if (lane.decoder) lane.cells = words;
+            if (lane.cells != nullptr) continue;
+            lane.room = CellRoom(tiles.origins.size() * lane.input.bytes(), context.scratch());
+            lane.cells = lane.room.data();
         }
+        context.for_each_share(lanes_.empty() ? 0 : tiles.count(), tiles.origins.size(),
+                               [&](Context& worker, Interval share) {
+                                   for (std::size_t index = share.first; index < share.last; ++index) {
+                                       for (const Lane& lane : lanes_) {
+                                           if (!lane.decoder) fill(worker, lane, tiles, tiles.tile(index));
+                                       }
+                                   }
+                               });
     }
 
     /// Adds the first lanes and outputs of 8-byte cells to `upcoming`, as far as it has room.
@@ -149,18 +165,15 @@ private:
         }
     }
 
-    static MULLION_NOINLINE void fill(Context& worker, const Lane& lane, const Tiles& tiles, Interval share) {
+    static MULLION_NOINLINE void fill(Context& worker, const Lane& lane, const Tiles& tiles, Interval tile) {
         const std::size_t bytes = lane.input.bytes();
         const auto* array = static_cast<const std::byte*>(lane.input.array);
-        CellRoom room(array == nullptr ? tiles.rows_each * bytes : 0, worker.scratch());
-        for (std::size_t index = share.first; index < share.last; ++index) {
-            const Interval tile = tiles.tile(index);
-            const std::byte* cells = array != nullptr ? array + tile.first * bytes : room.data();
-            std::byte* out = lane.cells + tile.first * bytes;
-            if (array == nullptr) lane.input.read(*lane.input.column, Rows::run(tile.first, tile.size()), room.data());
-            gather_cells(bytes, cells, &tiles.origins[tile.first], tile.size(), out,
-                         array != nullptr ? cells + tile.size() * bytes : out);
-        }
+        CellRoom room(array == nullptr ? tile.size() * bytes : 0, worker.scratch());
+        if (array == nullptr) lane.input.read(*lane.input.column, Rows::run(tile.first, tile.size()), room.data());
+        const std::byte* cells = array != nullptr ? array + tile.first * bytes : room.data();
+        std::byte* out = lane.cells + tile.first * bytes;
+        gather_cells(bytes, cells, &tiles.origins[tile.first], tile.size(), out,
+                     array != nullptr ? cells + tile.size() * bytes : out);
     }
 
     Functions functions_;

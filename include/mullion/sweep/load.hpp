@@ -3,6 +3,7 @@
 
 #include <mullion/partition/segment.hpp>
 #include <mullion/sort/move_cells.hpp>
+#include <mullion/sweep/frame_finder.hpp>
 #include <mullion/sweep/lanes.hpp>
 #include <mullion/sweep/slab.hpp>
 
@@ -13,6 +14,18 @@
 #include <utility>
 
 namespace mullion::detail {
+
+MULLION_ENTRY void OrderValues::mark_changes(Interval part, std::uint8_t* out) const {
+    const std::size_t first = std::max<std::size_t>(part.first, 1);
+    out += first - part.first;
+    vectorised(part.last - first,
+               [=, keys = &ordinals[first - 1]](std::size_t i) { out[i] = keys[i] != keys[i + 1] ? 1 : 0; });
+    for (std::size_t at = first; !valid.empty() && at < part.last; ++at, ++out)
+        *out = valid[at - 1] != valid[at] ? 1 : *out & valid[at];
+}
+
+/// Whether what one function makes of a whole slab is worth keeping for the next.
+inline bool is_small(const Slab& slab) { return slab.size() <= 8 * slab.context.tuning.piece_rows; }
 
 MULLION_NOINLINE MULLION_ENTRY Slab::Slab(Context& slab_context, const Segment& segment, const Lanes& lanes,
                                           std::size_t origin, std::span<const Row> edges, Interval own)
@@ -25,7 +38,9 @@ MULLION_NOINLINE MULLION_ENTRY Slab::Slab(Context& slab_context, const Segment& 
       origin_(origin),
       edges_(edges),
       own_(own),
-      held_(slab_context.scratch()) {}
+      step_(Lanes::nobody),
+      held_(slab_context.scratch()),
+      shared_edges_(slab_context.scratch()) {}
 
 MULLION_ENTRY Slab::~Slab() = default;
 
@@ -82,7 +97,7 @@ MULLION_NOINLINE MULLION_ENTRY void Slab::read_by_rows(const Input& input, Inter
 
 MULLION_NOINLINE MULLION_ENTRY void Slab::read(const Input& input, Interval part, std::byte* out) const {
     const Lanes::Lane* lane = segment_.tiles.empty() ? nullptr : lanes_.find(input);
-    if (lane == nullptr || lane->lender < step_) return read_by_rows(input, part, out);
+    if (lane == nullptr || (step_ != Lanes::nobody && lane->lender < step_)) return read_by_rows(input, part, out);
 
     // In a borrowed lane, the pieces on either side may already have put their results in this one's margins.
     const Interval whole = lane->lender == Lanes::nobody ? part : own_;
@@ -151,7 +166,7 @@ MULLION_NOINLINE MULLION_ENTRY const std::byte* Slab::load(const Input& input, c
 
     // A small slab keeps a whole column for the next function that reads it.
     const Lanes::Lane* lane = lanes_.find(input);
-    if (selection.all() && lane != nullptr && lane->last_reader > step_ && size() <= 8 * context.tuning.piece_rows)
+    if (selection.all() && lane != nullptr && lane->last_reader > step_ && is_small(*this))
         held_.push_back(Held{input, cells, nullptr, std::move(room)});
     return cells;
 }
@@ -172,10 +187,29 @@ MULLION_NOINLINE MULLION_ENTRY void Slab::fetch(const Input& input, std::span<co
     }
 }
 
+MULLION_NOINLINE MULLION_ENTRY const Row* Slab::shared_edges(const FrameRule& rule, FunctionRef<void(Row*)> find) {
+    for (const SharedEdges& known : shared_edges_) {
+        if (known.rule->same_edges(rule) && known.rows.first == output.first && known.rows.last == output.last)
+            return known.edges.data();
+    }
+    const FrameRule* later = step_ != Lanes::nobody && is_small(*this) ? lanes_.same_frame_after(step_, rule) : nullptr;
+    if (later == nullptr) return nullptr;
+    Buffer<Row> edges(2 * output.size() + Frames::lanes, context.scratch());
+    const Row* found = edges.data();
+    find(edges.data());
+    shared_edges_.push_back(SharedEdges{later, output, std::move(edges)});
+    return found;
+}
+
 MULLION_NOINLINE MULLION_ENTRY const Peers& Slab::peers() {
     if (peers_) return *peers_;
+    const OrderValues* by_values = lanes_.peers_by_values ? &order_values() : nullptr;
     Selection firsts(context, size(), [&](Interval part, std::uint8_t* flags) {
-        segment_.mark_peers({origin_ + part.first, origin_ + part.last}, flags);
+        if (by_values != nullptr) {
+            by_values->mark_changes(part, flags);
+        } else {
+            segment_.mark_peers({origin_ + part.first, origin_ + part.last}, flags);
+        }
         for_each_partition(part, [&](Interval partition, Interval) {
             if (partition.first >= part.first) flags[partition.first - part.first] = 1;
         });

@@ -59,7 +59,7 @@ public:
 
     /// Makes the result an argument of later functions. The output must not move afterwards.
     const Source<NestedCell>& nest() {
-        nested_ = {&source_, sizeof(NestedCell), nullptr, nullptr};
+        nested_ = {&source_, {&source_}, sizeof(NestedCell), nullptr, nullptr};
         return source_;
     }
 

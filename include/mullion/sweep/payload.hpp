@@ -13,28 +13,29 @@ namespace mullion::detail {
 /// The cells of a column, or its flags: a byte for each row, 1 where it has a value.
 struct Input {
     const Presence* column;
+    Identity identity;
     std::size_t cell_size;  ///< 0 for flags.
     const void* array;      ///< The cells of all rows, if they already lie in one.
     void (*read)(const Presence& column, Rows rows, void* out);
 
     template <class Cell>
     static Input cells_of(const Source<Cell>& source) {
-        return {&source, sizeof(Cell), source.data(), [](const Presence& own, Rows rows, void* out) {
+        return {&source, source.identity(), sizeof(Cell), source.data(), [](const Presence& own, Rows rows, void* out) {
                     static_cast<const Source<Cell>&>(own).read(rows, static_cast<Cell*>(out));
                 }};
     }
 
     static Input flags_of(const Presence& presence) {
-        return {&presence, 0, nullptr, [](const Presence& own, Rows rows, void* out) {
+        return {&presence, presence.identity(), 0, nullptr, [](const Presence& own, Rows rows, void* out) {
                     own.mark_values(rows, static_cast<std::uint8_t*>(out));
                 }};
     }
 
     [[nodiscard]] std::size_t bytes() const { return cell_size == 0 ? 1 : cell_size; }
 
-    /// Each call has a source of its own, so one column is known by its array.
     [[nodiscard]] bool same_as(const Input& other) const {
-        return cell_size == other.cell_size && (column == other.column || (array != nullptr && array == other.array));
+        return cell_size == other.cell_size &&
+               (identity == other.identity || (array != nullptr && array == other.array));
     }
 };
 

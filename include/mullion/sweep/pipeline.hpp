@@ -93,7 +93,7 @@ MULLION_NOINLINE MULLION_ENTRY void run_arranged(Context& context, WindowKeys ke
                                                  Functions functions) {
     const Tiles& tiles = layout.sorted.tiles;
     open_outputs(context, functions, layout.size, !tiles.empty());
-    Lanes lanes(context, keys, functions);
+    Lanes lanes(context, keys, functions, !tiles.empty() && !layout.peers_marked);
     if (!tiles.empty()) {
         lanes.borrow_outputs();
         lanes.fill(context, tiles, nullptr);
@@ -109,15 +109,16 @@ MULLION_NOINLINE MULLION_ENTRY void run_sorting(Context& context, WindowKeys key
     if (!needs_sorting(context, keys, size)) return run_arranged(context, keys, {size, {}, false}, functions);
 
     const WindowWords words(context, keys, size, needs_peers(functions));
-    const bool decodes = words.has_order_keys && keys.order.size() == 1 && words.encoder.word_count == 1;
+    const bool decodes = words.has_order_keys() && keys.order.size() == 1 && words.encoder().word_count == 1 &&
+                         !Splitter::is_few(context, words.encoder().highest(), size);
     open_outputs(context, functions, size, true);
-    Lanes lanes(context, keys, functions);
+    Lanes lanes(context, keys, functions, !words.has_order_keys());
     lanes.borrow_outputs();
-    std::byte* room = lanes.room_for_words(decodes ? std::optional(words.encoder.decoder()) : std::nullopt);
-    Buckets buckets(context, words.encoder, size, context.scratch(), room);
+    std::byte* room = lanes.room_for_words(decodes ? std::optional(words.encoder().decoder()) : std::nullopt);
+    Buckets buckets(context, words.encoder(), size, context.scratch(), room);
     lanes.fill(context, buckets.tiles, buckets.first_words());
     lanes.announce(buckets.upcoming);
-    SegmentRunner(keys, words.has_order_keys, buckets, lanes, functions).run(context);
+    SegmentRunner(keys, words.has_order_keys(), buckets, lanes, functions).run(context);
     close_outputs(context, functions, buckets.tiles);
 }
 

@@ -1,6 +1,7 @@
 // Finds the edge of a RANGE frame with an offset: the first row whose key reaches a threshold.
 #pragma once
 
+#include <mullion/core/sixteen_counts.hpp>
 #include <mullion/sweep/calendar_distance.hpp>
 #include <mullion/sweep/frame_rule.hpp>
 #include <mullion/sweep/slab.hpp>
@@ -49,7 +50,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t group_rows = 16;
+    static constexpr std::size_t group_rows = SixteenCounts::size;
 
     struct Threshold {
         Ordinal ordinal;
@@ -93,20 +94,13 @@ private:
                 const std::size_t first = std::min(next, part.size() - group_rows);  // The last group overlaps.
                 if (first < next) edge = out[first];
                 const Ordinal* own = keys + part.first + first;
-                std::array<std::uint64_t, group_rows> edges;
-                for_group([&](std::size_t i) { edges[i] = edge; });
-                for (; edge < valued.last && keys[edge] < own[group_rows - 1] + step; ++edge) {
-                    for_group([&, key = keys[edge]](std::size_t i) { edges[i] += key < own[i] + step ? 1U : 0U; });
-                }
-                for_group([&](std::size_t i) { out[first + i] = static_cast<Row>(edges[i]); });
+                const auto start = static_cast<Row>(edge);
+                SixteenCounts counts(own, step);
+                for (const Ordinal last = own[group_rows - 1] + step; edge < valued.last && keys[edge] < last; ++edge)
+                    counts.count_if_above(keys[edge]);
+                counts.write(start, out + first);
             }
         });
-    }
-
-    /// Calls `step(i)` for each row of a group, unrolled so that the group stays in four vector registers.
-    template <class Step>
-    static MULLION_INLINE void for_group(Step step) {
-        in_whole_lanes<4>(4, [&](std::size_t i) { step(i), step(i + 4), step(i + 8), step(i + 12); });
     }
 
     /// The first of `rows` whose key is at least `threshold`. It is usually within a few rows after `hint`.

@@ -44,6 +44,9 @@ struct OrderValues {
         return partition;
     }
 
+    /// Sets `out[i]` to whether the key at `part.first + i` differs from the one before. The first row's is left unset.
+    void mark_changes(Interval part, std::uint8_t* out) const;
+
     /// The key's own ordinal, whatever the direction.
     [[nodiscard]] Ordinal ascending(std::size_t position) const {
         return direction.descending ? ~ordinals[position] : ordinals[position];
@@ -57,6 +60,7 @@ struct Loaded {
     const Cell* cells = nullptr;
 };
 
+struct FrameRule;
 struct Segment;
 class Lanes;
 
@@ -144,6 +148,10 @@ public:
     /// Read on first use, which must not be from inside a block.
     const OrderValues& order_values();
 
+    /// The starts and then the ends of the output's frames under `rule`, as `find` writes them once for all functions
+    /// that have it. Null if no later function does, or they would not stay in cache.
+    const Row* shared_edges(const FrameRule& rule, FunctionRef<void(Row*)> find);
+
     /// A column that the slab holds in window order: one that several functions load, or a nested function's result.
     struct Held {
         Input input;
@@ -166,14 +174,21 @@ private:
     void read(const Input& input, Interval part, std::byte* out) const;
     void read_by_rows(const Input& input, Interval part, std::byte* out) const;
 
+    struct SharedEdges {
+        const FrameRule* rule;
+        Interval rows;
+        Buffer<Row> edges;
+    };
+
     const Segment& segment_;
     const Lanes& lanes_;
     std::size_t origin_;
     std::span<const Row> edges_;
     Interval own_;
-    std::size_t step_ = 0;
+    std::size_t step_;  ///< `Lanes::nobody` until a function runs.
     std::size_t nested_ = 0;
     Buffer<Held> held_;
+    Buffer<SharedEdges> shared_edges_;
     std::optional<Peers> peers_;
     std::optional<OrderValues> order_values_;
 };
