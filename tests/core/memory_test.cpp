@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <fstream>
 #include <functional>
 #include <memory_resource>
 #include <new>
@@ -91,9 +92,9 @@ TEST_CASE("Scratch memory stays within 24 bytes a row") {
                rows;
     };
     const auto week = ml::sum(amount).over(ml::range_between(ml::preceding(600'000), ml::current_row));
-    CHECK(per_row(user, ml::row_number()) <= 24);
-    CHECK(per_row(user, ml::avg(amount).over(ml::rows_between(ml::preceding(99), ml::current_row))) <= 24);
-    CHECK(per_row(user, week) <= 24);
+    CHECK(per_row(user, ml::row_number()) <= 8);
+    CHECK(per_row(user, ml::avg(amount).over(ml::rows_between(ml::preceding(99), ml::current_row))) <= 16);
+    CHECK(per_row(user, week) <= 16);
     CHECK(per_row(hot, week) <= 24);
     CHECK(per_row(hot, ml::sum(amount).over(ml::running)) <= 24);
 
@@ -117,6 +118,38 @@ TEST_CASE("Scratch memory stays within 24 bytes a row when the sort carries valu
               }) <= 24 * rows);
     }
 }
+
+TEST_CASE("More threads do not multiply the memory of a running distinct aggregate") {
+    const ScopedTuning scope{scaled_tuning(256)};
+    const auto x = Random{6}.magnitudes(8000);
+    const auto measure = [&](int threads) {
+        return scratch_bytes([&](ml::Options options) {
+            options.threads = threads;
+            return ml::evaluate(options, ml::order_by(ml::input_order), ml::sum(x).distinct().over(ml::running));
+        });
+    };
+    CHECK(measure(16) <= 1.3 * measure(1));
+}
+
+#ifdef __linux__
+TEST_CASE("A caller's memory is not advised to take huge pages") {
+    constexpr std::size_t rows = 800'000;
+    std::vector<std::byte> arena(40 * rows);
+    std::pmr::monotonic_buffer_resource memory{arena.data(), arena.size(), std::pmr::null_memory_resource()};
+    const auto advised_ranges = [] {
+        std::ifstream mappings{"/proc/self/smaps"};
+        std::size_t count = 0;
+        for (std::string line; std::getline(mappings, line);)
+            count += line.starts_with("VmFlags:") && line.find(" hg") != std::string::npos ? 1U : 0U;
+        return count;
+    };
+    const std::vector<double> x(rows, 1);
+    const std::size_t before = advised_ranges();
+    const auto total = ml::evaluate({.memory = &memory}, ml::order_by(ml::input_order), ml::sum(x).over(ml::running));
+    CHECK(total[rows - 1] == double{rows});
+    CHECK(advised_ranges() == before);
+}
+#endif
 
 TEST_CASE("A bounded frame on rows already in order takes scratch that does not grow with them") {
     const ScopedTuning scope{scaled_tuning(256)};

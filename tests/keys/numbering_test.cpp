@@ -46,6 +46,19 @@ TEST_CASE("Text is numbered by first appearance and ranked by bytes, whether few
     }
 }
 
+TEST_CASE("Short codes of one length are numbered as any other text is") {
+    Random random{15};
+    for (std::size_t length = 1; length <= 8; ++length) {
+        INFO(length << " bytes");
+        // Codes that differ in one byte only, and then shorter ones with the same first and last bytes.
+        CHECK_SILENT(misnumbered(generate(1100, [&](std::int64_t row) {
+            std::string code(row < 900 ? length : length - 1, '\0');
+            if (!code.empty()) code[random.bits() % code.size()] = static_cast<char>(random.below(9));
+            return code;
+        })));
+    }
+}
+
 TEST_CASE("Long texts with the same hash are still told apart") {
     // A first word that cancels the hash's own constant makes a factor 0, and so hides the next eight bytes.
     const auto colliding = [](std::int64_t number) {
