@@ -1,5 +1,6 @@
 // collect_list, collect_set and string_agg.
 #include <cstdint>
+#include <mullion/show.hpp>
 #include <ranges>
 #include <string>
 #include <string_view>
@@ -65,6 +66,7 @@ TEST_CASE("A ListColumn is a range of ranges that owns its values") {
         text = "xyz";
     }
     CHECK(lists[0].empty());
+    CHECK_THAT(ml::show(ml::named("letters", lists)), ContainsSubstring("[a, c]"));
     CHECK((lists.back() == std::vector<std::string_view>{"a", "c"}));
     CHECK(lists[1].begin()->size() == 1);
 

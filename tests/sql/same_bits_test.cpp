@@ -40,7 +40,7 @@ bool is_accepted(const ml::Table& table, const std::string& call) {
 std::string argument_for(Parameter kind, const std::string& column) {
     if (kind == Parameter::truth) return column + " > 0.1";
     if (kind == Parameter::fraction || kind == Parameter::rate) return "0.3";
-    return kind <= Parameter::quantity ? column : "2";
+    return kind < Parameter::truth ? column : "2";
 }
 
 /// The calls of `function` that mullion accepts: on a sliding frame, and then with each other frame and modifier.
@@ -72,8 +72,14 @@ std::vector<std::string> calls_of(const FunctionInfo& function, const ml::Table&
 
 /// A digest of the bits of the one column.
 std::size_t digest(const ml::Table& result) {
-    if (result.type_name(0) != "float64") return std::hash<std::string>{}(sql_test::column_text(result, 0));
     std::uint64_t sum = 0;
+    if (const auto* store = ml::detail::Access::inside(result).columns[0].values.store().computed_lists()) {
+        for (const auto& list : store->lists) {
+            for (const std::int64_t row : list) sum = sum * 1'000'003 + static_cast<std::uint64_t>(row) + list.size();
+        }
+        return static_cast<std::size_t>(sum);
+    }
+    if (result.type_name(0) != "float64") return std::hash<std::string>{}(sql_test::column_text(result, 0));
     for (const auto value : result.column<double>(0))
         sum = sum * 1'000'003 + std::bit_cast<std::uint64_t>(!value ? -1.5 : std::isnan(*value) ? -2.5 : *value);
     return static_cast<std::size_t>(sum);
@@ -103,7 +109,9 @@ TEST_CASE("Every function and modifier has the same bits on two threads, under t
     std::size_t turn = 0;
     for (const FunctionInfo& function : ml::detail::sql::catalog()) {
         // The functions take turns with the forms, but for `sum`, which has them all.
-        const std::vector<std::string> calls = calls_of(function, sample);
+        std::vector<std::string> calls = calls_of(function, sample);
+        if (function.has(ml::detail::sql::Trait::lists))  // Only narrow frames keep a result small.
+            std::erase_if(calls, [](const std::string& call) { return !call.ends_with("rows n preceding)"); });
         if (function.names != "sum") {
             check_threads(table, calls.at(turn++ % calls.size()), 2);
             continue;

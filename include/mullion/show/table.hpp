@@ -65,32 +65,44 @@ inline bool is_present(const Presence& presence, std::size_t row) {
     return mask != 0;
 }
 
+/// Calls `use` with a function that shows the value in a row of `column`.
 template <class AnyColumn>
-void add_any_column(Grid& grid, std::string_view name, const AnyColumn& column, const ShowOptions& options) {
+void with_shown_values(const AnyColumn& column, const ShowOptions& options,
+                       FunctionRef<void(FunctionRef<Printable(std::size_t)>)> use) {
     const auto& type = column.type();
-    if (type.kind == TypeKind::opaque) {
-        const auto presence = column.presence();
-        grid.add(
-            name, [&](std::size_t row) { return is_present(*presence, row); },
-            [&](std::size_t /*row*/) { return printable("<" + type.name() + ">", options.max_width); });
-        return;
+    if (const auto* store = column.store().computed_lists()) {
+        return with_shown_values(store->values, options, [&](FunctionRef<Printable(std::size_t)> value) {
+            use([&](std::size_t row) {
+                const auto& list = store->lists[row];
+                return shown_list(
+                    list.size(), [&](std::size_t i) { return value(static_cast<std::size_t>(list[i])); }, options);
+            });
+        });
     }
+    if (type.kind == TypeKind::opaque)
+        return use([&](std::size_t /*row*/) { return printable("<" + type.name() + ">", options.max_width); });
     visit_cell(type, [&]<class Cell>(Cell) {
         const auto source = column.template source<Cell>();
-        grid.add(
-            name, [&](std::size_t row) { return is_present(*source, row); },
-            [&](std::size_t row) {
-                Cell cell{};
-                source->read(Rows::run(row, 1), &cell);
-                return shown_cell(cell, type, options);
-            });
+        use([&](std::size_t row) {
+            Cell cell{};
+            source->read(Rows::run(row, 1), &cell);
+            return shown_cell(cell, type, options);
+        });
+    });
+}
+
+template <class AnyColumn>
+void add_any_column(Grid& grid, std::string_view name, const AnyColumn& column, const ShowOptions& options) {
+    const auto presence = column.presence();
+    detail::with_shown_values(column, options, [&](FunctionRef<Printable(std::size_t)> value) {
+        grid.add(name, [&](std::size_t row) { return is_present(*presence, row); }, value);
     });
 }
 
 }  // namespace detail
 
 /// A `Table` as a boxed table. Decimals keep every digit, a timestamp with a time zone is shown in UTC and says so, and
-/// a nested or binary value is shown as the name of its type.
+/// any nested or binary value but a computed list is shown as the name of its type.
 template <std::same_as<Table> T>
 [[nodiscard]] std::string show(const ShowOptions& options, const T& table) {
     detail::Grid grid(table.row_count(), options);

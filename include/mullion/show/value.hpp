@@ -2,7 +2,9 @@
 #pragma once
 
 #include <mullion/column/element.hpp>
+#include <mullion/column/list_column.hpp>
 #include <mullion/core/error.hpp>
+#include <mullion/core/function_ref.hpp>
 #include <mullion/show/printable.hpp>
 #include <mullion/show/time.hpp>
 
@@ -40,9 +42,19 @@ std::string float_text(std::floating_point auto value, std::optional<int> decima
 template <class Clock>
 concept CountsFrom1970 = std::same_as<Clock, std::chrono::system_clock> || std::same_as<Clock, std::chrono::local_t>;
 
+/// `size` values in brackets, of which it asks `item(i)` for no more than can fit.
+inline Printable shown_list(std::size_t size, FunctionRef<Printable(std::size_t)> item, const ShowOptions& options) {
+    std::string text = "[";
+    for (std::size_t i = 0; i < size && i <= options.max_width; ++i)
+        text.append(i > 0 ? ", " : "").append(item(i).text);
+    return printable(text + "]", options.max_width);
+}
+
 template <class T>
 Printable shown_value(const T& value, const ShowOptions& options) {
-    if constexpr (Text<T>) {
+    if constexpr (is_instance<T, ListView>) {
+        return shown_list(value.size(), [&](std::size_t i) { return detail::shown_value(value[i], options); }, options);
+    } else if constexpr (Text<T>) {
         return printable(value, options.max_width);
     } else if constexpr (std::same_as<T, char>) {
         return printable({&value, 1});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/column/adaptors.hpp>
+#include <mullion/table/list_store.hpp>
 #include <mullion/table/read_back.hpp>
 #include <mullion/table/typed_column.hpp>
 
