@@ -23,6 +23,7 @@ struct Interval {
 
 /// Part `index` of `size` rows cut into `parts` nearly equal parts.
 inline Interval share_of(std::size_t size, std::size_t parts, std::size_t index) {
+    if (parts == 1) return {0, size};  // A small call would feel the divisions.
     const auto cut = [=](std::size_t i) { return size / parts * i + std::min(i, size % parts); };
     return {cut(index), cut(index + 1)};
 }
@@ -84,7 +85,8 @@ public:
     MULLION_NOINLINE void for_each_share(std::size_t count, std::size_t rows,
                                          FunctionRef<void(Context&, Interval)> task) {
         const std::size_t threads = threads_for(rows);
-        const std::size_t shares = std::min(count, threads == 1 ? 1 : 16 * threads);
+        if (threads == 1 && count > 0) return task(*this, {0, count});
+        const std::size_t shares = std::min(count, 16 * threads);
         for_each_task(shares, rows, [&](Context& worker, std::size_t i) { task(worker, share_of(count, shares, i)); });
     }
 
