@@ -48,6 +48,14 @@ function(add_compiler_test name script source)
     set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED prelude)
 endfunction()
 
+add_compiler_test(lookup lookup.cmake ${CMAKE_CURRENT_SOURCE_DIR}/lookup.cpp
+    -DHEADERS=${PROJECT_SOURCE_DIR}/include -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/lookup)
+
+# -ffast-math draws a warning, and is an error where a null would go unseen.
+add_test(NAME fast_math COMMAND ${compiler} -fsyntax-only -ffast-math ${CMAKE_CURRENT_SOURCE_DIR}/fast_math.cpp
+    COMMAND_EXPAND_LISTS)
+set_tests_properties(fast_math PROPERTIES PASS_REGULAR_EXPRESSION "warning: [^\n]*-ffast-math.*cannot see NaN")
+
 file(GLOB sources CONFIGURE_DEPENDS ../must_fail/*.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
 foreach(source IN LISTS sources)

@@ -111,3 +111,27 @@ TEST_CASE("A stream follows a calendar's edges when they step back") {
         }
     });
 }
+
+TEST_CASE("A stream counts days on a zone's clocks as evaluate does") {
+    using namespace std::chrono;
+    /// Its clocks go forward an hour for every other three days.
+    struct Restless {
+        struct Period {
+            sys_seconds begin, end;
+            seconds offset;
+        };
+        Period get_info(sys_seconds time) const {
+            const auto turn = floor<duration<std::int64_t, std::ratio<3 * 86'400>>>(time);
+            return {turn, turn + days{3}, hours{turn.time_since_epoch().count() % 2}};
+        }
+    };
+    const Restless zone;
+    Random random{6};
+    std::vector<sys_seconds> times{sys_days{2024y / March / 1}};
+    while (times.size() < 900) times.push_back(times.back() + minutes{10 * random.below(5)});
+    in_both_directions(times, [&](const auto& feed, const auto& window, const oracle::Window& /*twin*/) {
+        const auto day = ml::range_between(ml::preceding(days{1}).in(ml::TimeZone{&zone}), ml::this_row);
+        const ml::Query query{window, ml::aggregate(Fingerprint{}, &Tick<sys_seconds>::id).over(day)};
+        CHECK_SILENT(table_difference(pushed(query, feed), {values_of(ml::evaluate(query, feed))}, 0));
+    });
+}

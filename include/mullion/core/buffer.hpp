@@ -68,7 +68,7 @@ public:
 
     ~Buffer() {
         truncate(0);
-        deallocate(memory_, data_, capacity_ * sizeof(T), alignof(T));
+        detail::deallocate(memory_, data_, capacity_ * sizeof(T), alignof(T));
     }
 
     /// A copy in the default resource, as the standard's pmr containers make.

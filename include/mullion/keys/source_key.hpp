@@ -64,7 +64,7 @@ public:
         if constexpr (std::same_as<Cell, std::string_view>) {
             return text_codes(context, source_, size, ordered);
         } else {
-            return compared_codes(context, source_, size);
+            return detail::compared_codes(context, source_, size);
         }
     }
 
