@@ -112,6 +112,7 @@ TEST_CASE("a defined function sees just the rows that need it, each once", "[thr
     CHECK(total("if(x = 0, 0, sixth(x))") == "3300 in 900 calls");
     CHECK(total("case when x > 0 and sixth(x) > 2 then sixth(sixth(x)) else 0 end") == "900 in 1500 calls");
     CHECK(total("coalesce(x, 1, sixth(0))") == "2100 in 0 calls");
+    CHECK(total("sixth(x)) filter (where x > 0") == "3300 in 900 calls");
     CHECK_THROWS_AS(total("sixth(x)"), std::domain_error);
 }
 

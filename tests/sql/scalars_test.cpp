@@ -58,6 +58,13 @@ TEST_CASE("decimals are exact, with Spark's result types") {
           "decimal(10, 1) | decimal(9, 0) | decimal(12, 2) | decimal(16, 8) | decimal(16, 2) | float64 | float64");
 }
 
+TEST_CASE("a decimal is cast to the nearest double, and compared exactly with a literal") {
+    ml::Table table;
+    add_column(table, "w",
+               decimals(38, 18, {"1234567890123000000000000", "4350000000000000000", "4350000000000000001"}));
+    check_answers(table, {{"w::double in (1234567.890123, 4.35), w = 435e-2", "true true true | false true false"}});
+}
+
 TEST_CASE("scalar functions keep integers wide and times in their zone") {
     CHECK(
         types(sales(),
@@ -73,6 +80,7 @@ TEST_CASE("scalar functions keep integers wide and times in their zone") {
             {"extract(epoch from timestamp '1970-01-02 00:00:00.5'), extract(epoch from interval 2 days)",
              "86400.5 | 172800"},
             {"hour(time '12:30'), cast('1 day' as interval), lower('ÀB'), 'É' ilike 'é'", "12 | 86400s | Àb | false"},
+            {"cast('2024-01-01 00:00:00.1234567' as timestamp)::text", "2024-01-01 00:00:00.123456"},
             {"if(one = 1, 18446744073709551615, 0), coalesce(null, 0, 18446744073709551615)",
              "18446744073709551615 | 0"},
         });
@@ -229,6 +237,10 @@ TEST_CASE("the limit on nesting covers CASE, casts and calls, and flat lists cos
     }
     CHECK(answer(one_row(), "case one" + times_over(" when 0 then 0", 2000) + " else 7 end") == "7");
     CHECK(answer(one_row(), "one" + times_over("::text::int", 1000)) == "1");
+    CHECK(answer(one_row(), "length(one" + times_over(" || 'ab'", 3000) + ")") == "6001");
+    std::string doubling = "'a' as a0";
+    for (int i = 0; i < 60; ++i) doubling += fmt::format(", a{0} || a{0} as a{1}", i, i + 1);
+    CHECK_NOTHROW(ml::explain(one_row(), doubling));
     CHECK(answer(one_row(), "greatest(one" + times_over(", one", 1000) + ")") == "1");
 }
 

@@ -26,10 +26,22 @@ struct Int128 {
 
     /// The whole product of two unsigned numbers.
     static constexpr Int128 product(std::uint64_t a, std::uint64_t b) {
+#if defined(MULLION_BUILTINS) && defined(__SIZEOF_INT128__)
+        return {a * b, static_cast<std::uint64_t>(__uint128_t{a} * b >> 64)};
+#else
         constexpr std::uint64_t half = 0xffff'ffff;
         const std::uint64_t inner = (a >> 32) * (b & half) + ((a & half) * (b & half) >> 32);
         const std::uint64_t outer = (a & half) * (b >> 32) + (inner & half);
         return {a * b, (a >> 32) * (b >> 32) + (inner >> 32) + (outer >> 32)};
+#endif
+    }
+
+    /// The same of two signed numbers.
+    static constexpr Int128 signed_product(std::int64_t a, std::int64_t b) {
+        const auto x = static_cast<std::uint64_t>(a);
+        const auto y = static_cast<std::uint64_t>(b);
+        const Int128 whole = product(x, y);
+        return {whole.low, whole.high - (a < 0 ? y : 0) - (b < 0 ? x : 0)};
     }
 
     /// Divides this number, taken as unsigned, by a `divisor` below 2^63 and returns the remainder.
@@ -84,13 +96,8 @@ struct Int128 {
 
 /// The two halves of a product, exclusive-ored: each bit of it depends on every bit of both factors.
 inline std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
-#if defined(MULLION_BUILTINS) && defined(__SIZEOF_INT128__)
-    const __uint128_t whole = __uint128_t{a} * b;
-    return static_cast<std::uint64_t>(whole) ^ static_cast<std::uint64_t>(whole >> 64);
-#else
     const Int128 whole = Int128::product(a, b);
     return whole.low ^ whole.high;
-#endif
 }
 
 }  // namespace mullion::detail

@@ -44,9 +44,6 @@ constexpr std::optional<Int128> try_add(Int128 a, Int128 b) {
 constexpr std::optional<Int128> try_multiply(Int128 a, Int128 b) {
     const Int128 x = a.magnitude();
     const Int128 y = b.magnitude();
-    if ((x.high | y.high | (x.low | y.low) >> 31) == 0) {
-        return Int128::of(static_cast<std::int64_t>(a.low) * static_cast<std::int64_t>(b.low));
-    }
     if (x.high != 0 && y.high != 0) return std::nullopt;
     const Int128 lower = Int128::product(x.low, y.low);
     const Int128 upper = Int128::product(x.high | y.high, x.high != 0 ? y.low : x.low) + Int128::of(lower.high);

@@ -109,6 +109,12 @@ MULLION_COLD MULLION_ENTRY bool Scalars::fits(NodeId id, const LogicalType& to) 
     return steps.value<bool>(compare(steps, Operator::equal, held, id)) == true;
 }
 
+MULLION_COLD MULLION_ENTRY NodeId Scalars::guarded(NodeId id, NodeId condition) {
+    if (!graph_[id].step || !graph_[id].step->calls_foreign) return id;
+    const Steps steps{graph_, zone(), graph_[id].span};
+    return steps.choose(steps.type(id), condition, id, steps.null({}));
+}
+
 MULLION_COLD MULLION_ENTRY NodeId Scalars::integer(std::int64_t value, Span span) {
     return Steps{graph_, zone(), span}.integer(value);
 }

@@ -101,7 +101,8 @@ private:
             return steps_.add("is not 0", comparison(Operator::not_equal, CellKind::float64), {id, steps_.integer(0)});
         }
         if (to.kind == TypeKind::floating) {
-            const NodeId real = steps_.as_cell(id, CellKind::float64);
+            const NodeId real = from.kind == TypeKind::decimal ? add("nearest", decimal_to_double(from.scale), id)
+                                                               : steps_.as_cell(id, CellKind::float64);
             return to.bits < 64 ? add("float", double_to_float(), real) : steps_.retyped(real, to);
         }
         if (to.kind == TypeKind::decimal) {
@@ -162,14 +163,17 @@ MULLION_COLD inline LogicalType named_type(const Steps& steps, TypeName name, co
     // clang-format on
 }
 
+/// Whether the time lies within the 292 years around 1970 that nanoseconds reach, so that it can stand as a literal.
+inline bool fits_any_unit(const Period& time) { return std::abs(time.seconds) < 9'000'000'000; }
+
 /// CAST or TRY_CAST, as it is written. A narrow integer is checked for its range, and then has 64 bits again.
 MULLION_COLD inline NodeId written_cast(const Steps& steps, NodeId id, TypeName name, bool lenient) {
     const LogicalType to = named_type(steps, name, steps.type(id));
     const auto* text = written_as<std::string>(steps.graph[id]);
     if (text != nullptr && to.is_temporal()) {
-        const std::optional<TimeLiteral> time = time_in(*text, name.kind);
-        if (time && (!is_instant(to) || std::abs(time->value.seconds) < 9'000'000'000))
-            return literal_node(steps, *time);
+        std::optional<TimeLiteral> time = time_in(*text, name.kind);
+        if (time && name.in_microseconds && is_instant(to)) time->value.nanoseconds -= time->value.nanoseconds % 1000;
+        if (time && (!is_instant(to) || fits_any_unit(time->value))) return literal_node(steps, *time);
         if (!is_instant(to) && !lenient) read_time(steps.graph.query(), steps.graph[id].span, *text, name.kind);
         if (!is_instant(to)) return steps.null(to);
     }

@@ -41,12 +41,13 @@ struct Comparable {
     CellKind cell;
 };
 
+/// Any number literal but a float is compared exactly with an integer or a decimal.
 MULLION_COLD inline NodeId comparable_operand(const Steps& steps, NodeId id, const LogicalType& other) {
-    // With up to 15 digits, a literal and its double lie on the same side of every integer.
     const auto* number = written_as<Numeral>(steps.graph[id]);
-    const bool is_long =
-        number != nullptr && static_cast<int>(number->digits.size()) + std::max(number->exponent, 0) > 15;
-    return is_long && other.is_integer() ? exact_if_plain(steps, id) : beside(steps, id, other);
+    if (number == nullptr || number->form == Numeral::Form::single) return beside(steps, id, other);
+    // With up to 15 digits, a literal and its double lie on the same side of every integer.
+    const bool is_long = static_cast<int>(number->digits.size()) + std::max(number->exponent, 0) > 15;
+    return other.kind == TypeKind::decimal || (is_long && other.is_integer()) ? exact_literal(steps, id, false) : id;
 }
 
 MULLION_COLD inline Comparable comparable_times(const Steps& steps, NodeId left, NodeId right) {

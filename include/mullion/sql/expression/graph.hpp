@@ -34,7 +34,8 @@ struct Step {
     Kernel kernel;
     std::optional<Operator> op;  // Of AND, OR and a comparison.
     std::vector<NodeId> operands;
-    std::size_t height = 0;  // The most steps on a way down from here.
+    std::size_t height = 0;      // The most steps on a way down from here.
+    bool calls_foreign = false;  // Whether it, or a step below it, is a function of the caller's.
 };
 
 /// A constant, a scalar step, or else a leaf: a column of the table or the result of a call, given when the graph runs.

@@ -50,6 +50,9 @@ public:
     /// Whether the node is a constant that `to` holds as it is.
     bool fits(NodeId id, const LogicalType& to);
 
+    /// The node for use only where `condition` is true. No function of the caller's is called for the other rows.
+    NodeId guarded(NodeId id, NodeId condition);
+
     NodeId integer(std::int64_t value, Span span);
     NodeId zero_or_one(NodeId truth) { return converted(truth, LogicalType::integer()); }
 

@@ -77,20 +77,19 @@ public:
     MULLION_COLD NodeId add_all(Label label, Kernel kernel, std::span<const NodeId> given,
                                 std::optional<Operator> op = {}) const {
         Step step{std::move(kernel), op, {given.begin(), given.end()}};
+        step.calls_foreign = step.kernel.foreign;
         std::vector<AnyColumn> constants;
         for (std::size_t i = 0; i < given.size(); ++i) {
             const NodeId id = step.operands[i] = as_cell(given[i], step.kernel.cell_of(i));
             step.height = std::max(step.height, graph.height(id) + 1);
+            step.calls_foreign |= graph[id].step && graph[id].step->calls_foreign;
             if (graph[id].constant) constants.push_back(*graph[id].values);
         }
         std::string key = signature(label, step.kernel.type, step.operands);
         key += static_cast<char>(step.kernel.fault);
         if (const std::optional<NodeId> known = graph.find(key)) return *known;
         if (constants.size() == given.size() && !step.kernel.foreign) {
-            const Options options{.memory = plan_memory()};
-            Context context(options);
-            if (const auto folded = apply(step.kernel, constants, context))
-                return intern_constant(std::move(key), *folded);
+            if (const auto folded = fold(step.kernel, constants)) return intern_constant(std::move(key), *folded);
         }
         Node node{.type = step.kernel.type, .span = span};
         node.step = std::move(step);
@@ -152,6 +151,15 @@ public:
     }
 
 private:
+    /// Nothing on a failure, or for text longer than any query, which a few doublings would make of any size.
+    MULLION_COLD static std::optional<AnyColumn> fold(const Kernel& kernel, const std::vector<AnyColumn>& constants) {
+        const Options options{.memory = plan_memory()};
+        Context context(options);
+        std::optional<AnyColumn> row = apply(kernel, constants, context);
+        const bool is_text = row && kernel.type.kind == TypeKind::text;
+        return is_text && value_of<std::string_view>(*row).value_or("").size() > max_sql_length ? std::nullopt : row;
+    }
+
     MULLION_COLD NodeId intern_constant(std::string key, const AnyColumn& row) const {
         return graph.intern(std::move(key), {.type = row.type(), .span = span, .values = row, .constant = true});
     }

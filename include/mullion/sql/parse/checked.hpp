@@ -35,9 +35,8 @@ MULLION_INLINE Checked minus(Checked a, Checked b) {
 
 MULLION_INLINE Checked times(Checked a, Checked b) {
     if (!a || !b) return std::nullopt;
-    if (*a == static_cast<std::int32_t>(*a) && *b == static_cast<std::int32_t>(*b)) return *a * *b;
-    const Int128 size = Int128::product(magnitude(*a), magnitude(*b));
-    return size.high == 0 ? with_sign(size.low, (*a < 0) != (*b < 0)) : std::nullopt;
+    const Int128 product = Int128::signed_product(*a, *b);
+    return product.fits<std::int64_t>() ? Checked{static_cast<std::int64_t>(product.low)} : std::nullopt;
 }
 
 }  // namespace mullion::detail::sql

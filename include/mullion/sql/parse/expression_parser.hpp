@@ -32,10 +32,14 @@ protected:
         const Nesting level = nest();
         const Span first = tokens_.peek().span;
         ExpressionId left = operand();
-        while (true) {
+        for (std::size_t links = 0;;) {
             if (const Infix* infix = next_infix(); infix != nullptr && infix->precedence > floor) {
                 tokens_.next();
-                left = operation(infix->op, first, {left, expression(infix->precedence)});
+                std::vector<ExpressionId> operands{left, expression(infix->precedence)};
+                // Link by link, a long `a || b || ...` would copy its start once for each.
+                const bool is_long_concat = infix->op == Operator::concat && ++links > 4;
+                while (is_long_concat && tokens_.take("||")) operands.push_back(expression(sum));
+                left = operation(infix->op, first, std::move(operands));
             } else if (floor < relation && sees_predicate()) {
                 left = predicate(first, left);
             } else if (floor < test && sees_any("IS ISNULL NOTNULL")) {

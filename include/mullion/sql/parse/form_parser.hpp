@@ -73,7 +73,8 @@ private:
     MULLION_COLD ExpressionId cast_form(Operator op, Span first) {
         const ExpressionId value = whole_expression();
         tokens_.expect("AS");
-        const TypeName type = TypeParser{query_, tokens_}.type();
+        TypeName type = TypeParser{query_, tokens_}.type();
+        type.in_microseconds = true;
         tokens_.expect(")");
         return operation(op, first, {value}, type);
     }

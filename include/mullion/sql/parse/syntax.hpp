@@ -39,6 +39,7 @@ struct TypeName {
     Kind kind = Kind::boolean;
     int size = 0;  // The bits of a number, or the precision of a decimal.
     int scale = 0;
+    bool in_microseconds = false;  // CAST cuts a string's fraction of a second as Spark does, and `::` keeps it all.
 };
 
 struct TimeLiteral {

@@ -34,6 +34,7 @@ public:
         bind_keys(window);
         bind_modifiers();
         bind_arguments();
+        for (NodeId& id : call_.columns) id = call_.filter ? scalars_.guarded(id, *call_.filter) : id;
         if (function_.has(Trait::second_order)) bind_second_order();
         const bool framed =
             function_.family == Family::value || function_.family == Family::aggregate || !call_.second_order.empty();

@@ -31,6 +31,11 @@ inline Checked rounded_ticks(std::optional<double> ticks) {
     return ticks && std::abs(*ticks) < 0x1p63 ? Checked{std::llround(*ticks)} : std::nullopt;
 }
 
+/// `a / b`. Many processors divide 32 bits three times as fast as 64.
+MULLION_INLINE std::uint64_t quotient_of(std::uint64_t a, std::uint64_t b) {
+    return (a | b) >> 32 == 0 ? static_cast<std::uint32_t>(a) / static_cast<std::uint32_t>(b) : a / b;
+}
+
 inline Fault fault_of(Operator op) {
     if (op == Operator::integer_divide) return Fault::division_or_overflow;
     return op == Operator::divide || op == Operator::remainder ? Fault::division : Fault::overflow;
@@ -63,8 +68,8 @@ MULLION_COLD inline Kernel integer_arithmetic(Operator op, const LogicalType& ty
     }
     const auto divide = [quotient = op == Operator::integer_divide](int64_t a, int64_t b) -> Checked {
         if (b == 0) return std::nullopt;
-        if (b == -1) return quotient ? minus(0, a) : 0;
-        return quotient ? a / b : a % b;
+        const std::uint64_t whole = quotient_of(magnitude(a), magnitude(b));
+        return quotient ? with_sign(whole, (a < 0) != (b < 0)) : with_sign(magnitude(a) - whole * magnitude(b), a < 0);
     };
     return kernel<int64_t, int64_t, int64_t>(type, divide, fault_of(op));
 }

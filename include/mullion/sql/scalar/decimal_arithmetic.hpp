@@ -24,9 +24,10 @@ MULLION_NOINLINE inline CheckedDigits dropped(Int128 digits, int drop, Rounding 
     const Int128 size = digits.magnitude();
     if (size.high != 0 || drop > 18) return WideDecimal(digits).rounded(std::min(drop, 40), mode);
     const std::uint64_t unit = powers_of_ten[static_cast<std::size_t>(drop)].low;
-    const std::uint64_t rest = size.low % unit;
+    const std::uint64_t whole = quotient_of(size.low, unit);
+    const std::uint64_t rest = size.low - whole * unit;
     const bool grows = rounds_away(mode, digits.is_negative(), 2 * rest >= unit, rest != 0);
-    const Int128 kept = Int128::of(size.low / unit + (grows ? 1 : 0));
+    const Int128 kept = Int128::of(whole + (grows ? 1 : 0));
     return digits.is_negative() ? -kept : kept;
 }
 
@@ -74,6 +75,17 @@ struct DecimalStep {
         return (multiplies ? left * right : left + right).rounded(drop);
     }
 
+    /// `+`, `-` or `*` on digits that fit 64 bits, each raised by at most 18 places: the result has at most 38.
+    [[nodiscard]] MULLION_INLINE Int128 of_words(std::uint64_t a, std::uint64_t b) const {
+        const auto product = [](std::uint64_t x, std::uint64_t y) {
+            return Int128::signed_product(static_cast<std::int64_t>(x), static_cast<std::int64_t>(y));
+        };
+        if (op == Operator::multiply) return product(a, b);
+        const std::uint64_t factor = powers_of_ten[static_cast<std::size_t>(right_raise)].low;
+        return product(a, powers_of_ten[static_cast<std::size_t>(left_raise)].low) +
+               product(b, op == Operator::add ? factor : 0 - factor);
+    }
+
 private:
     [[nodiscard]] CheckedDigits divided(Int128 a, Int128 b) const {
         if (b == Int128{}) return std::nullopt;
@@ -115,7 +127,11 @@ MULLION_COLD inline Kernel decimal_arithmetic(Operator op, DecimalShape a, Decim
     }
     const LogicalType type = exact.bounded(6);
     step.drop = exact.scale - type.scale;
-    return kernel<Int128, Int128, Int128>(type, step, fault_of(op));
+    const bool is_plain = op != Operator::remainder && step.drop == 0 && step.left_raise + step.right_raise <= 18;
+    const auto run = [step, is_plain](Int128 x, Int128 y) {
+        return is_plain && x.fits<std::int64_t>() && y.fits<std::int64_t>() ? step.of_words(x.low, y.low) : step(x, y);
+    };
+    return kernel<Int128, Int128, Int128>(type, run, fault_of(op));
 }
 
 }  // namespace mullion::detail::sql

@@ -31,6 +31,14 @@ MULLION_COLD inline Kernel widening(const LogicalType& from, CellKind to) {
     return kernel<double, uint64_t>(type, [](uint64_t x) { return static_cast<double>(x); });
 }
 
+/// The nearest double, which `widening` may miss by its last bit where there are over 15 digits.
+inline Kernel decimal_to_double(int scale) {
+    return kernel<double, Int128>(LogicalType::floating(), [scale, quick = DecimalToDouble(scale)](Int128 x) {
+        if (fits_precision(x, 15) && std::abs(scale) <= 22) return quick(x);
+        return Numeral{decimal_text(x.magnitude(), 0), -scale, x.is_negative()}.to_double();
+    });
+}
+
 inline Kernel truth_to_integer() {
     return kernel<std::int64_t, bool>(small_integer(1), [](bool x) { return std::int64_t{x ? 1 : 0}; });
 }

@@ -20,18 +20,19 @@
 
 namespace mullion::detail::sql {
 
-/// Packs `count` bytes, each 0 or 1, into bits. No bytes stand for all ones.
+/// Packs `count` bytes, by the lowest bit of each. No bytes stand for all ones.
 inline void pack_bits(const std::uint8_t* bytes, std::size_t count, std::uint8_t* bits) {
     const std::size_t whole = count / 8;
     if (bytes == nullptr) std::memset(bits, 0xFF, whole);
     for (std::size_t i = 0; bytes != nullptr && i < whole; ++i) {
         std::uint64_t eight = 0;
         std::memcpy(&eight, bytes + 8 * i, 8);
+        eight &= 0x0101'0101'0101'0101;
         constexpr bool little = std::endian::native == std::endian::little;
         bits[i] = static_cast<std::uint8_t>(eight * (little ? 0x0102'0408'1020'4080 : 0x8040'2010'0804'0201) >> 56);
     }
     unsigned last = 0;
-    for (std::size_t i = 8 * whole; i < count; ++i) last |= (bytes != nullptr ? bytes[i] : 1U) << (i % 8);
+    for (std::size_t i = 8 * whole; i < count; ++i) last |= (bytes != nullptr ? bytes[i] & 1U : 1U) << (i % 8);
     if (count % 8 != 0) bits[whole] = static_cast<std::uint8_t>(last);
 }
 
