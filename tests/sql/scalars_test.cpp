@@ -80,6 +80,7 @@ TEST_CASE("scalar functions keep integers wide and times in their zone") {
             {"extract(epoch from timestamp '1970-01-02 00:00:00.5'), extract(epoch from interval 2 days)",
              "86400.5 | 172800"},
             {"hour(time '12:30'), cast('1 day' as interval), lower('ÀB'), 'É' ilike 'é'", "12 | 86400s | Àb | false"},
+            {"lag(null, 1, 7) over ()", "7"},
             {"cast('2024-01-01 00:00:00.1234567' as timestamp)::text", "2024-01-01 00:00:00.123456"},
             {"if(one = 1, 18446744073709551615, 0), coalesce(null, 0, 18446744073709551615)",
              "18446744073709551615 | 0"},

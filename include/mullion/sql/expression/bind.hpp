@@ -103,6 +103,7 @@ MULLION_COLD MULLION_ENTRY bool Scalars::fits(NodeId id, const LogicalType& to) 
     const LogicalType& from = steps.type(id);
     const bool rounds = to.kind == TypeKind::floating;
     if (!graph_[id].constant || !common_type(to, from) || (from.kind == TypeKind::floating && !rounds)) return false;
+    if (to.kind == TypeKind::null) return from.kind == TypeKind::null;
     const NodeId held = cast_to(steps, id, to);
     if (!graph_[held].constant || steps.is_null_constant(id)) return graph_[held].constant;
     if (rounds) return std::isinf(*steps.value<double>(held)) == std::isinf(*steps.value<double>(id));

@@ -17,7 +17,8 @@ namespace mullion::detail::sql {
 /// A value as it reads beside one of type `other`. A string literal takes the other's type if it can, any text beside a
 /// date or a timestamp is cast to that, and `1.1` beside a decimal is exact.
 MULLION_COLD inline NodeId beside(const Steps& steps, NodeId id, const LogicalType& other) {
-    if (steps.kind(id) != TypeKind::text) return other.kind == TypeKind::decimal ? exact_if_plain(steps, id) : id;
+    if (steps.kind(id) != TypeKind::text)
+        return is_exact(other) && !other.is_integer() ? exact_if_plain(steps, id) : id;
     if (written_as<std::string>(steps.graph[id]) == nullptr)
         return is_instant(other) ? cast_to(steps, id, other.decoded()) : id;
     if (!other.is_number() && other.kind != TypeKind::boolean) return time_literal(steps, id, other);
