@@ -123,7 +123,7 @@ inline const std::vector<StoredCase>& stored_cases() {
         for (const auto& file : std::filesystem::directory_iterator{MULLION_TESTS_DIR "/sql/cases"}) {
             if (file.path().extension() == ".jsonl") read(file.path());
         }
-        REQUIRE(cases.size() >= 1521);
+        REQUIRE(cases.size() >= 2969);
         return cases;
     }();
     return all;
