@@ -123,7 +123,7 @@ TEST_CASE("explain shows what a statement reads, computes, sorts and picks") {
           "sort 1: partition by store order by day\n"
           "  lag(day) over w: row lookup\n"
           "compute in batches: gap > 7\n"
-          "same sort 1: partition by store order by day\n"
+          "already in order: partition by store order by day\n"
           "  count_if(gap > 7) over (partition by store order by day): running prefix\n"
           "grouping: partition by store, count_if(gap > 7) over (partition by store order by day)\n"
           "  count(*): one pass\n"

@@ -38,17 +38,23 @@ MULLION_NOINLINE MULLION_ENTRY void FrameFinder::find_edges(const BoundRule& bou
         bound.offsets->read(slab_.rows_at(batch, room.data()), &by_row[i]);
     }
     const std::size_t stride = by_row.empty() ? 0 : 1;
-    const bool unbounded = bound.kind == BoundKind::unbounded_preceding || bound.kind == BoundKind::unbounded_following;
+    if (bound.kind == BoundKind::unbounded_preceding || bound.kind == BoundKind::unbounded_following) {
+        return slab_.for_each_partition(block, [&](Interval partition, Interval part) {
+            const auto edge = static_cast<Row>(bound.kind < BoundKind::current_row ? partition.first : partition.last);
+            // Whole lanes, as in `count_up`: the lengths of tiny partitions would defeat the branch predictor.
+            for (std::size_t at = part.first; at < part.last; at += Frames::lanes)
+                std::fill_n(out + (at - block.first), Frames::lanes, edge);
+        });
+    }
     const auto steps = [&](const Distance& offset) {
-        const auto count =
-            static_cast<std::int64_t>(unbounded ? max_rows : std::min<std::uint64_t>(offset.whole, max_rows));
+        const auto count = static_cast<std::int64_t>(std::min<std::uint64_t>(offset.whole, max_rows));
         return (is_end ? 1 : 0) + (bound.kind > BoundKind::current_row   ? count
                                    : bound.kind < BoundKind::current_row ? -count
                                                                          : 0);
     };
     const std::int64_t step = steps(bound.offset);
     const bool by_key = rule_.unit == Unit::range && bound.has_offset();
-    const bool by_groups = rule_.unit_of(bound) != Unit::rows && !unbounded && !by_key && !peers_->firsts.all();
+    const bool by_groups = rule_.unit_of(bound) != Unit::rows && !by_key && !peers_->firsts.all();
 
     slab_.for_each_partition(block, [&](Interval partition, Interval part) {
         Row* edges = out + (part.first - block.first);

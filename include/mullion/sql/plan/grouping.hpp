@@ -54,6 +54,7 @@ MULLION_COLD inline void add_groups(Planner& planner, Span span, const std::vect
     planner.expand(aggregates.size() * keys.size(), span);
     for (WindowCall& call : aggregates) {
         call.window.partition = keys;
+        call.frame.rule = FrameRule::whole_partition();
         call.grouped = true;
     }
     planner.plan.stages.back().aggregates = std::move(aggregates);

@@ -4,6 +4,7 @@
 #include <mullion/sql/run/execute.hpp>
 #include <mullion/sql/run/schedule.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -80,13 +81,13 @@ private:
     MULLION_COLD void describe_pass(const Job& job) {
         const Pass& pass = job.pass;
         const OpenPass open(graph_, pass, execution_.relation, context_);
-        if (job.pick != nullptr) sort_numbers_.clear();
-        sort_numbers_.resize(std::max(sort_numbers_.size(), pass.sort + 1));
-        std::size_t& number = sort_numbers_[pass.sort];
-        if (open.sorts() && number != 0) {
-            text_ += "same sort " + std::to_string(number);
+        if (job.pick != nullptr) sorted_.clear();
+        sorted_.resize(std::max(sorted_.size(), pass.sort + 1));
+        if (open.sorts() && sorted_[pass.sort]) {
+            text_ += "already in order";
         } else {
-            text_ += open.sorts() ? "sort " + std::to_string(number = ++sorts_) : "grouping";
+            text_ += open.sorts() ? "sort " + std::to_string(++sorts_) : "grouping";
+            sorted_[pass.sort] = sorted_[pass.sort] || open.sorts();
         }
         text_.append(": ").append(keys_text(*pass.keys)).append("\n");
         for (const OpenCall& call : open.calls()) {
@@ -101,7 +102,7 @@ private:
 
     MULLION_COLD void describe(const Pick& pick) {
         using Kind = Pick::Kind;
-        sort_numbers_.clear();
+        sorted_.clear();
         const std::string count = std::to_string(pick.count);
         if (pick.kind == Kind::filter) {
             text_ += lower(pick.clause) + ": " + written(pick.span) + "\n";
@@ -126,7 +127,7 @@ private:
     Execution execution_;
     std::string text_;
     std::size_t sorts_ = 0;
-    std::vector<std::size_t> sort_numbers_;  // Of the stage's sorts, or 0 before their first pass.
+    std::vector<bool> sorted_;  // Which of the stage's sorts have been made.
     std::vector<bool> described_ = std::vector<bool>(graph_.size());
 };
 
