@@ -1,5 +1,6 @@
 // The libFuzzer targets: any bytes give a sound result, or raise an ml::Error of one line. FUZZ_TARGET picks one.
 #include <mullion/sql.hpp>
+#include <mullion/sql/parse/parser.hpp>
 
 #include <algorithm>
 #include <chrono>
