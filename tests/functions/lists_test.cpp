@@ -100,5 +100,11 @@ TEST_CASE("A result past the limit is refused before it is allocated") {
         ml::evaluate(options, running,
                      ml::collect_list(id).over(ml::rows_between(ml::unbounded_preceding, ml::unbounded_following)));
     CHECK((all.back() == id));
+
+    // Unless each needs a vector of its own.
+    const auto whole = ml::collect_list(id).over(ml::rows_between(ml::unbounded_preceding, ml::unbounded_following));
+    std::vector<std::vector<std::int64_t>> out(rows);
+    CHECK_ERROR(ml::evaluate(options, running, whole.into(out)), limit_exceeded, "collect_list");
+    CHECK_ERROR(ml::evaluate(options, running, whole.min_periods(1)), limit_exceeded, "min_periods");
     CHECK(memory.peak < 200 * rows);
 }

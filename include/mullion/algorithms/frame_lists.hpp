@@ -36,7 +36,7 @@ struct Listing {
 };
 
 /// The lists of a slab's output. All are measured before any is made. Rows that follow each other with the same frame
-/// share a list, whose values count once; the bytes of text count for every row, since each gets a copy.
+/// share a list, which counts once unless it is `copied` for each of them.
 class FrameLists {
 public:
     /// A run of `members`, or of the selected rows if the listing is `in_runs`. For a null, `first` is `no_row`.
@@ -48,7 +48,7 @@ public:
     Buffer<Row> members;
 
     /// For text, `starts` has the bytes before each selected row, and before their end, with a separator after each.
-    FrameLists(Slab& slab, const Listing& listing, const Selection& selection, const std::size_t* starts,
+    FrameLists(Slab& slab, const Listing& listing, const Selection& selection, const std::size_t* starts, bool copied,
                ListTotals& totals, Memory* memory)
         : of_row(slab.output.size(), List{no_row, 0}, slab.context.scratch()),
           slab_(slab),
@@ -56,6 +56,7 @@ public:
           selection_(selection),
           finder_(slab, listing.settings.frame),
           starts_(starts),
+          copied_(copied),
           totals_(totals) {
         listing.in_runs() ? list_runs() : list_members(memory);
     }
@@ -117,7 +118,7 @@ private:
         for_each_list([&](const Frames& frames, std::size_t i, List& list) {
             const Interval run = frames.range(0, i);
             list = {static_cast<Row>(run.first), static_cast<Row>(run.size())};
-            count(list.first != last.first || list.size != last.size ? list.size : 0,
+            count(list.size, list.first != last.first || list.size != last.size,
                   starts_ != nullptr ? starts_[run.last] - starts_[run.first] : 0);
             last = list;
         });
@@ -142,10 +143,10 @@ private:
                 frame.tally.changed = false;
             });
         };
-        for_each_tally([&](Tally& tally, Row size, List&) { count(tally.changed ? size : 0, tally.bytes); });
+        for_each_tally([&](Tally& tally, Row size, List&) { count(size, tally.changed, tally.bytes); });
         add_to_totals();
 
-        members = Buffer<Row>(static_cast<std::size_t>(values_), memory);
+        members = Buffer<Row>(made_, memory);
         Row end = 0;
         for_each_tally([&](Tally& tally, Row size, List& list) {
             for (Row k = 0; tally.changed && k < size; ++k) members[end++] = ranked.row_of_item[tally.nth(k)];
@@ -153,8 +154,9 @@ private:
         });
     }
 
-    void count(std::uint64_t values, std::uint64_t bytes) {
-        check_list_size(listing_.name, values_ += values, bytes_ += bytes);
+    void count(Row size, bool is_new, std::uint64_t bytes) {
+        made_ += is_new ? size : 0;
+        check_list_size(listing_.name, values_ += is_new || copied_ ? size : 0, bytes_ += bytes);
     }
     void add_to_totals() { check_list_size(listing_.name, totals_.values += values_, totals_.bytes += bytes_); }
 
@@ -163,7 +165,9 @@ private:
     const Selection& selection_;
     FrameFinder finder_;
     const std::size_t* starts_;
+    bool copied_;
     ListTotals& totals_;
+    std::size_t made_ = 0;
     std::uint64_t values_ = 0;
     std::uint64_t bytes_ = 0;
 };

@@ -31,7 +31,7 @@ public:
         const Selection selection = slab.select({listing_.settings.filter, &source_});
         Buffer<FrameLists::List> lists;
         const Part& part = kept_->parts.add(slab.context, [&](Memory* memory) {
-            FrameLists found(slab, listing_, selection, nullptr, kept_->totals, memory);
+            FrameLists found(slab, listing_, selection, nullptr, this->output.is_passed_on(), kept_->totals, memory);
             lists = std::move(found.of_row);
             Part made{Buffer<T>(memory), std::move(found.members), nullptr};
             const Loaded<CellOf<T>> loaded = slab.load(source_, selection);
@@ -94,10 +94,11 @@ public:
         const Loaded<Cell> loaded = slab.load(source_, selection);
         Memory* scratch = slab.context.scratch();
         Buffer<std::size_t> starts = starts_of(loaded.cells, Rows::run(0, selection.count()), scratch);
-        const FrameLists lists(slab, listing_, selection, starts.data(), kept_->totals, scratch);
+        const FrameLists lists(slab, listing_, selection, starts.data(), true, kept_->totals, scratch);
         const Rows joined = listing_.in_runs() ? Rows::run(0, selection.count())
                                                : Rows::listed(lists.members.data(), lists.members.size());
         if (!listing_.in_runs()) starts = starts_of(loaded.cells, joined, scratch);
+        check_list_size(listing_.name, 0, starts[joined.count]);
         const Buffer<char>& text = kept_->parts.add(slab.context, [&](Memory* memory) {
             Buffer<char> made(starts[joined.count], memory);
             char* end = made.data();
@@ -203,6 +204,9 @@ struct ListKind : Kind {
     {
         if constexpr (Limited) {
             const NullableColumn<ListView<T>> lists = function.output.take_nullable();
+            std::uint64_t values = 0;
+            for (const ListView<T>& list : lists.values()) values += list.size();
+            check_list_size("a list with .min_periods()", values, 0);
             return detail::build_nullable<Result>(
                 lists.size(), Access::inside(lists).validity.memory(),
                 [&](std::size_t i) { return lists[i] ? std::optional<Result>(*lists[i]) : std::nullopt; });

@@ -57,6 +57,9 @@ public:
     /// Sends the result to `sink`, which must outlive the call, and allocates no column for it.
     void into(const Sink<Cell>& sink) { sink_ = &sink; }
 
+    /// Whether the cells go to a sink or to later functions, and not into a column of their own.
+    [[nodiscard]] bool is_passed_on() const { return sink_ != nullptr || is_nested(); }
+
     /// Makes the result an argument of later functions. The output must not move afterwards.
     const Source<NestedCell>& nest() {
         nested_ = {&source_, {&source_}, sizeof(NestedCell), nullptr, nullptr};
