@@ -136,7 +136,8 @@ private:
 class CellRoom {
 public:
     CellRoom() = default;
-    CellRoom(std::size_t bytes, Memory* memory) : units_((bytes + sizeof(Unit) - 1) / sizeof(Unit), memory) {}
+    MULLION_NOINLINE CellRoom(std::size_t bytes, Memory* memory)
+        : units_((bytes + sizeof(Unit) - 1) / sizeof(Unit), memory) {}
 
     [[nodiscard]] std::byte* data() { return reinterpret_cast<std::byte*>(units_.data()); }
 

@@ -37,7 +37,7 @@ MULLION_COLD inline std::size_t guess_distinct(Context& context, std::size_t siz
 }
 
 /// Each thread numbers a share of the rows, and the first one's dictionary then takes in the others.
-MULLION_NOINLINE inline Codes number_by_dictionaries(Context& context, std::size_t size, ReadBytes read) {
+MULLION_COLD inline Codes number_by_dictionaries(Context& context, std::size_t size, ReadBytes read) {
     const std::size_t shares = context.threads_for(size);
     Codes codes{Buffer<Row>(size, context.scratch())};
     Buffer<Dictionary> found(context.scratch());
@@ -142,8 +142,7 @@ MULLION_COLD inline Codes number_by_sorting(Context& context, std::size_t size, 
     return codes;
 }
 
-MULLION_NOINLINE MULLION_ENTRY Codes number_values(Context& context, std::size_t size, std::size_t limit,
-                                                   ReadBytes read) {
+MULLION_COLD MULLION_ENTRY Codes number_values(Context& context, std::size_t size, std::size_t limit, ReadBytes read) {
     Codes codes;
     if (!fits_cache(context, size)) {
         const std::size_t guess = guess_distinct(context, size, read);

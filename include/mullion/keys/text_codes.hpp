@@ -58,11 +58,10 @@ public:
     }
 
 private:
+    /// Compilers make this one load.
     static Word big_endian_word(const char* at) {
-        Word word = 0;
-        MULLION_UNROLL  // Which compilers then make one load.
-            for (std::size_t i = 0; i < 8; ++i) word |= Word{static_cast<unsigned char>(at[i])} << (56 - 8 * i);
-        return word;
+        const auto byte = [at](int i) { return Word{static_cast<unsigned char>(at[i])} << (56 - 8 * i); };
+        return byte(0) | byte(1) | byte(2) | byte(3) | byte(4) | byte(5) | byte(6) | byte(7);
     }
 
     static std::string_view common_prefix(std::string_view prefix, std::string_view text) {

@@ -79,8 +79,10 @@ public:
     /// `places` are listed.
     void encode(std::size_t word, Rows places, Word* out) const override {
         if (word < kept_words()) {
-            auto* bytes = reinterpret_cast<std::byte*>(out);
-            return gather_cells(sizeof(Word), lanes_[word], places.list, places.count, bytes, bytes);
+            const WordsView lane{lanes_[word]};
+            MULLION_UNROLL
+            for (std::size_t i = 0; i < places.count; ++i) out[i] = lane[places.list[i]];
+            return;
         }
         std::array<Row, batch_rows> room;
         keys_.encode(word, tiles.rows_at(places, room.data()), out);

@@ -33,7 +33,7 @@ inline void insertion_sort(Word* words, Row* rows, std::size_t count) {
 }
 
 /// Turns the size of each digit's group into its start.
-inline void sizes_to_starts(Row* sizes, std::size_t count) {
+MULLION_NOINLINE inline void sizes_to_starts(Row* sizes, std::size_t count) {
     Row total = 0;
     for (std::size_t digit = 0; digit < count; ++digit) total += std::exchange(sizes[digit], total);
 }

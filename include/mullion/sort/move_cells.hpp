@@ -22,9 +22,8 @@ MULLION_INLINE void with_cell_size(std::size_t size, Loop loop) {
 }
 
 /// Sets `to[i]` to `from[indices[i]]`, within what the cache holds. Meanwhile it loads as many cells from `next`.
-template <class Index>
-MULLION_NOINLINE void gather_cells(std::size_t cell_size, const std::byte* from, const Index* indices,
-                                   std::size_t count, std::byte* to, const std::byte* next) {
+MULLION_NOINLINE inline void gather_cells(std::size_t cell_size, const std::byte* from, const std::uint16_t* indices,
+                                          std::size_t count, std::byte* to, const std::byte* next) {
     with_cell_size(cell_size, [=](auto size) {
         in_eights(
             count, [=](std::size_t i) { prefetch_far(next, i * size); },

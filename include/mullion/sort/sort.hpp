@@ -21,7 +21,8 @@ inline bool fits_cache(const Context& context, std::size_t count) {
 }
 
 /// Marks all but the first of `count` sorted words.
-inline void mark_steps(const Word* words, std::size_t count, Word partition_bits, std::uint8_t* marks) {
+MULLION_NOINLINE inline void mark_steps(const Word* words, std::size_t count, Word partition_bits,
+                                        std::uint8_t* marks) {
     vectorised(count - 1, [=](std::size_t i) {
         const Word difference = words[i] ^ words[i + 1];
         marks[i + 1] = static_cast<std::uint8_t>(int{difference != 0} + int{(difference & partition_bits) != 0});
@@ -72,7 +73,7 @@ private:
     }
 
     /// The extent of one word, having marked the rows by it; and whether they stand in its order.
-    [[nodiscard]] std::pair<Extent, bool> survey(std::size_t count, std::size_t word) const {
+    [[nodiscard]] MULLION_NOINLINE std::pair<Extent, bool> survey(std::size_t count, std::size_t word) const {
         std::array<Word, batch_rows> words;
         Extent extent;
         bool in_order = true;

@@ -95,7 +95,7 @@ private:
         }
     };
 
-    void look_up(const Word* words, std::size_t count, BucketId* out) const {
+    MULLION_NOINLINE void look_up(const Word* words, std::size_t count, BucketId* out) const {
         with_wide_vectors(
             [=, low = low_, shift = shift_, range = high_ - low_, bands = bands_.data(), slicings = slicings_.data()] {
                 MULLION_UNROLL
@@ -118,7 +118,7 @@ private:
         starts_partition_.push_back(buckets() == 0 || (lowest & order_bits_) == 0);
     }
 
-    void assign_buckets(const Word* sample, const Word* end) {
+    MULLION_COLD void assign_buckets(const Word* sample, const Word* end) {
         const auto last_band = static_cast<std::size_t>((high_ - low_) >> shift_);
         bands_.reserve(last_band + 1);
         std::size_t filled = 0;  // The samples in the latest bucket.

@@ -187,7 +187,7 @@ MULLION_NOINLINE MULLION_ENTRY void Slab::fetch(const Input& input, std::span<co
     }
 }
 
-MULLION_NOINLINE MULLION_ENTRY const Row* Slab::shared_edges(const FrameRule& rule, FunctionRef<void(Row*)> find) {
+MULLION_COLD MULLION_ENTRY const Row* Slab::shared_edges(const FrameRule& rule, FunctionRef<void(Row*)> find) {
     for (const SharedEdges& known : shared_edges_) {
         if (known.rule->same_edges(rule) && known.rows.first == output.first && known.rows.last == output.last)
             return known.edges.data();

@@ -102,8 +102,7 @@ MULLION_NOINLINE MULLION_ENTRY void run_arranged(Context& context, WindowKeys ke
     close_outputs(context, functions, tiles);
 }
 
-MULLION_NOINLINE MULLION_ENTRY void run_sorting(Context& context, WindowKeys keys, std::size_t size,
-                                                Functions functions) {
+MULLION_COLD MULLION_ENTRY void run_sorting(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
     if (fits_cache(context, size))
         return run_arranged(context, keys, arrange_for(context, keys, size, functions), functions);
     if (!needs_sorting(context, keys, size)) return run_arranged(context, keys, {size, {}, false}, functions);

@@ -122,7 +122,7 @@ private:
     }
 
     /// A margin that the frames on both sides of a cut end short of, or 0 if it would be wider than `limit`.
-    [[nodiscard]] std::size_t margin_at(Context& worker, std::size_t cut, std::size_t limit) const {
+    [[nodiscard]] MULLION_COLD std::size_t margin_at(Context& worker, std::size_t cut, std::size_t limit) const {
         const std::array<Row, 2> edges{0, static_cast<Row>(2 * limit)};
         Slab slab(worker, segment_, lanes_, cut - limit, {edges.data(), 2}, {0, 2 * limit});
         slab.output = {limit - 1, limit + 1};
