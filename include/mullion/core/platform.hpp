@@ -41,9 +41,9 @@
 #define MULLION_INDEPENDENT
 #endif
 
-// Unrolls the next loop up to four times.
+// Unrolls the next loop up to eight times.
 #ifdef MULLION_BUILTINS
-#define MULLION_UNROLL _Pragma("GCC unroll 4")
+#define MULLION_UNROLL _Pragma("GCC unroll 8")
 #else
 #define MULLION_UNROLL
 #endif
