@@ -4,7 +4,8 @@
 #include <mullion/core/config.hpp>
 
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-#pragma GCC warning "mullion: under -ffast-math, NaN and infinities give wrong results, and statistics lose digits"
+// Unlike a pragma, this is shown even where the headers are a system's, as installed ones are.
+#warning "mullion: under -ffast-math, NaN and infinities give wrong results, and statistics lose digits"
 #elif defined(_M_FP_FAST)
 #pragma message("mullion: under /fp:fast, NaN and infinities give wrong results, and statistics lose digits")
 #endif
