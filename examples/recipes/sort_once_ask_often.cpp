@@ -23,6 +23,7 @@ int main() {
     // The sort happens here, and holds for as long as account and date stay as they are.
     const ml::Partitioner sorted{ml::partition_by(account).order_by(date)};
 
+    // Questions that are known together need no Partitioner: ml::max(ml::sum(amount)) nests the two on one sort.
     const auto balance = ml::evaluate(sorted, ml::sum(amount));
     const auto highest = ml::evaluate(sorted, ml::max(balance));
 

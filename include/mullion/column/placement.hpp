@@ -43,6 +43,7 @@ Placement placement_of([[maybe_unused]] const RangeReader<Holder, Projection>& r
         const auto address = [](const void* self, std::size_t row) -> const void* {
             return std::addressof(static_cast<const R*>(self)->slot(row));
         };
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers.
         return {reader.size(), sizeof(typename R::Slot), even ? sizeof(Element) : 0, range, &reader, address};
     } else if constexpr (whole) {
         // The elements have no addresses, as in a `vector<bool>`, so the container's own stands for them.
