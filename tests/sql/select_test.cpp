@@ -2,6 +2,7 @@
 #include "sql/errors.hpp"
 #include "sql/expressions.hpp"
 #include "sql/functions.hpp"
+#include "sql/memory.hpp"
 #include "sql/more_functions.hpp"
 #include "sql/plans.hpp"
 #include "sql/recipes.hpp"
