@@ -18,8 +18,9 @@ Answer trailing(const ml::Options& options, const Call& call, int width) {
 }
 
 void compare_sorted_frames(Suite& suite, Events e) {
-    Table& table = suite.table("Functions that sort their frames, in ns a row",
-                               {"Function", "10 rows", "252 rows", "1,000 rows", "100,000 rows", "Slowest over fastest"});
+    Table& table =
+        suite.table("Functions that sort their frames, in ns a row",
+                    {"Function", "10 rows", "252 rows", "1,000 rows", "100,000 rows", "Slowest over fastest"});
     const auto compare = [&](const std::string& name, double limit, auto call) {
         std::vector<Figure> figures;
         for (const int width : {10, 252, 1'000, 100'000}) {
@@ -37,7 +38,8 @@ void compare_sorted_frames(Suite& suite, Events e) {
 
 /// On a tenth of the rows, so that the widest result stays within the limit.
 void compare_lists(Suite& suite, Events e) {
-    Table& table = suite.table("Lists, in ns for each value listed", {"Function", "10 rows", "100 rows", "Wider over narrower"});
+    Table& table =
+        suite.table("Lists, in ns for each value listed", {"Function", "10 rows", "100 rows", "Wider over narrower"});
     const auto compare = [&](const std::string& name, auto call) {
         std::vector<Figure> figures;
         for (const int width : {10, 100}) {

@@ -67,7 +67,8 @@ TEST_CASE("a picked value may be null whatever the rows, and its children stay a
     for (const auto& batches : {std::vector<Array>{}, {rows}, {rows, rows}}) {
         for (const std::string call : {"lag", "first_value"}) {
             CAPTURE(batches.size(), call);
-            const std::string text = call + "(b) over w, " + call + "(c) over w, " + call + "(d) over w";
+            std::string text = call;
+            text.append("(b) over w, ").append(call).append("(c) over w, ").append(call).append("(d) over w");
             CHECK(schema_of(rows, batches, text + " window w as (order by a)") == "+s!<+l<l!>,+s<l!,c!(u)>,c(u)>");
         }
     }

@@ -47,7 +47,8 @@ struct FinishedText {
     template <class State>
     FinishedText(std::string_view text, const State& state) {
         const std::less<const void*> below;
-        const bool inside = !below(text.data(), std::addressof(state)) && below(text.data(), std::addressof(state) + 1);
+        const void* start = text.data();
+        const bool inside = !below(start, std::addressof(state)) && below(start, std::addressof(state) + 1);
         if (inside || !std::is_trivially_copyable_v<State>) {
             copy = text;
         } else {

@@ -28,7 +28,9 @@ private:
     struct Redirected final : Memory {
         explicit Redirected(Memory* first) : target(first) {}
 
-        void* do_allocate(std::size_t bytes, std::size_t alignment) override { return target->allocate(bytes, alignment); }
+        void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+            return target->allocate(bytes, alignment);
+        }
         void do_deallocate(void* start, std::size_t bytes, std::size_t alignment) override {
             target->deallocate(start, bytes, alignment);
         }

@@ -10,7 +10,7 @@ namespace mullion::detail {
 /// `Method` derives from it, and has `among(size, nth, hint)`, where `nth(k)` is value number `k` of `size`. `hint` is
 /// the method's own, and is kept from one frame to the next where they follow each other.
 template <class Method, class C, class R>
-struct OrderStatistic {
+struct OrderStatistic {  // NOLINT(bugprone-crtp-constructor-accessibility): methods are aggregates
     using Cell = C;
     using Result = R;
     static constexpr bool counts = false;
@@ -28,7 +28,9 @@ struct OrderStatistic {
     }
 
     static bool indexes(const CallSettings& settings) { return !settings.distinct; }
-    static WaveletMatrix index(const RankedValues& ranked, Memory* memory) { return IndexedFrame::index(ranked, memory); }
+    static WaveletMatrix index(const RankedValues& ranked, Memory* memory) {
+        return IndexedFrame::index(ranked, memory);
+    }
 
     bool finish(const WaveletMatrix& index, const Frames& frames, std::size_t i, const ItemValues<Cell>& values,
                 Result& out) const {

@@ -83,8 +83,8 @@ private:
 
     template <bool adding>
     MULLION_INLINE void change(Row item) {
-        static constexpr std::array<Row, 2 * fan> step{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-                                                       1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+        static constexpr std::array<Row, std::size_t{2} * fan> step{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+                                                                    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
         words_[item / 64] ^= bit(item);
         for_each_level(item, [](Row* level, Row at) {
             Row* node = level + (at - at % fan);

@@ -102,9 +102,9 @@ private:
         const auto place = method_.place_among(width);
         const std::size_t parts = divide_up(rows.size(), SortedWindows::frames_at_once(width));
         input.slab.context.for_each_part(rows, divide_up(rows.size(), parts), [&](Context& worker, Interval part) {
-            const Interval reach{part.first - frame.before, part.last + frame.after};
-            const RankedValues ranked = rank(worker, input, reach);
-            const ItemValues<Cell> values = ranked.values(input.cells + reach.first);
+            const Interval span{part.first - frame.before, part.last + frame.after};
+            const RankedValues ranked = rank(worker, input, span);
+            const ItemValues<Cell> values = ranked.values(input.cells + span.first);
             const SortedWindows windows(ranked.item_of_row.data(), part.size(), width, place.below, worker.scratch());
             this->output.write(worker, input.slab, part, [&](Result* out, std::uint8_t* /*valid*/) {
                 windows.for_each_frame([=](std::size_t i, Row item, Row next) {

@@ -26,7 +26,8 @@ class ListView {
 
         /// Lists of one size that start at the same place are the same.
         [[nodiscard]] std::uintptr_t start() const {
-            return numbers != nullptr ? reinterpret_cast<std::uintptr_t>(numbers) : reinterpret_cast<std::uintptr_t>(values);
+            return numbers != nullptr ? reinterpret_cast<std::uintptr_t>(numbers)
+                                      : reinterpret_cast<std::uintptr_t>(values);
         }
     };
 

@@ -45,6 +45,7 @@ public:
         size_ = size;
     }
 
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): a copy cannot alias the cells, so the loop vectorises
     Buffer(std::size_t size, const T value, Memory* memory) : Buffer(Room{size}, memory) {
         if constexpr (sizeof(T) == 1 && std::is_integral_v<T>) {
             if (size > 0) std::memset(data_, value, size);
@@ -68,7 +69,7 @@ public:
 
     ~Buffer() {
         truncate(0);
-        detail::deallocate(memory_, data_, capacity_ * sizeof(T), alignof(T));
+        detail::deallocate(memory_, place(0), capacity_ * sizeof(T), alignof(T));
     }
 
     /// A copy in the default resource, as the standard's pmr containers make.
@@ -120,11 +121,11 @@ private:
     };
 
     Buffer(Room room, Memory* memory)
-        : data_(static_cast<T*>(allocate(memory, room.capacity * sizeof(T), alignof(T)))),
+        : data_(static_cast<T*>(detail::allocate(memory, room.capacity * sizeof(T), alignof(T)))),
           capacity_(room.capacity),
           memory_(memory) {}
 
-    void* place(std::size_t i) { return data_ + i; }
+    void* place(std::size_t i) { return static_cast<void*>(data_ + i); }
 
     T* data_ = nullptr;
     std::size_t size_ = 0;

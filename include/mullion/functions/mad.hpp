@@ -74,7 +74,7 @@ template <class C>
         return detail::make_call(Made{{}, "mad", {}}, std::forward<C>(column));
     } else {
         static_assert(detail::never<C>, "mad() needs a numeric column");
-        return mullion::mad(input_order);
+        return detail::refused_call();
     }
 }
 

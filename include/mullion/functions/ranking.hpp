@@ -87,7 +87,9 @@ public:
                     const std::size_t at = keyed.rank(row);
                     const bool has = keyed.has(row);
                     *valid++ = has ? 1 : 0;
-                    *out++ = has ? static_cast<Result>(ranking_.place(counted, &peers)(R::uses_peers ? peers.group_of(at) : at)) : 0;
+                    *out++ = has ? static_cast<Result>(
+                                       ranking_.place(counted, &peers)(R::uses_peers ? peers.group_of(at) : at))
+                                 : 0;
                 }
             });
         });

@@ -71,7 +71,8 @@ private:
         return {frame, n ? checked_positive(*n, name) : 0, std::nullopt, SecondOrder::of(directions, keys...)};
     }
 
-    [[nodiscard]] ChooseInFrame chooser(const FrameRule& frame, RowCounts counts, const Source<CellOf<Keys>>&... keys) const {
+    [[nodiscard]] ChooseInFrame chooser(const FrameRule& frame, RowCounts counts,
+                                        const Source<CellOf<Keys>>&... keys) const {
         return {frame, 0, counts, SecondOrder::of(directions, keys...)};
     }
 };

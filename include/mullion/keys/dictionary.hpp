@@ -160,7 +160,8 @@ private:
         const auto number = [&, table = recent_.data()]<class Half>(Half) {
             std::size_t i = 0;
             for (; i < count && texts[i].size() == length; ++i) {
-                const std::uint64_t word = Token::in_one_word<Half>(texts[i].data(), length);
+                const char* bytes = texts[i].data();
+                const std::uint64_t word = Token::in_one_word<Half>(bytes, length);
                 Recent& recent = table[word * Token::odd >> (64 - recent_bits)];
                 if (recent.word != word) [[unlikely]]
                     recent = {word, probe(texts[i])};

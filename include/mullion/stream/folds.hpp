@@ -36,7 +36,7 @@ struct Lifter {
     using Inner = A;
     using Lent = LoanFor<typename A::State, Cells...>;
 
-    static const A& inner(const A& given) { return given; }
+    static A inner(const A& given) { return given; }
 
     static typename A::State lift(const A& aggregate, Lent& loan, Memory* memory, const auto&... elements) {
         return aggregate.lift(loan.of(to_cell<Cells>(value_in(elements)), memory)...);

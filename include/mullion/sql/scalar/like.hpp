@@ -83,7 +83,8 @@ private:
             return piece.wild.find('\1') == none ? find_plain(piece.bytes, text, at) : find_wild(piece, text, at);
         }
         for (; at < text.size(); at = skip_characters(text, at, 1)) {
-            if (piece.wild[0] == 0 && (at = text.find(piece.bytes[0], at)) == none) break;
+            if (piece.wild[0] == 0) at = text.find(piece.bytes[0], at);
+            if (at == none) break;
             if (const std::size_t end = match_at(piece, text, at); end != none) return end;
         }
         return none;
