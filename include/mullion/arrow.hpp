@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/arrow/api.hpp>
+#include <mullion/mullion.hpp>
 
 #ifndef MULLION_COMPILED
 #include <mullion/compiled/arrow.hpp>

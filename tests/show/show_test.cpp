@@ -1,8 +1,7 @@
 // show.hpp comes first on purpose: it must print a Table whose header follows it.
 #include <mullion/show.hpp>
 
-#include <mullion/column/adaptors.hpp>
-#include <mullion/column/transform.hpp>
+#include <mullion/mullion.hpp>
 #include <mullion/table/table.hpp>
 
 #include "support/catch.hpp"

@@ -1,4 +1,4 @@
-#include <mullion/column/transform.hpp>
+#include <mullion/mullion.hpp>
 #include <mullion/table/table.hpp>
 
 #include "support/catch.hpp"

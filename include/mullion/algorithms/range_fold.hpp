@@ -117,7 +117,8 @@ private:
         State* prefixes = scan + dropped;  // From index 1.
 
         State suffix = suffixes[dropped] = fold(first + dropped, pivot);
-        State prefix = added > 0 ? prefixes[1] = lifted(pivot) : suffix;
+        State prefix = added > 0 ? lifted(pivot) : suffix;
+        if (added > 0) prefixes[1] = prefix;
         const auto back = [&](std::size_t i) {
             suffixes[dropped - i] = suffix = detail::prepended(aggregate_, lifted(first + dropped - i), suffix);
         };
