@@ -4,7 +4,7 @@ target_compile_options(mullion_library PRIVATE -fsanitize=fuzzer-no-link)
 add_executable(fuzzer fuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE mullion::compiled mullion_warnings)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-target_link_libraries(fuzzer PRIVATE stdc++)  # Debian builds libFuzzer against it.
+target_link_libraries(fuzzer PRIVATE -l:libstdc++.so.6)  # Debian builds libFuzzer against it.
 add_dependencies(unit_tests fuzzer)
 
 add_test(NAME sql/fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/seeded $<TARGET_FILE:fuzzer>)
