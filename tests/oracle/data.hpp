@@ -26,6 +26,7 @@ using Optionals = std::vector<std::optional<T>>;
 
 /// A column whose row `i` is `make(i)`.
 template <class Make>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it may be mutable
 auto generate(std::size_t rows, Make make) {
     std::vector<decltype(make(std::int64_t{0}))> column;
     column.reserve(rows);

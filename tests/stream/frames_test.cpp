@@ -31,9 +31,10 @@ struct Tick {
 
 /// Calls `visit(feed, window, twin)` for these keys ascending, and then descending.
 template <class Key, class Visit>
-void in_both_directions(std::vector<Key> keys, Visit visit) {
+void in_both_directions(std::vector<Key> keys, const Visit& visit) {
     for (const bool descending : {false, true}) {
         std::vector<Tick<Key>> feed;
+        feed.reserve(keys.size());
         for (const Key& key : keys) feed.push_back({static_cast<std::int64_t>(feed.size()), key, feed.size() % 3 != 0});
         const auto member = &Tick<Key>::key;
         visit(feed, ml::order_by(directed(member, descending, true)),
@@ -121,7 +122,7 @@ TEST_CASE("A stream counts days on a zone's clocks as evaluate does") {
             seconds offset;
         };
         Period get_info(sys_seconds time) const {
-            const auto turn = floor<duration<std::int64_t, std::ratio<3 * 86'400>>>(time);
+            const auto turn = floor<duration<std::int64_t, std::ratio<std::intmax_t{3} * 86'400>>>(time);
             return {turn, turn + days{3}, hours{turn.time_since_epoch().count() % 2}};
         }
     };

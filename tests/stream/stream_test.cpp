@@ -142,6 +142,7 @@ TEST_CASE("A stream whose allocation fails gives no wrong answer, and leaks noth
     const auto others = ml::trailing_rows(6).exclude(ml::Exclude::ties);
     const ml::Query query{by_symbol, ml::median(price).over(others), ml::sum(price).over(others)};
     std::vector<Trade> feed;
+    feed.reserve(40);
     for (int i = 0; i < 40; ++i)
         feed.push_back({std::string(20, static_cast<char>('a' + i % 5)), i / 8, i * 7 % 11 + 0.5});
     for (std::size_t refused = 0, requests = 1; refused < requests; ++refused) {

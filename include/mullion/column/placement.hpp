@@ -44,6 +44,7 @@ Placement placement_of([[maybe_unused]] const RangeReader<Holder, Projection>& r
             return std::addressof(static_cast<const R*>(self)->slot(row));
         };
         // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers.
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): an element may be a pointer
         return {reader.size(), sizeof(typename R::Slot), even ? sizeof(Element) : 0, range, &reader, address};
     } else if constexpr (whole) {
         // The elements have no addresses, as in a `vector<bool>`, so the container's own stands for them.

@@ -107,7 +107,7 @@ public:
         requires in_place && std::ranges::contiguous_range<Range&> &&
                  (whole || is_member_of<Projection, std::remove_cvref_t<Reference>>)
     {
-        return std::addressof(slot(0));
+        return static_cast<const void*>(std::addressof(slot(0)));
     }
 
     void for_each_store(auto&& visit) const { visit(*holder_); }

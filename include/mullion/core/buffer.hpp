@@ -69,6 +69,7 @@ public:
 
     ~Buffer() {
         truncate(0);
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): an element may be a pointer
         detail::deallocate(memory_, place(0), capacity_ * sizeof(T), alignof(T));
     }
 
@@ -121,6 +122,7 @@ private:
     };
 
     Buffer(Room room, Memory* memory)
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): an element may be a pointer
         : data_(static_cast<T*>(detail::allocate(memory, room.capacity * sizeof(T), alignof(T)))),
           capacity_(room.capacity),
           memory_(memory) {}

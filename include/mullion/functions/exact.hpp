@@ -85,6 +85,7 @@ template <std::integral T>
 T moved_by(T from, double step) {
     using Unsigned = std::make_unsigned_t<T>;
     // A long step falls a little short, so that its rounding cannot carry it past the type's last value.
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and may be too large for lround
     const auto size = static_cast<Unsigned>(std::abs(step) * (1 - 0x1p-40) + 0.5);
     return static_cast<T>(step < 0 ? static_cast<Unsigned>(from) - size : static_cast<Unsigned>(from) + size);
 }

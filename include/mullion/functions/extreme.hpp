@@ -18,6 +18,7 @@ struct Extreme {
     using State = Cell;
 
     static State lift(Cell x) { return x; }
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): nearly every cell fits a register
     static State combine(State a, State b) { return (Greatest ? comes_before(a, b) : comes_before(b, a)) ? b : a; }
     static Cell finish(State state) { return state; }
 };
@@ -131,6 +132,7 @@ struct ExtremeBy {
         KeyCell key;
     };
 
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): nearly every cell fits a register
     static State lift(MaybeCell<Cell> value, KeyCell key) { return {value, key}; }
     static State combine(const State& a, const State& b) {
         return (Greatest ? comes_before(b.key, a.key) : comes_before(a.key, b.key)) ? a : b;
