@@ -7,7 +7,10 @@ cmake_policy(VERSION 3.21)
 # Sets <result> to whether <source> keeps its meaning inside a namespace, with its #include lines moved up.
 function(mullion_can_join result source)
     file(READ ${source} text)
-    if(text MATCHES "\n(extern \"C\"|void\\* operator new|namespace (std|fmt|mullion|Catch)[ :]|template <>)"
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE own_header)
+    cmake_path(REPLACE_EXTENSION own_header .hpp)
+    if(EXISTS ${own_header}
+       OR text MATCHES "\n(extern \"C\"|void\\* operator new|namespace (std|fmt|mullion|Catch)[ :]|template <>)"
        OR text MATCHES "\n#(if|define).*\n#include")
         set(${result} FALSE PARENT_SCOPE)
     else()
