@@ -191,7 +191,7 @@ inline SharedSource<std::int64_t> list_size_cells(const ArrowFormat& format, con
         return array.integer(format, row + 1) - array.integer(format, row);
     };
     const auto nowhere = [](std::size_t) -> const char* { return nullptr; };
-    const auto decode = [size_of](std::size_t row) { return static_cast<std::int64_t>(size_of(row)); };
+    auto decode = [size_of](std::size_t row) { return static_cast<std::int64_t>(size_of(row)); };
     return std::make_shared<DecodedSource<std::int64_t, decltype(nowhere), decltype(decode)>>(array, nowhere, decode);
 }
 

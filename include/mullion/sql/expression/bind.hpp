@@ -72,6 +72,7 @@ MULLION_COLD MULLION_ENTRY bool Scalars::is_scalar(const Call& call) const {
 
 MULLION_COLD MULLION_ENTRY std::vector<std::string_view> Scalars::names() const {
     std::vector<std::string_view> all;
+    all.reserve(dialect_.definitions.size());
     for (const Definition& own : dialect_.definitions) all.emplace_back(own.name);
     for (const ScalarFunction& function : built_in_scalars()) {
         for (std::size_t at = 0; at < function.names.size(); at += all.back().size() + 1) {

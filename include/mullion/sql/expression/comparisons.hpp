@@ -120,6 +120,7 @@ MULLION_COLD inline NodeId in_list(const Steps& steps, NodeId value, std::span<c
     }
     for (const Set& set : sets) {
         std::vector<AnyColumn> constants;
+        constants.reserve(set.operands.size());
         for (const NodeId id : set.operands) constants.push_back(*steps.graph[id].values);
         // A node that nothing reads stands for the list, so that equal lists make equal steps.
         const NodeId list =

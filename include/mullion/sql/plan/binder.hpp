@@ -185,6 +185,7 @@ private:
 
     MULLION_COLD void group(std::initializer_list<const Pick*> later) {
         std::vector<Use> reads;
+        reads.reserve(outputs_.size());
         for (std::size_t i = 0; i < outputs_.size(); ++i) reads.push_back({outputs_[i].node, spans_[i]});
         for (const Pick* pick : later) add_reads(*pick, reads);
         std::vector<NodeId> settled = binder_.group_keys;
@@ -201,6 +202,7 @@ private:
 
     MULLION_COLD void keep_distinct(const Pick& order) {
         std::vector<NodeId> keys;
+        keys.reserve(outputs_.size());
         for (std::size_t i = 0; i < outputs_.size(); ++i) {
             keys.push_back(comparable("DISTINCT", {outputs_[i].node, spans_[i]}).node);
         }

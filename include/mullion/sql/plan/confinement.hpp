@@ -31,6 +31,7 @@ MULLION_COLD inline void require_confined(const Plan& plan, const TableData& tab
 
     std::vector<NodeId> values;  // All that is read but for the order keys that are plain row numbers.
     std::vector<bool> numbers(graph.size());
+    values.reserve(plan.outputs.size());
     for (const NamedNode& output : plan.outputs) values.push_back(output.node);
     for (const Stage& stage : plan.stages) {
         if (stage.numbers) numbers[*stage.numbers] = true;

@@ -22,6 +22,7 @@ MULLION_COLD inline void require_settled(Planner& planner, const Scope& scope, c
     std::sort(settled.begin(), settled.end());
     const auto is_open = [&](NodeId id) { return !std::binary_search(settled.begin(), settled.end(), id); };
     std::vector<NodeId> roots;
+    roots.reserve(reads.size());
     for (const Use& read : reads) roots.push_back(read.node);
     bool sound = true;
     planner.walker.walk(roots, [&](NodeId id) {
