@@ -56,6 +56,8 @@ TEST_CASE("A ListColumn is a range of ranges that owns its values") {
     static_assert(std::ranges::random_access_range<ml::ListColumn<int>> && std::ranges::random_access_range<List> &&
                   std::ranges::sized_range<List>);
     ml::ListColumn<std::string_view> lists;
+    ml::NullableColumn<std::vector<std::string_view>> vectors;
+    std::vector<std::vector<std::string>> written(3);
     {
         std::string text = "abc";
         const Optionals<std::string_view> letters{null, std::string_view(text).substr(0, 1),
@@ -63,11 +65,15 @@ TEST_CASE("A ListColumn is a range of ranges that owns its values") {
         const auto first = ml::evaluate(ml::order_by(ml::input_order), ml::collect_list(letters));
         lists = first;
         CHECK(lists == first);
+        vectors = ml::evaluate(ml::order_by(ml::input_order), ml::collect_list(letters).min_periods(1),
+                               ml::collect_list(letters).into(written));
         text = "xyz";
     }
     CHECK(lists[0].empty());
     CHECK_THAT(ml::show(ml::named("letters", lists)), ContainsSubstring("[a, c]"));
     CHECK((lists.back() == std::vector<std::string_view>{"a", "c"}));
+    CHECK((vectors.back() == std::vector<std::string_view>{"a", "c"}));
+    CHECK((written.back() == std::vector<std::string>{"a", "c"}));
     CHECK(lists[1].begin()->size() == 1);
 
     const std::vector<bool> flag{true, false, true};

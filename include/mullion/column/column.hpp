@@ -31,11 +31,13 @@ struct Access {
     }
 };
 
-/// Makes `values` own their bytes if they are views of text.
+/// Makes `values` own their bytes if they are views of text, or lists of those.
 template <class T>
 OwnedText own_any_text([[maybe_unused]] Buffer<T>& values) {
     if constexpr (std::same_as<T, std::string_view>) {
         return own_text(values);
+    } else if constexpr (std::same_as<T, TextViews>) {
+        return own_listed_text(values);
     } else {
         return nullptr;
     }

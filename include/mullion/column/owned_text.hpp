@@ -41,6 +41,23 @@ OwnedText own_text(Buffer<View>& views) {
     return bytes;
 }
 
+using TextViews = std::vector<std::string_view>;
+
+/// The same for the views in each of `lists`.
+template <class List>
+OwnedText own_listed_text(Buffer<List>& lists) {
+    Buffer<typename List::value_type> views(lists.memory());
+    for (const List& list : lists) {
+        for (const std::string_view view : list) views.push_back(view);
+    }
+    OwnedText bytes = own_text(views);
+    std::size_t next = 0;
+    for (List& list : lists) {
+        for (std::string_view& view : list) view = views[next++];
+    }
+    return bytes;
+}
+
 /// Strings made from views when first asked for, safely from any thread.
 template <class T>
 class StringsOnDemand {

@@ -6,8 +6,11 @@
 
 #include <concepts>
 #include <optional>
+#include <ranges>
+#include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace mullion::detail {
 
@@ -28,6 +31,8 @@ public:
             slot = detail::as_stand_in<T>(value, "a result for .into()");
         } else if constexpr (std::is_assignable_v<Slot, V>) {
             slot = std::forward<V>(value);
+        } else if constexpr (std::same_as<T, std::vector<std::string>> && std::ranges::range<V>) {
+            slot = T(value.begin(), value.end());
         } else {
             slot = static_cast<T>(std::forward<V>(value));
         }
@@ -82,9 +87,11 @@ concept Writable = (is_instance<R, RangeReader> || is_instance<R, RowField>) && 
 
 /// Whether a `From` keeps its meaning, and its bytes if it is text, when it is stored as a `To`.
 template <class From, class To>
-concept StoresAs = (Text<To> ? String<To> && Text<From>
-                             : std::convertible_to<From, To> && !(std::integral<To> && std::floating_point<From>) &&
-                                   (!std::same_as<To, bool> || std::same_as<From, bool>));
+concept StoresAs = (Text<To>                        ? String<To> && Text<From>
+                    : std::same_as<From, TextViews> ? std::same_as<To, std::vector<std::string>>
+                                                    : std::convertible_to<From, To> &&
+                                                          !(std::integral<To> && std::floating_point<From>) &&
+                                                          (!std::same_as<To, bool> || std::same_as<From, bool>));
 
 /// Stands for a call whose `.into()` was refused, so that `evaluate` gives the right number of results and no errors.
 template <class C>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/column/ordinal.hpp>
+#include <mullion/column/owned_text.hpp>
 #include <mullion/core/int128.hpp>
 #include <mullion/window/order_key.hpp>
 
@@ -80,7 +81,7 @@ private:
 /// A value that is not `Plain`, and so may have no default constructor.
 template <class T>
 struct KeptObject {
-    static_assert(!std::same_as<T, std::vector<std::string_view>>,
+    static_assert(!std::same_as<T, TextViews>,
                   "a Stream cannot keep a list of views of text: collect a field of std::string");
 
     std::optional<T> object;
@@ -140,9 +141,8 @@ KeptKeys<Readers...> keep_keys(const auto& keys, [[maybe_unused]] Memory* memory
 
 /// The type in which a result of type `T` outlives what it was made from.
 template <class T>
-using Owned =
-    std::conditional_t<std::same_as<T, std::string_view>, std::string,
-                       std::conditional_t<std::same_as<T, std::vector<std::string_view>>, std::vector<std::string>, T>>;
+using Owned = std::conditional_t<std::same_as<T, std::string_view>, std::string,
+                                 std::conditional_t<std::same_as<T, TextViews>, std::vector<std::string>, T>>;
 
 /// An element, kept or not, as a result of type `T`.
 template <class T>

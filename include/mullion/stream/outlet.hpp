@@ -67,9 +67,13 @@ public:
     [[nodiscard]] auto column() {
         Memory* memory = results_.memory();
         if constexpr (C::nullable) {
-            using Element = std::conditional_t<Text<T>, T, Owned<T>>;
-            return std::tuple(detail::build_nullable<Element>(results_.size(), memory,
-                                                              [&](std::size_t i) { return std::move(results_[i]); }));
+            return std::tuple(detail::build_nullable<T>(results_.size(), memory, [&](std::size_t i) {
+                if constexpr (std::same_as<T, Owned<T>>) {
+                    return std::move(results_[i]);
+                } else {
+                    return online::as_declared<C>(results_[i]);
+                }
+            }));
         } else if constexpr (gives_lists<C>) {
             return std::tuple(lists<typename T::value_type>(memory));
         } else if constexpr (std::same_as<T, std::string_view>) {
