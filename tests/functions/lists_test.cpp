@@ -76,6 +76,12 @@ TEST_CASE("A ListColumn is a range of ranges that owns its values") {
     CHECK((written.back() == std::vector<std::string>{"a", "c"}));
     CHECK(lists[1].begin()->size() == 1);
 
+    oracle::CountingResource memory;
+    const std::vector<int> x{7, 8}, last{1};
+    const auto taken = ml::take(ml::evaluate({.memory = &memory}, ml::order_by(x), ml::collect_list(x)), last);
+    REQUIRE(memory.live > 0);
+    CHECK((taken[0] == x));
+
     const std::vector<bool> flag{true, false, true};
     const auto two = ml::evaluate(ml::order_by(ml::input_order), ml::collect_list(flag).min_periods(2));
     CHECK(!two[0].has_value());

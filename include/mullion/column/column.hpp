@@ -29,6 +29,11 @@ struct Access {
     static auto& inside(T& object) {
         return object.inside_;
     }
+    /// What keeps alive the text or the lists that a result's elements view.
+    template <class T>
+    static auto& owner(T& result) {
+        return result.owner_;
+    }
 };
 
 /// Makes `values` own their bytes if they are views of text, or lists of those.
@@ -74,7 +79,7 @@ public:
     using const_iterator = const T*;
 
     Column() = default;
-    Column(const Column& other) : values_(other.values_.clone()), text_(other.text_) {}
+    Column(const Column& other) : values_(other.values_.clone()), owner_(other.owner_) {}
     Column(Column&&) noexcept = default;
     Column& operator=(const Column& other) {
         if (this != &other) *this = Column(other);
@@ -105,10 +110,10 @@ public:
 private:
     friend detail::Access;
 
-    explicit Column(detail::Buffer<T> values) : values_(std::move(values)), text_(detail::own_any_text(values_)) {}
+    explicit Column(detail::Buffer<T> values) : values_(std::move(values)), owner_(detail::own_any_text(values_)) {}
 
     detail::Buffer<T> values_;
-    detail::OwnedText text_;
+    std::shared_ptr<const void> owner_;
 };
 
 /// A result that may hold nulls: an owning random-access range that yields `optional<T>`. It owns its text, and keeps
@@ -136,7 +141,7 @@ public:
     NullableColumn(const NullableColumn& other)
         : inside_{other.inside_.values.clone(), other.inside_.validity.clone(), {}},
           size_(other.size()),
-          text_(other.text_) {}
+          owner_(other.owner_) {}
     NullableColumn(NullableColumn&&) noexcept = default;
     NullableColumn& operator=(const NullableColumn& other) {
         if (this != &other) *this = NullableColumn(other);
@@ -147,7 +152,7 @@ public:
         bequeath();
         inside_ = std::move(other.inside_);
         size_ = other.size_;
-        text_ = std::move(other.text_);
+        owner_ = std::move(other.owner_);
         heir_ = std::move(other.heir_);
         return *this;
     }
@@ -192,7 +197,7 @@ private:
     NullableColumn(std::size_t size, detail::Buffer<Stored> values, detail::Buffer<std::uint8_t> validity)
         : inside_{std::move(values), std::move(validity), {}},
           size_(size),
-          text_(detail::own_any_text(inside_.values)) {}
+          owner_(detail::own_any_text(inside_.values)) {}
 
     [[nodiscard]] Element element() const { return {inside_.values.data(), inside_.validity.data()}; }
 
@@ -207,7 +212,7 @@ private:
     /// an rvalue is still whole.
     struct Heir {
         Inside inside;
-        detail::OwnedText text;
+        std::shared_ptr<const void> owner;
     };
 
     [[nodiscard]] std::shared_ptr<const void> heir() const {
@@ -216,12 +221,12 @@ private:
     }
 
     void bequeath() noexcept {
-        if (heir_ != nullptr) *heir_ = {std::move(inside_), std::move(text_)};
+        if (heir_ != nullptr) *heir_ = {std::move(inside_), std::move(owner_)};
     }
 
     Inside inside_;
     std::size_t size_ = 0;
-    detail::OwnedText text_;
+    std::shared_ptr<const void> owner_;
     mutable std::shared_ptr<Heir> heir_;
 };
 

@@ -99,11 +99,11 @@ public:
 private:
     friend detail::Access;
 
-    ListColumn(Column<value_type> lists, std::shared_ptr<const void> values)
-        : lists_(std::move(lists)), values_(std::move(values)) {}
+    ListColumn(Column<value_type> lists, std::shared_ptr<const void> owner)
+        : lists_(std::move(lists)), owner_(std::move(owner)) {}
 
     Column<value_type> lists_;
-    std::shared_ptr<const void> values_;
+    std::shared_ptr<const void> owner_;
 };
 
 }  // namespace mullion

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/column/build.hpp>
+#include <mullion/column/list_column.hpp>
 #include <mullion/column/reader.hpp>
 #include <mullion/core/context.hpp>
 
@@ -148,22 +149,28 @@ auto coalesce_rows(const auto& options, const Values& values, const Other& other
     });
 }
 
-template <class Values, class Picks>
-auto take_rows([[maybe_unused]] const auto& options, const Values& values, [[maybe_unused]] const Picks& picks) {
-    using T = typename Values::Value;
-    const std::size_t size = values.size();
+template <class C, class Picks>
+auto take_rows([[maybe_unused]] const auto& options, C& column, [[maybe_unused]] const Picks& picks) {
+    using T = ValueOf<C&>;
     if constexpr (!Integer<typename Picks::Value>) {
         static_assert(never<Picks>, "take() needs integer row numbers");
         return Column<T>();
     } else {
-        return detail::build<T>(options, picks.size(), [&](std::size_t i) {
+        constexpr bool nullable = ReaderOf<C&>::nullable || Picks::nullable;
+        const auto values = detail::read_now(column);
+        const std::size_t size = values.size();
+        auto taken = detail::build<T>(options, picks.size(), [&](std::size_t i) {
             const auto row = picks.valid(i) ? static_cast<std::size_t>(picks.value(i)) : 0;
             if (picks.valid(i) && row >= size) {
                 fail(ErrorCode::out_of_range, "take asks for row ", picks.value(i), ", but the column has ", size);
             }
-            return detail::element_if < T, Values::nullable || Picks::nullable > (picks.valid(i) && values.valid(row),
-                                                                                  [&] { return T(values.value(row)); });
+            return detail::element_if<T, nullable>(picks.valid(i) && values.valid(row),
+                                                   [&] { return T(values.value(row)); });
         });
+        using Bare = std::remove_const_t<C>;
+        if constexpr (is_instance<T, ListView> && (ResultColumn<Bare> || is_instance<Bare, ListColumn>))
+            Access::owner(taken) = Access::owner(column);
+        return taken;
     }
 }
 
@@ -173,12 +180,12 @@ auto take_rows([[maybe_unused]] const auto& options, const Values& values, [[may
 /// past the end is an error. O(1) for each row taken.
 template <class C, class RowNumbers>
 [[nodiscard]] auto take(C&& column, RowNumbers&& rows) {
-    return detail::take_rows(detail::NoOptions(), detail::read_now(column), detail::make_reader(rows));
+    return detail::take_rows(detail::NoOptions(), column, detail::make_reader(rows));
 }
 
 template <class C, class RowNumbers>
 [[nodiscard]] auto take(const Options& options, C&& column, RowNumbers&& rows) {
-    return detail::take_rows(options, detail::read_now(column), detail::make_reader(rows));
+    return detail::take_rows(options, column, detail::make_reader(rows));
 }
 
 }  // namespace mullion
