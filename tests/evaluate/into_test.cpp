@@ -94,7 +94,8 @@ TEST_CASE("A column that overlaps an input or another output is refused before a
     CHECK_COLUMN(memory, {1.0, 2.0, 3.0, 0.0, 1.0, 2.0, 0.0, 2.0, 3.0});
 
     std::vector<Entry> entries(2);
-    const ml::Query onto_itself{ml::order_by(ml::input_order), ml::lag(ml::lead(&Entry::x)).into(&Entry::x, 0)};
+    const ml::Query onto_itself{ml::order_by(ml::input_order),
+                                ml::lag(ml::lead(ml::nan_as_null(&Entry::x))).into(&Entry::x, 0)};
     CHECK_ERROR(ml::evaluate(onto_itself, entries), invalid_argument, "overlaps the argument of lead");
 }
 

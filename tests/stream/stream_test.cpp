@@ -109,6 +109,8 @@ TEST_CASE("One stream's .into() feeds the next") {
     CHECK(next.average == 5);
     CHECK(second.push(next) == 2);
     CHECK_ERROR(ml::Stream(ml::Query(by_symbol, average, ml::lag(&Trade::average))), invalid_argument, "overlaps");
+    const auto known_before = ml::lag(ml::nan_as_null(&Trade::average));
+    CHECK_ERROR(ml::Stream(ml::Query(by_symbol, average, known_before)), invalid_argument, "overlaps");
 }
 
 TEST_CASE("What needs a later row, though its type does not show it, is refused with the way out") {

@@ -1,6 +1,7 @@
 // Finds the type of row that a query's fields name, and gives them a container.
 #pragma once
 
+#include <mullion/column/adaptors.hpp>
 #include <mullion/column/row_field.hpp>
 #include <mullion/evaluate/call.hpp>
 
@@ -64,6 +65,16 @@ struct Fields<RowField<Projection>> {
     template <class Range>
     static auto on(const RowField<Projection>& field, Range* rows) {
         return RangeReader<Range*, Projection>(rows, field.projection);
+    }
+};
+
+/// As `nan_as_null` of a column with a container, so that `.into()` can tell where its values lie.
+template <class Field>
+struct Fields<RowField<UnlessNan<Field>>> {
+    using Classes = typename Fields<Field>::Classes;
+
+    static auto on(const RowField<UnlessNan<Field>>& field, auto* rows) {
+        return MaskedReader(on_rows(field.projection.field, rows), ByNan());
     }
 };
 

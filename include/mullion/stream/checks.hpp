@@ -105,17 +105,26 @@ constexpr bool can_stream() {
     }
 }
 
+/// Whether `reader` reads `member` of its rows. Of a callable there is no telling.
+template <class R, class Member>
+bool reads_member([[maybe_unused]] const R& reader, [[maybe_unused]] const Member& member) {
+    if constexpr (std::same_as<R, RowField<Member>> && std::is_member_pointer_v<Member>) {
+        return reader.projection == member;
+    } else if constexpr (requires { requires is_instance<decltype(reader.projection), UnlessNan>; }) {
+        return online::reads_member(reader.projection.field, member);
+    } else {
+        return false;
+    }
+}
+
 /// Refuses `call` if it writes a member that the query also reads or writes elsewhere, as `evaluate` does.
 template <class C, class Spec, class... Calls>
 void check_target([[maybe_unused]] const C& call, [[maybe_unused]] const Spec& spec,
                   [[maybe_unused]] const Calls&... all) {
     if constexpr (writes_field<C>) {
-        const auto& target = Access::inside(call).target;
         std::size_t uses = 0;
-        auto count = [&]<class R>([[maybe_unused]] const R& reader, auto... /*role*/) {
-            if constexpr (std::same_as<const R&, decltype(target)> &&
-                          std::is_member_pointer_v<decltype(target.projection)>)
-                uses += reader.projection == target.projection ? 1U : 0U;
+        auto count = [&](const auto& reader, auto... /*role*/) {
+            uses += online::reads_member(reader, Access::inside(call).target.projection) ? 1U : 0U;
         };
         const auto count_in = [&]<class Other>(const Other& other) {
             CallTraits<Other>::for_each_column(other, count);

@@ -41,12 +41,14 @@ public:
               },
               calls)),
           partitions_(memory) {
-        std::apply(
-            [&](const Calls&... all) {
-                const auto check = [&](const auto& call) { online::check_target(call, spec, all...); };
-                (check(all), ...);
-            },
-            calls);
+        if constexpr ((writes_field<Calls> || ...)) {
+            std::apply(
+                [&](const Calls&... all) {
+                    const auto check = [&](const auto& call) { online::check_target(call, spec, all...); };
+                    (check(all), ...);
+                },
+                calls);
+        }
         std::size_t key = 0;
         if (((directions_[key++].descending && std::same_as<Order, InputOrder>) || ...))
             fail(ErrorCode::unsupported,
