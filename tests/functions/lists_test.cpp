@@ -86,6 +86,7 @@ TEST_CASE("A ListColumn is a range of ranges that owns its values") {
     const auto two = ml::evaluate(ml::order_by(ml::input_order), ml::collect_list(flag).min_periods(2));
     CHECK(!two[0].has_value());
     CHECK((two[2] == flag));
+    CHECK_THAT(ml::show(ml::named("two", two)), ContainsSubstring("[true, false, true]"));
 }
 
 TEST_CASE("With distinct values, a second order may name only the argument") {

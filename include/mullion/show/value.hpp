@@ -18,6 +18,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace mullion {
 
@@ -42,6 +43,9 @@ std::string float_text(std::floating_point auto value, std::optional<int> decima
 template <class Clock>
 concept CountsFrom1970 = std::same_as<Clock, std::chrono::system_clock> || std::same_as<Clock, std::chrono::local_t>;
 
+template <class T>
+concept ShownAsList = is_instance<T, ListView> || (is_instance<T, std::vector> && !fmt::is_formattable<T>::value);
+
 /// `size` values in brackets, of which it asks `item(i)` for no more than can fit.
 inline Printable shown_list(std::size_t size, FunctionRef<Printable(std::size_t)> item, const ShowOptions& options) {
     std::string text = "[";
@@ -52,8 +56,9 @@ inline Printable shown_list(std::size_t size, FunctionRef<Printable(std::size_t)
 
 template <class T>
 Printable shown_value(const T& value, const ShowOptions& options) {
-    if constexpr (is_instance<T, ListView>) {
-        return shown_list(value.size(), [&](std::size_t i) { return detail::shown_value(value[i], options); }, options);
+    if constexpr (ShownAsList<T>) {
+        const auto item = [&](std::size_t i) { return detail::shown_value<typename T::value_type>(value[i], options); };
+        return shown_list(value.size(), item, options);
     } else if constexpr (Text<T>) {
         return printable(value, options.max_width);
     } else if constexpr (std::same_as<T, char>) {
