@@ -43,7 +43,6 @@ Placement placement_of([[maybe_unused]] const RangeReader<Holder, Projection>& r
         const auto address = [](const void* self, std::size_t row) -> const void* {
             return std::addressof(static_cast<const R*>(self)->slot(row));
         };
-        // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers.
         // NOLINTNEXTLINE(bugprone-sizeof-expression): an element may be a pointer
         return {reader.size(), sizeof(typename R::Slot), even ? sizeof(Element) : 0, range, &reader, address};
     } else if constexpr (whole) {

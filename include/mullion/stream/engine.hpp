@@ -59,13 +59,13 @@ public:
     MULLION_INLINE auto push(auto& row) {
         const auto keys = elements(partition_, row, taken_);
         const auto order = elements(order_, row, taken_);
-        Series* series = partitions_.find(keys);
-        if (series == nullptr) [[unlikely]]
-            series = start(keys, order);
-        const int sign = online::compare_keys(order, series->last, directions_.data());
-        if (sign < 0 || series->failed) [[unlikely]]
-            refuse(*series, std::nullopt);
-        auto results = step(*series, sign != 0, order, row, Each());
+        Progress* progress = partitions_.find(keys);
+        if (progress == nullptr) [[unlikely]]
+            progress = start(keys, order);
+        const int sign = online::compare_keys(order, progress->last, directions_.data());
+        if (sign < 0 || progress->failed) [[unlikely]]
+            refuse(*progress, std::nullopt);
+        auto results = step(*progress, sign != 0, order, row, Each());
         return std::apply([](auto&... result) { return std::tuple_cat(Outlet<Window, Calls>::returned(result)...); },
                           results);
     }
@@ -78,16 +78,16 @@ public:
             return std::ranges::begin(rows)[static_cast<std::ranges::range_difference_t<Range&>>(i)];
         };
         std::tuple<Gathered<Outlet<Window, Calls>>...> results{Gathered<Outlet<Window, Calls>>(size, memory_)...};
-        const Buffer<Series*> series = admit(size, row_at);
+        const Buffer<Progress*> progress = admit(size, row_at);
         // The caller cannot tell how far a range got, so an exception leaves every partition in it in doubt.
         Finally doubt([&] {
-            for (Series* each : series) each->failed = true;
+            for (Progress* each : progress) each->failed = true;
         });
         for (std::size_t i = 0; i < size; ++i) {
             auto&& row = row_at(i);
             const auto order = elements(order_, row, taken_);
-            const bool later = online::compare_keys(order, series[i]->last, directions_.data()) != 0;
-            gather(results, step(*series[i], later, order, row, Each()), Each());
+            const bool later = online::compare_keys(order, progress[i]->last, directions_.data()) != 0;
+            gather(results, step(*progress[i], later, order, row, Each()), Each());
         }
         auto columns = std::apply([](auto&... each) { return std::tuple_cat(each.column()...); }, results);
         doubt.dismiss();
@@ -95,9 +95,10 @@ public:
     }
 
     [[nodiscard]] bool accepts(auto& row) const {
-        const Series* series = partitions_.find(elements(partition_, row, taken_));
-        return series == nullptr || (!series->failed && online::compare_keys(elements(order_, row, taken_),
-                                                                             series->last, directions_.data()) >= 0);
+        const Progress* progress = partitions_.find(elements(partition_, row, taken_));
+        return progress == nullptr ||
+               (!progress->failed &&
+                online::compare_keys(elements(order_, row, taken_), progress->last, directions_.data()) >= 0);
     }
 
     std::size_t forget(const Given<Partition>&... keys) {
@@ -109,7 +110,7 @@ public:
     std::size_t forget_before(const Given<std::tuple_element_t<0, std::tuple<Order...>>>& value) {
         const std::size_t before = partitions_.size();
         partitions_.erase_if(
-            [&](const Series& series) { return compare(std::get<0>(series.last), value, directions_[0]) < 0; });
+            [&](const Progress& progress) { return compare(std::get<0>(progress.last), value, directions_[0]) < 0; });
         return before - partitions_.size();
     }
 
@@ -124,8 +125,8 @@ private:
     using Directions = std::array<Direction, sizeof...(Order)>;
     using Outlets = std::tuple<Outlet<Window, Calls>...>;
 
-    /// One partition.
-    struct Series {
+    /// How far one partition has got.
+    struct Progress {
         KeptKeys<Order...> last;  ///< The keys of its last row, or until it has one, of its first.
         std::uint64_t rows : 62 = 0;
         std::uint64_t failed : 1 = 0;   ///< An exception came while it took a row.
@@ -145,15 +146,15 @@ private:
             keys);
     }
 
-    MULLION_NOINLINE Series* start(const auto& keys, const auto& order) {
+    MULLION_NOINLINE Progress* start(const auto& keys, const auto& order) {
         auto first = online::keep_keys<Order...>(order, memory_);
-        Series* series = partitions_.add(keys);
-        series->last = std::move(first);
-        return series;
+        Progress* progress = partitions_.add(keys);
+        progress->last = std::move(first);
+        return progress;
     }
 
-    [[noreturn]] static MULLION_COLD void refuse(const Series& series, std::optional<std::size_t> in_range) {
-        if (series.failed) {
+    [[noreturn]] static MULLION_COLD void refuse(const Progress& progress, std::optional<std::size_t> in_range) {
+        if (progress.failed) {
             fail(ErrorCode::invalid_argument,
                  "an exception has left this row's partition incomplete: forget() it, or clear() the stream");
         }
@@ -163,17 +164,17 @@ private:
     }
 
     template <std::size_t... I>
-    MULLION_INLINE auto step(Series& series, bool later, const auto& order, auto& row,
+    MULLION_INLINE auto step(Progress& progress, bool later, const auto& order, auto& row,
                              std::index_sequence<I...> /*calls*/) {
-        Finally doubt([&] { series.failed = true; });
+        Finally doubt([&] { progress.failed = true; });
         const bool has_all_keys = std::apply([](const auto&... key) { return (has_value(key) && ...); }, order);
         const Arrival arrival{
-            memory_, taken_++, series.rows, later || series.rows == 0, has_all_keys, place_of(std::get<0>(order))};
+            memory_, taken_++, progress.rows, later || progress.rows == 0, has_all_keys, place_of(std::get<0>(order))};
         if (later || std::is_trivially_destructible_v<KeptKeys<Order...>>)
-            series.last = online::keep_keys<Order...>(order, memory_);
-        ++series.rows;
+            progress.last = online::keep_keys<Order...>(order, memory_);
+        ++progress.rows;
         std::tuple<typename Outlet<Window, Calls>::Result...> results{
-            std::get<I>(outlets_).step(std::get<I>(series.states), arrival, row)...};
+            std::get<I>(outlets_).step(std::get<I>(progress.states), arrival, row)...};
         (std::get<I>(outlets_).write(std::get<I>(results), row), ...);  // Only now, so that no call reads another's.
         doubt.dismiss();
         return results;
@@ -194,29 +195,30 @@ private:
     }
 
     /// The partition of each of some rows, if all are in order. If not, it leaves the stream as it was.
-    Buffer<Series*> admit(std::size_t size, const auto& row_at) {
-        Buffer<Series*> found(size, memory_);
-        Buffer<std::pair<Series*, KeptKeys<Order...>>> put_aside(memory_);
+    Buffer<Progress*> admit(std::size_t size, const auto& row_at) {
+        Buffer<Progress*> found(size, memory_);
+        Buffer<std::pair<Progress*, KeptKeys<Order...>>> put_aside(memory_);
         Finally undo([this, known = partitions_.size()] {
             if (partitions_.size() > known)
-                partitions_.erase_if([](const Series& series) { return series.rows == 0 && !series.failed; });
+                partitions_.erase_if([](const Progress& progress) { return progress.rows == 0 && !progress.failed; });
         });
         const Finally restore([&] {
-            for (auto& [series, last] : put_aside) {
-                series->last = std::move(last);
-                series->touched = false;
+            for (auto& [progress, last] : put_aside) {
+                progress->last = std::move(last);
+                progress->touched = false;
             }
         });
         for (std::size_t i = 0; i < size; ++i) {
             auto&& row = row_at(i);
             const auto keys = elements(partition_, row, taken_ + i);
             const auto order = elements(order_, row, taken_ + i);
-            Series* series = partitions_.find(keys);
-            found[i] = series = series != nullptr ? series : start(keys, order);
-            if (series->failed || online::compare_keys(order, series->last, directions_.data()) < 0) refuse(*series, i);
-            if (!series->touched) put_aside.push_back(std::pair(series, series->last));
-            series->touched = true;
-            series->last = online::keep_keys<Order...>(order, memory_);
+            Progress* progress = partitions_.find(keys);
+            found[i] = progress = progress != nullptr ? progress : start(keys, order);
+            if (progress->failed || online::compare_keys(order, progress->last, directions_.data()) < 0)
+                refuse(*progress, i);
+            if (!progress->touched) put_aside.push_back(std::pair(progress, progress->last));
+            progress->touched = true;
+            progress->last = online::keep_keys<Order...>(order, memory_);
         }
         undo.dismiss();
         return found;
@@ -227,7 +229,7 @@ private:
     std::tuple<OrderKey<Order>...> order_;
     Directions directions_;
     Outlets outlets_;
-    Partitions<Series, Partition...> partitions_;
+    Partitions<Progress, Partition...> partitions_;
     std::uint64_t taken_ = 0;
 };
 

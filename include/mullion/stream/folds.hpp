@@ -169,7 +169,7 @@ class Contents<CountKind<Values...>, Mark, Readers...> : public SkipsNulls {
         [[nodiscard]] Mark oldest() const { return (*this)[0]; }
     };
 
-    struct Tally {
+    struct Counter {
         std::uint64_t rows = 0;
 
         [[nodiscard]] std::uint64_t size() const { return rows; }
@@ -178,7 +178,7 @@ class Contents<CountKind<Values...>, Mark, Readers...> : public SkipsNulls {
     };
 
 public:
-    using State = std::conditional_t<std::is_empty_v<Mark>, Tally, Marks>;
+    using State = std::conditional_t<std::is_empty_v<Mark>, Counter, Marks>;
     struct Item {};
 
     Contents(const auto& /*kind*/, const auto& /*modifiers*/) {}
