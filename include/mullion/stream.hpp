@@ -112,7 +112,7 @@ public:
             return detail::online::unwrapped(engine_->push_all(rows));
     }
 
-    /// Whether `push` would take this row.
+    /// Whether this row is in order, and no exception has stopped its partition.
     template <class Row = RowType>
     [[nodiscard]] bool accepts([[maybe_unused]] Row&& row) const {
         if constexpr (takes<Row>()) return engine_->accepts(row);
