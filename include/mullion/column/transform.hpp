@@ -150,7 +150,7 @@ auto coalesce_rows(const auto& options, const Values& values, const Other& other
 }
 
 template <class C, class Picks>
-auto take_rows([[maybe_unused]] const auto& options, C& column, [[maybe_unused]] const Picks& picks) {
+auto take_rows([[maybe_unused]] const auto& options, [[maybe_unused]] C& column, [[maybe_unused]] const Picks& picks) {
     using T = ValueOf<C&>;
     if constexpr (!Integer<typename Picks::Value>) {
         static_assert(never<Picks>, "take() needs integer row numbers");
