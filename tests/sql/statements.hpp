@@ -23,6 +23,8 @@ TEST_CASE("a source is a WITH name, a subquery or else the table") {
             {"with a as (select 1 as id) select max(id) from (select id from a) x", "1"},
             {"(select id from t order by id desc limit 3) order by id;", "4 5 6"},
             {"gap from (day - lag(day) over (order by day) as gap) where gap > 25", "2505600s"},
+            {"-x from (-x as x from (1.5 as x)) limit 1", "1.5"},
+            {"a, s::date from (s::date a, '2025-05-05' s from ('2024-01-01' s)) limit 1", "2024-01-01 | 2025-05-05"},
         });
     CHECK(names(ml::select(sales(), "select t.ID, t.*, id + 1 from (select id, store as s from x) t")) ==
           "id|id|s|id + 1");

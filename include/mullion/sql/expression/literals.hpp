@@ -73,7 +73,8 @@ MULLION_COLD inline AnyColumn time_constant(const Steps& steps, const TimeLitera
     query.fail(ErrorCode::overflow, steps.span, printable(query[steps.span]), " overflows ", type.name());
 }
 
-/// Two literals are one node if they have one type and the same text, in any letter case but within quotes.
+/// Two literals are one node if they have one type, one value and the same text, in any letter case but within quotes.
+/// The text alone is not enough: `-x` and `x::date` are literals too, where `x` names one.
 MULLION_COLD inline NodeId literal_node(const Steps& steps, const Literal& value) {
     AnyColumn row = null_column(1);
     if (const auto* truth = std::get_if<bool>(&value)) row = constant(*truth, LogicalType::boolean());
@@ -84,6 +85,14 @@ MULLION_COLD inline NodeId literal_node(const Steps& steps, const Literal& value
     Node node{.type = row.type(), .span = steps.span, .values = row, .literal = value, .constant = true};
     if (months_of(node) != 0) node.type = LogicalType::opaque("interval of months");
     std::string key = Steps::signature("literal", node.type, {});
+    const auto add = [&](auto... numbers) { (key.append(std::to_string(numbers)).append(" "), ...); };
+    if (const auto* number = std::get_if<Numeral>(&value)) {
+        key += number->scientific() + " ";
+        add(static_cast<int>(number->form), number->written_places);
+    } else if (const auto* time = std::get_if<TimeLiteral>(&value)) {
+        const auto& [months, seconds, nanoseconds, days] = time->value;
+        add(months, seconds, nanoseconds, days, time->offset.value_or(seconds_per_day));
+    }
     return steps.graph.intern(key.append(text != nullptr ? *text : lower(steps.graph.query()[steps.span])),
                               std::move(node));
 }
