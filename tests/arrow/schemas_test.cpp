@@ -122,6 +122,12 @@ TEST_CASE("no computed decimal has a scale above its precision") {
     CHECK(holds(sum, Values<std::string>(2, "-0." + std::string(44, '0') + "2")));
 }
 
+TEST_CASE("a decimal of 256 bits takes a default") {
+    Producer producer({batch(2, {{"d:50,2,256", 2, {{}, bytes<int64_t>({5, 0, 0, 0, -7, -1, -1, -1})}}})});
+    const ml::Table next = round_trip(ml::select(ml::import_arrow(producer.stream()), "lead(a, 1, 3) over ()"));
+    CHECK(holds(next, Values<std::string>{"-0.07", "3.00"}));
+}
+
 TEST_CASE("equal entries of an ordered dictionary are one value, which stands where it first does") {
     constexpr int64_t ordered = ARROW_FLAG_DICTIONARY_ORDERED;
     const Array words = batch(4, {coded({0, 1, 2, 3}, {"b", "a", "b", "c"}, ordered)});

@@ -56,7 +56,7 @@ MULLION_COLD inline void use_varying_offset(OpenCall& open, ChooseByOffset choos
 
 MULLION_COLD inline void use_offset(OpenCall& open, bool leads) {
     if (const std::optional<RowCounts> counts = counts_of(open)) return use_varying_offset(open, {*counts, leads});
-    if (!open.type.is_plain()) {
+    if (!open.type.is_plain() && open.call.columns.size() == 1) {
         return open.use_then<OffsetFunction<std::int64_t>>(picking(open), open.settings, open.call.n, leads,
                                                            open.numbers_of_values(), nullptr);
     }
