@@ -114,6 +114,9 @@ TEST_CASE("a defined function sees just the rows that need it, each once", "[thr
     CHECK(total("coalesce(x, 1, sixth(0))") == "2100 in 0 calls");
     CHECK(total("sixth(x)) filter (where x > 0") == "3300 in 900 calls");
     CHECK_THROWS_AS(total("sixth(x)"), std::domain_error);
+    CHECK(answer_in(dialect, table,
+                    "first(x order by sixth(x)) filter (where x > 0), "
+                    "string_agg(distinct sixth(x) order by sixth(x) desc) filter (where x > 0)") == "3 | 6,3,2");
 }
 
 }  // namespace sql_test

@@ -48,6 +48,7 @@ TEST_CASE("a row fails only if its value is used") {
     check_answers(table, {
                              {"y <> 0 and x / y > 2, y = 0 or x / y > 2", "true false false | true true false"},
                              {"sum(x / y) filter (where y <> 0) over ()", "5 5 5"},
+                             {"first(y order by x / y) filter (where y <> 0) over ()", "3 3 3"},
                              {"x / y qualify y <> 0", "3 2"},
                              {"x / y qualify row_number() over (order by y desc) <= 2", "3 2"},
                          });
@@ -57,6 +58,7 @@ TEST_CASE("a row fails only if its value is used") {
                        {"x / y is null", "at row 1"},
                        {"y >= 0 and x / y > 2", "at row 1"},
                        {"sum(x / y) over ()", "at row 1"},
+                       {"first(y order by x / y) over ()", "at row 1"},
                        {"count(*) over (partition by x / y)", "at row 1"},
                        {"count(*) filter (where x / y > 1) over ()", "at row 1"},
                        {"x qualify x / y > 1", "at row 1"},

@@ -34,8 +34,11 @@ public:
         bind_keys(window);
         bind_modifiers();
         bind_arguments();
-        for (NodeId& id : call_.columns) id = call_.filter ? scalars_.guarded(id, *call_.filter) : id;
         if (function_.has(Trait::second_order)) bind_second_order();
+        if (call_.filter) {
+            for (NodeId& id : call_.columns) id = scalars_.guarded(id, *call_.filter);
+            for (SortKey& second : call_.second_order) second.key = scalars_.guarded(second.key, *call_.filter);
+        }
         const bool framed =
             function_.family == Family::value || function_.family == Family::aggregate || !call_.second_order.empty();
         if (function_.family == Family::series && window.order_by.empty()) {
@@ -64,7 +67,7 @@ private:
     MULLION_COLD void bind_second_order() {
         for (const SortKey& written : written_.order_by) {
             call_.second_order.push_back({key(written.key), written.descending, written.nulls_first});
-            if (call_.distinct && call_.second_order.back().key != call_.columns.back())
+            if (call_.distinct && call_.second_order.back().key != use(written_.arguments.front()).node)
                 refuse("with DISTINCT, the ORDER BY of " + name_ + " may name only its argument");
         }
     }

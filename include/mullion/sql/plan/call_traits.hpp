@@ -15,10 +15,16 @@ inline std::vector<NodeId> nodes_in(const WindowKeyNodes& window) {
     return nodes;
 }
 
-/// What a call reads in every row, unlike its arguments, which a FILTER may spare.
+/// What a call reads only in the rows that its FILTER keeps.
+inline std::vector<NodeId> values_of(const WindowCall& call) {
+    std::vector<NodeId> nodes = call.columns;
+    for (const SortKey& key : call.second_order) nodes.push_back(key.key);
+    return nodes;
+}
+
+/// What it reads in every row.
 inline std::vector<NodeId> controls_of(const WindowCall& call) {
     std::vector<NodeId> nodes = nodes_in(call.window);
-    for (const SortKey& key : call.second_order) nodes.push_back(key.key);
     if (call.counts) nodes.push_back(*call.counts);
     if (call.filter) nodes.push_back(*call.filter);
     for (const auto& offset : call.frame.in_digits) {

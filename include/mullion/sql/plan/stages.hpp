@@ -64,7 +64,7 @@ struct Plan {
 /// All that a call reads.
 inline std::vector<NodeId> inputs_of(const WindowCall& call) {
     std::vector<NodeId> nodes = controls_of(call);
-    nodes.insert(nodes.end(), call.columns.begin(), call.columns.end());
+    for (const NodeId id : values_of(call)) nodes.push_back(id);
     return nodes;
 }
 

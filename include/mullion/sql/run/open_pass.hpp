@@ -30,7 +30,7 @@ public:
         for (const NodeId id : nodes_in(*pass.keys)) relation.check(id);
         for (const WindowCall* call : pass.calls) {
             for (const NodeId id : controls_of(*call)) relation.check(id);
-            for (const NodeId id : call->columns) relation.check(id, call->filter);
+            for (const NodeId id : values_of(*call)) relation.check(id, call->filter);
             if (call->function->has(Trait::measures_key) &&
                 WideKey::is_wide(relation[call->window.order.front().key], context.results())) {
                 graph.fail_type(graph[call->result].span, "expected an ORDER BY key whose digits fit 64 bits",
