@@ -50,6 +50,9 @@ TEST_CASE("the session's zone governs instants, and leaves readings alone") {
     CHECK(in_zone("instant + interval 1 day, reading + interval 1 day") == "2024-03-10T16:00 | 2024-03-10T17:00");
     CHECK(in_zone("instant + interval 24 hours, instant + interval (2) days, instant + 2 * interval 24 hours") ==
           "2024-03-10T17:00 | 2024-03-11T16:00 | 2024-03-11T17:00");
+    CHECK(in_zone("instant + (interval 24 hours + interval 24 hours), instant + sum(interval 24 hours) over (), "
+                  "instant + if(instant is null, interval 1 day, interval 24 hours)") ==
+          "2024-03-11T17:00 | 2024-03-10T17:00 | 2024-03-10T17:00");
     CHECK(in_zone("instant + interval 1 day - instant, timestamp '2024-03-10 17:00' - reading") == "82800s | 86400s");
     CHECK(
         in_zone("instant = '2024-03-09 12:00', reading = '2024-03-09 17:00', reading = timestamp '2024-03-09 17:00'") ==

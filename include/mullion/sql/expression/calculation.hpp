@@ -71,7 +71,7 @@ MULLION_COLD inline NodeId move(const Steps& steps, Operator op, NodeId time, No
     if (from.zoned() && steps.has_zone() && step.unit == TimeUnit::day && !step.absolute) {
         return calendar_move(steps, op, time, length, false);
     }
-    return steps.add({"move", op}, tick_sum(op, from.unit, step.unit, moved_type(from, step.unit)), {time, length});
+    return steps.add({"move", op}, tick_sum(op, from.unit, step.unit, moved_type(from, step)), {time, length});
 }
 
 /// A date or a timestamp plus or minus an interval literal: its months first, then its days, then the rest.

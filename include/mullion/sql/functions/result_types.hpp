@@ -43,7 +43,7 @@ inline LogicalType mean(Columns columns) {
 
 inline LogicalType total(Columns columns) {
     const LogicalType& type = columns[0];
-    if (type.kind == TypeKind::duration) return LogicalType::duration(type.unit);
+    if (type.kind == TypeKind::duration) return length_type(type);
     if (type.kind == TypeKind::floating) return LogicalType::floating();
     if (type.kind != TypeKind::decimal)
         return type.cell() == CellKind::uint64 ? LogicalType::unsigned_integer() : LogicalType::integer();

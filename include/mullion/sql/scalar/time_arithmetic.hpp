@@ -91,13 +91,6 @@ MULLION_COLD inline Kernel tick_sum(Operator op, TimeUnit left, TimeUnit right, 
     });
 }
 
-/// The plain type of a duration's multiples.
-inline LogicalType length_type(const LogicalType& duration) {
-    LogicalType type = LogicalType::duration(duration.unit);
-    type.absolute = duration.absolute;
-    return type;
-}
-
 /// A duration times or over a number: exact for a product with an integer, and else rounded to a microsecond or less.
 MULLION_COLD inline Kernel scaled_duration(Operator op, const LogicalType& duration, const LogicalType& number) {
     const bool divides = op == Operator::divide;

@@ -34,12 +34,23 @@ inline bool counts_days(const LogicalType& type) {
     return type.kind == TypeKind::date || (type.kind == TypeKind::duration && type.unit == TimeUnit::day);
 }
 
-/// The type of a value of `type` moved by a duration in `step`s.
-MULLION_COLD inline LogicalType moved_type(const LogicalType& type, TimeUnit step) {
-    const TimeUnit unit = finer(type.unit, step);
-    if (type.kind == TypeKind::duration) return LogicalType::duration(unit);
+/// The plain type of a duration's sums and multiples.
+inline LogicalType length_type(const LogicalType& duration) {
+    LogicalType type = LogicalType::duration(duration.unit);
+    type.absolute = duration.absolute;
+    return type;
+}
+
+/// The type of a value of `type` moved by ticks like those of `step`. Days that hours went into are of 24 hours.
+MULLION_COLD inline LogicalType moved_type(const LogicalType& type, const LogicalType& step) {
+    const TimeUnit unit = finer(type.unit, step.unit);
+    if (type.kind == TypeKind::duration) {
+        LogicalType sum = LogicalType::duration(unit);
+        sum.absolute = unit == TimeUnit::day && (type.absolute || step.absolute);
+        return sum;
+    }
     if (type.kind == TypeKind::time) return LogicalType::time(unit);
-    if (type.kind == TypeKind::date && step != TimeUnit::day) {
+    if (type.kind == TypeKind::date && step.unit != TimeUnit::day) {
         return LogicalType::timestamp(finer(unit, TimeUnit::microsecond));
     }
     LogicalType moved = type.decoded();
@@ -63,7 +74,7 @@ MULLION_COLD inline std::optional<LogicalType> common_type(const LogicalType& a,
     }
     if (same_time_scale(a, b)) {
         if (a.kind == TypeKind::date && b.kind == TypeKind::date) return a.unit >= b.unit ? a.decoded() : b.decoded();
-        return a.kind == TypeKind::date ? moved_type(b, a.unit) : moved_type(a, b.unit);
+        return a.kind == TypeKind::date ? moved_type(b, a) : moved_type(a, b);
     }
     if (a.kind == TypeKind::duration && counts_days(a) && is_count(b)) return a;
     return a.kind == b.kind ? std::optional{a.decoded()} : std::nullopt;
