@@ -47,6 +47,8 @@ TEST_CASE("lists can be grouped, picked, compared and counted") {
                       {"listagg(id), size(array_agg(id)) where false", "null | 0"},
                   });
     CHECK(types(sales(), "collect_list(day) over ()") == "list of date");
+    CHECK(types(sales(), "collect_list(day - day), collect_set(interval 1 day)") ==
+          "list of duration[s] | list of duration[s]");
 }
 
 TEST_CASE("a group's list is made once, and a running one past the limit is refused") {

@@ -268,6 +268,7 @@ TEST_CASE("subqueries, and what * and named windows stand for, have limits") {
                        {repeat("with a as (", 10'000), "limit of 100"},
                        {repeat("(select * from ", 10'000), "limit of 100"},
                        {windows, "limit of 100"},
+                       {chain(ml::max_sql_depth + 1, "collect_list(x) x"), "lists nest deeper than the limit of 100"},
                        {chain(2, repeat("*,", 800) + "*"), "limit of 1000000"},
                        {many_keys + ")", "limit of 1000000"},
                    });

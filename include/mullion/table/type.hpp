@@ -58,6 +58,7 @@ struct LogicalType {
     /// Spark's precision for a number whose type here is wider, or 0. It only sizes the decimals that are computed from
     /// the number, and is no part of the type's identity.
     int digits = 0;
+    int list_depth = 0;  ///< How many computed lists deep the values lie.
 
     static LogicalType null() { return {}; }
     static LogicalType boolean() { return {.kind = TypeKind::boolean, .bits = 1}; }

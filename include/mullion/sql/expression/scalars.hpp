@@ -41,11 +41,8 @@ public:
     /// A literal as it reads beside a value of type `other`: text as a time, and a number exactly beside a decimal.
     NodeId adapted(NodeId id, const LogicalType& other);
 
-    /// The node as `to`, which is a `common_type` of its own.
+    /// The node as `to`, by the rules of CAST.
     NodeId converted(NodeId id, const LogicalType& to);
-
-    /// What CAST gives.
-    NodeId cast(NodeId id, const LogicalType& to) { return converted(id, to); }
 
     /// Whether the node is a constant that `to` holds as it is.
     bool fits(NodeId id, const LogicalType& to);

@@ -20,7 +20,11 @@ inline LogicalType same(Columns columns) { return columns[0]; }
 inline LogicalType bits(Columns columns) {
     return columns[0].is_integer() ? columns[0].decoded() : LogicalType::integer();
 }
-inline LogicalType list(Columns columns) { return LogicalType::list("list of " + columns[0].name()); }
+inline LogicalType list(Columns columns) {
+    LogicalType type = LogicalType::list("list of " + columns[0].name());
+    type.list_depth = columns[0].list_depth + 1;
+    return type;
+}
 
 /// A default is mixed in cell by cell, which a dictionary or an Arrow interval does not survive.
 inline LogicalType same_or_default(Columns columns) {

@@ -16,7 +16,7 @@ namespace mullion {
 /// The longest text that `select` and `explain` read, in bytes.
 inline constexpr std::size_t max_sql_length = std::size_t{256} * 1024;
 
-/// How deep brackets, calls and prefix operators may nest, and how many windows may extend one another.
+/// How deep brackets, calls, prefix operators and lists may nest, and how many windows may extend one another.
 inline constexpr std::size_t max_sql_depth = 100;
 
 }  // namespace mullion

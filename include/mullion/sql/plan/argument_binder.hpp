@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace mullion::detail::sql {
@@ -61,8 +62,9 @@ protected:
             const Parameter parameter = function_.parameters.kinds[i];
             if (parameter <= Parameter::truth) {
                 const NodeId values = column(parameter, use(arguments[i]));
-                if (parameter == Parameter::shown) call_.columns.push_back(scalars_.cast(values, LogicalType::text()));
-                call_.columns.push_back(values);
+                const bool as_text = parameter == Parameter::shown;
+                if (as_text) call_.columns.push_back(scalars_.converted(values, LogicalType::text()));
+                call_.columns.push_back(function_.has(Trait::lists) && !as_text ? listed(values) : values);
             } else {
                 bind_setting(parameter, use(arguments[i]));
             }
@@ -103,6 +105,13 @@ private:
                     parameter == Parameter::number ? "numbers" : "numbers or durations");
         }
         return given.node;
+    }
+
+    /// The values of a list go into the result, so they need a type that a column can have.
+    MULLION_COLD NodeId listed(NodeId values) {
+        if (std::cmp_less(graph_[values].type.list_depth, max_sql_depth)) return scalars_.storable(values, span_);
+        graph_.query().fail(ErrorCode::limit_exceeded, span_, "lists nest deeper than the limit of ",
+                            std::to_string(max_sql_depth));
     }
 
     template <class Cell>
