@@ -95,7 +95,15 @@ TEST_CASE("dictionaries that outgrow their indices together come out in several 
         batches.push_back(batch(100, {codes}));
     }
     Producer producer(batches);
-    const ml::Table result = ml::select(ml::import_arrow(producer.stream()), "lead(a, 7) over (order by input_order)");
+    const ml::Table table = ml::import_arrow(producer.stream());
+    const ml::Table listed = ml::select(table, "collect_list(a) over (order by input_order rows current row) as l");
+    const Export first(listed);
+    CHECK(spelled(first.schema) == "+s!<+l<c(u)>>");
+    CHECK(first.rows.children[0]->children[0]->length == first.rows.length);
+    CHECK(holds(ml::select(round_trip(listed), "sum(size(l))"), Values<int>{300}));
+    CHECK_THROWS_WITH(round_trip(ml::select(table, "collect_list(a) as l")), ContainsSubstring("column l outgrows"));
+
+    const ml::Table result = ml::select(table, "lead(a, 7) over (order by input_order)");
     CHECK(spelled(Export(result).schema) == "+s!<c(u)>");
     words.erase(words.begin(), words.begin() + 7);
     words.resize(300);

@@ -33,7 +33,7 @@ inline AnyColumn flattened(const ListStore& store, std::string_view name) {
     return store.values.take(TakenRows(rows, memory), memory);
 }
 
-/// `values` is what `flattened` gave, as Arrow.
+/// `values` is what `flattened` gave, as one chunk of Arrow.
 inline ArrowColumn encode_lists(const ListStore& store, ArrowColumn values) {
     ArrowColumn column{ArrowField("+l"), {}};
     values.field.name = "item";

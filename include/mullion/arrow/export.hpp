@@ -15,6 +15,7 @@
 #include <memory>
 #include <new>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,11 +24,33 @@ namespace mullion {
 
 namespace detail {
 
+inline ArrowColumn to_arrow(const TableColumn& from);
+
+/// A chunk of lists has its values in one array, so the rows are halved until their values fit one.
+inline ArrowColumn lists_to_arrow(const TableColumn& from, const ListStore& lists) {
+    if (ArrowColumn values = to_arrow({from.name, flattened(lists, from.name)}); values.chunks.size() == 1) {
+        return encode_lists(lists, std::move(values));
+    }
+    if (lists.size == 1) {
+        fail(ErrorCode::limit_exceeded, "a list in column ", from.name,
+             " outgrows the indices or offsets of its values' type: cast them, or import a wider type");
+    }
+    const auto part = [&](std::size_t first, std::size_t last) {
+        Memory* memory = std::pmr::get_default_resource();
+        const TakenRows rows(std::views::iota(static_cast<Row>(first), static_cast<Row>(last)), memory);
+        return to_arrow({from.name, from.values.take(rows, memory)});
+    };
+    ArrowColumn column = part(0, lists.size / 2);
+    ArrowColumn rest = part(lists.size / 2, lists.size);
+    for (ArrayData& chunk : rest.chunks) column.chunks.push_back(std::move(chunk));
+    return column;
+}
+
 inline ArrowColumn to_arrow(const TableColumn& from) {
     const ArrowColumn* held = from.values.store().arrow();
     const ListStore* lists = from.values.store().computed_lists();
     ArrowColumn column = held != nullptr    ? *held
-                         : lists != nullptr ? encode_lists(*lists, to_arrow({from.name, flattened(*lists, from.name)}))
+                         : lists != nullptr ? lists_to_arrow(from, *lists)
                                             : ArrowEncoder::of(from.values);
     column.field.name = from.name;
     if (const ArrowField* imported = from.values.field()) {
