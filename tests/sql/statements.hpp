@@ -77,6 +77,8 @@ TEST_CASE("with no GROUP BY, even no rows are one group") {
                       {"sum(1 / coalesce(id, 0)), count(*) over () where false", "null | 1"},
                       {"count(*) + 1 from (count(*) limit 0)", "1"},
                       {"count(*) from (count(*) where false group by store)", "0"},
+                      {"count(*) from (c, count(*) from (7 as c) where false group by all)", "0"},
+                      {"c, count(*) from (7 as c) group by all", "7 | 6"},
                       {"count(*) from (1 having count(*) > 6)", "0"},
                       {"max(r) from (rank() over (order by id) as r where false)", "null"},
                   });

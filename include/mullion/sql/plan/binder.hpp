@@ -133,11 +133,14 @@ private:
             binder_.refuse_aggregate(given, "GROUP BY", ExpressionBinder::by_subquery);
             binder_.group_keys.push_back(given.node);
         }
+        std::optional<NodeId> fixed;  // A constant splits no group, but as the only key it makes none of no rows.
         for (std::size_t i = 0; select_.group_by_all && i < outputs_.size(); ++i) {
             const NodeId id = outputs_[i].node;
+            if (graph_[id].constant) fixed = planner_.scalars.integer(0, spans_[i]);
             if (graph_[id].constant || binder_.reads_window(id) || binder_.reads_aggregate(id)) continue;
             binder_.group_keys.push_back(comparable("GROUP BY", {id, spans_[i]}).node);
         }
+        if (fixed && binder_.group_keys.empty()) binder_.group_keys.push_back(*fixed);
     }
 
     /// DuckDB's and Spark's `ORDER BY ALL`, unless something has that name.
