@@ -84,9 +84,6 @@ MULLION_NOINLINE inline std::optional<Numeral> take_number(std::string_view& tex
     };
     const auto take_sign = [&] { return !take('+') && take('-'); };
     const auto take_digits = [&] {
-        /// What an exponent or a suffix makes of it.
-        enum class Form : std::uint8_t { plain, real, single, decimal };
-
         std::string digits;
         while (!text.empty() && is_digit(text.front())) {
             digits += text.front();

@@ -7,6 +7,7 @@
 #include <mullion/sql/run/decimal_offsets.hpp>
 #include <mullion/sql/run/keys.hpp>
 #include <mullion/sql/run/relation.hpp>
+#include <mullion/sql/scalar/type_rules.hpp>
 #include <mullion/sweep/function.hpp>
 
 #include <cstddef>
@@ -120,17 +121,12 @@ private:
         decode_ = decode;
         take_cells_ = [](const OpenCall& open) {
             Output<Cell>& output = static_cast<FunctionOf<Cell>&>(open.function()).output;
-            const LogicalType own = open.decode_ ? widest_type(cell_kind<Cell>) : open.type;
+            const LogicalType own = open.decode_ ? type_of_cell(cell_kind<Cell>) : open.type;
             if constexpr (std::same_as<Cell, std::int64_t> || std::same_as<Cell, double>) {
                 if (open.call.never_null()) return column_of(output.take_column(), own);
             }
             return column_of(output.take_nullable(), own);
         };
-    }
-
-    static LogicalType widest_type(CellKind cell) {
-        if (cell == CellKind::decimal) return LogicalType::decimal(max_decimal_digits, 0);
-        return cell == CellKind::float64 ? LogicalType::floating() : LogicalType::integer();
     }
 
     /// A constant one needs them only on a wide key.

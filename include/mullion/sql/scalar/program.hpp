@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/sql/scalar/kernel.hpp>
+#include <mullion/sql/scalar/type_rules.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -11,15 +12,6 @@
 #include <vector>
 
 namespace mullion::detail::sql {
-
-/// A type whose values are just those of the cell.
-inline LogicalType type_of_cell(CellKind cell) {
-    if (cell == CellKind::boolean) return LogicalType::boolean();
-    if (cell == CellKind::uint64) return LogicalType::unsigned_integer();
-    if (cell == CellKind::float64) return LogicalType::floating();
-    if (cell == CellKind::text) return LogicalType::text();
-    return cell == CellKind::decimal ? LogicalType::decimal(max_decimal_digits, 0) : LogicalType::integer();
-}
 
 /// Loads a batch of a column, or runs a kernel on earlier instructions.
 struct Instruction {

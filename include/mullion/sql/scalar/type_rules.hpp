@@ -10,6 +10,15 @@
 
 namespace mullion::detail::sql {
 
+/// A type whose values are just those of the cell.
+inline LogicalType type_of_cell(CellKind cell) {
+    if (cell == CellKind::boolean) return LogicalType::boolean();
+    if (cell == CellKind::uint64) return LogicalType::unsigned_integer();
+    if (cell == CellKind::float64) return LogicalType::floating();
+    if (cell == CellKind::text) return LogicalType::text();
+    return cell == CellKind::decimal ? LogicalType::decimal(max_decimal_digits, 0) : LogicalType::integer();
+}
+
 inline bool is_truth(const LogicalType& type) { return type.kind == TypeKind::boolean || type.kind == TypeKind::null; }
 
 /// An integer whose cell is signed.
