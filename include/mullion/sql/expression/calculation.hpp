@@ -100,7 +100,7 @@ MULLION_COLD inline std::optional<NodeId> time_sum(const Steps& steps, Operator 
 
     const LogicalType& b = steps.type(right);
     const auto* literal = written_as<TimeLiteral>(steps.graph[right]);
-    if (is_instant(a) && literal != nullptr && literal->kind == TypeName::Kind::interval)
+    if (is_time_point(a) && literal != nullptr && literal->kind == TypeName::Kind::interval)
         return move_by_literal(steps, op, left, right);
     if (b.kind == TypeKind::duration) return move(steps, op, left, right);
     if (counts_days(a) && is_count(b))

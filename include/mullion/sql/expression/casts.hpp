@@ -172,10 +172,11 @@ MULLION_COLD inline NodeId written_cast(const Steps& steps, NodeId id, TypeName 
     const auto* text = written_as<std::string>(steps.graph[id]);
     if (text != nullptr && to.is_temporal()) {
         std::optional<TimeLiteral> time = time_in(*text, name.kind);
-        if (time && name.in_microseconds && is_instant(to)) time->value.nanoseconds -= time->value.nanoseconds % 1000;
-        if (time && (!is_instant(to) || fits_any_unit(time->value))) return literal_node(steps, *time);
-        if (!is_instant(to) && !lenient) read_time(steps.graph.query(), steps.graph[id].span, *text, name.kind);
-        if (!is_instant(to)) return steps.null(to);
+        if (time && name.in_microseconds && is_time_point(to))
+            time->value.nanoseconds -= time->value.nanoseconds % 1000;
+        if (time && (!is_time_point(to) || fits_any_unit(time->value))) return literal_node(steps, *time);
+        if (!is_time_point(to) && !lenient) read_time(steps.graph.query(), steps.graph[id].span, *text, name.kind);
+        if (!is_time_point(to)) return steps.null(to);
     }
     steps.require(to.kind != TypeKind::duration || !steps.type(id).is_number(),
                   "expected an interval: write n * INTERVAL 1 DAY for n days", id);

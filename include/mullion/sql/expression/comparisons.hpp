@@ -20,7 +20,7 @@ MULLION_COLD inline NodeId beside(const Steps& steps, NodeId id, const LogicalTy
     if (steps.kind(id) != TypeKind::text)
         return is_exact(other) && !other.is_integer() ? exact_if_plain(steps, id) : id;
     if (written_as<std::string>(steps.graph[id]) == nullptr)
-        return is_instant(other) ? cast_to(steps, id, other.decoded()) : id;
+        return is_time_point(other) ? cast_to(steps, id, other.decoded()) : id;
     if (!other.is_number() && other.kind != TypeKind::boolean) return time_literal(steps, id, other);
     const LogicalType to = other.is_integer()  ? LogicalType::integer()
                            : other.is_number() ? LogicalType::floating()
@@ -52,8 +52,8 @@ MULLION_COLD inline NodeId comparable_operand(const Steps& steps, NodeId id, con
 }
 
 MULLION_COLD inline Comparable comparable_times(const Steps& steps, NodeId left, NodeId right) {
-    if (steps.type(left).zoned() && is_instant(steps.type(right))) right = Caster(steps).instant(right);
-    if (steps.type(right).zoned() && is_instant(steps.type(left))) left = Caster(steps).instant(left);
+    if (steps.type(left).zoned() && is_time_point(steps.type(right))) right = Caster(steps).instant(right);
+    if (steps.type(right).zoned() && is_time_point(steps.type(left))) left = Caster(steps).instant(left);
     const TimeUnit unit = finer(steps.type(left).unit, steps.type(right).unit);
     for (NodeId* id : {&left, &right}) {
         const std::int64_t factor = ticks_in(steps.type(*id).unit, unit);

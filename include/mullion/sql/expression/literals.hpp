@@ -122,7 +122,7 @@ MULLION_COLD inline NodeId time_literal(const Steps& steps, NodeId id, const Log
     const auto* content = written_as<std::string>(steps.graph[id]);
     if (content == nullptr || !other.is_temporal()) return id;
     TypeName::Kind kind = other.kind == TypeKind::time ? time : interval;
-    if (is_instant(other)) kind = other.kind == TypeKind::date ? date : other.zoned() ? timestamp : timestamp_ntz;
+    if (is_time_point(other)) kind = other.kind == TypeKind::date ? date : other.zoned() ? timestamp : timestamp_ntz;
     const Steps here{steps.graph, steps.zone, steps.graph[id].span};
     return literal_node(here, read_time(steps.graph.query(), here.span, *content, kind));
 }

@@ -54,7 +54,7 @@ public:
     /// A date or a timestamp.
     [[nodiscard]] MULLION_COLD NodeId time(std::size_t i) const {
         if (is_untyped(i)) return cast_to(*this, arguments[i], timestamp_type(*this, TypeName::Kind::timestamp));
-        expect(is_instant(type(arguments[i])), i, "a date or a timestamp");
+        expect(is_time_point(type(arguments[i])), i, "a date or a timestamp");
         return arguments[i];
     }
 

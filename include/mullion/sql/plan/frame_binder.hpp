@@ -49,7 +49,7 @@ public:
             }
             return;
         }
-        const std::optional<NodeId> steps = is_instant(key) ? by_calendar(bound, offset, key, role) : std::nullopt;
+        const std::optional<NodeId> steps = is_time_point(key) ? by_calendar(bound, offset, key, role) : std::nullopt;
         const OffsetColumn scaled = steps ? OffsetColumn{*steps} : scale(offset, key, role);
         const Node& node = graph_[scaled.node];
         if (node.constant && node.values) {

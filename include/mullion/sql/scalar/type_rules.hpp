@@ -29,13 +29,14 @@ inline std::int64_t ticks_in(TimeUnit coarse, TimeUnit fine) { return nanosecond
 
 inline TimeUnit finer(TimeUnit a, TimeUnit b) { return std::max(a, b); }
 
-inline bool is_instant(const LogicalType& type) {
+/// A date or a timestamp, with a zone or without.
+inline bool is_time_point(const LogicalType& type) {
     return type.kind == TypeKind::date || type.kind == TypeKind::timestamp;
 }
 
 /// Whether the values are on one scale, so that they can be compared and subtracted.
 inline bool same_time_scale(const LogicalType& a, const LogicalType& b) {
-    return a.is_temporal() && (a.kind == b.kind || (is_instant(a) && is_instant(b)));
+    return a.is_temporal() && (a.kind == b.kind || (is_time_point(a) && is_time_point(b)));
 }
 
 /// Whether an integer beside a value of this type is a number of days: a date, or the difference of two.
