@@ -23,6 +23,8 @@ TEST_CASE("a source is a WITH name, a subquery or else the table") {
             {"with a as (select 1 as id) select max(id) from (select id from a) x", "1"},
             {"(select id from t order by id desc limit 3) order by id;", "4 5 6"},
             {"gap from (day - lag(day) over (order by day) as gap) where gap > 25", "2505600s"},
+            {"-x from (-x as x from (1.5 as x)) limit 1", "1.5"},
+            {"a, s::date from (s::date a, '2025-05-05' s from ('2024-01-01' s)) limit 1", "2024-01-01 | 2025-05-05"},
         });
     CHECK(names(ml::select(sales(), "select t.ID, t.*, id + 1 from (select id, store as s from x) t")) ==
           "id|id|s|id + 1");
@@ -75,6 +77,8 @@ TEST_CASE("with no GROUP BY, even no rows are one group") {
                       {"sum(1 / coalesce(id, 0)), count(*) over () where false", "null | 1"},
                       {"count(*) + 1 from (count(*) limit 0)", "1"},
                       {"count(*) from (count(*) where false group by store)", "0"},
+                      {"count(*) from (c, count(*) from (7 as c) where false group by all)", "0"},
+                      {"c, count(*) from (7 as c) group by all", "7 | 6"},
                       {"count(*) from (1 having count(*) > 6)", "0"},
                       {"max(r) from (rank() over (order by id) as r where false)", "null"},
                   });
@@ -266,6 +270,7 @@ TEST_CASE("subqueries, and what * and named windows stand for, have limits") {
                        {repeat("with a as (", 10'000), "limit of 100"},
                        {repeat("(select * from ", 10'000), "limit of 100"},
                        {windows, "limit of 100"},
+                       {chain(ml::max_sql_depth + 1, "collect_list(x) x"), "lists nest deeper than the limit of 100"},
                        {chain(2, repeat("*,", 800) + "*"), "limit of 1000000"},
                        {many_keys + ")", "limit of 1000000"},
                    });

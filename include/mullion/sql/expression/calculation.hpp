@@ -71,7 +71,7 @@ MULLION_COLD inline NodeId move(const Steps& steps, Operator op, NodeId time, No
     if (from.zoned() && steps.has_zone() && step.unit == TimeUnit::day && !step.absolute) {
         return calendar_move(steps, op, time, length, false);
     }
-    return steps.add({"move", op}, tick_sum(op, from.unit, step.unit, moved_type(from, step.unit)), {time, length});
+    return steps.add({"move", op}, tick_sum(op, from.unit, step.unit, moved_type(from, step)), {time, length});
 }
 
 /// A date or a timestamp plus or minus an interval literal: its months first, then its days, then the rest.
@@ -100,7 +100,7 @@ MULLION_COLD inline std::optional<NodeId> time_sum(const Steps& steps, Operator 
 
     const LogicalType& b = steps.type(right);
     const auto* literal = written_as<TimeLiteral>(steps.graph[right]);
-    if (is_instant(a) && literal != nullptr && literal->kind == TypeName::Kind::interval)
+    if (is_time_point(a) && literal != nullptr && literal->kind == TypeName::Kind::interval)
         return move_by_literal(steps, op, left, right);
     if (b.kind == TypeKind::duration) return move(steps, op, left, right);
     if (counts_days(a) && is_count(b))

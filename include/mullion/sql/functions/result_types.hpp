@@ -20,7 +20,11 @@ inline LogicalType same(Columns columns) { return columns[0]; }
 inline LogicalType bits(Columns columns) {
     return columns[0].is_integer() ? columns[0].decoded() : LogicalType::integer();
 }
-inline LogicalType list(Columns columns) { return LogicalType::list("list of " + columns[0].name()); }
+inline LogicalType list(Columns columns) {
+    LogicalType type = LogicalType::list("list of " + columns[0].name());
+    type.list_depth = columns[0].list_depth + 1;
+    return type;
+}
 
 /// A default is mixed in cell by cell, which a dictionary or an Arrow interval does not survive.
 inline LogicalType same_or_default(Columns columns) {
@@ -43,7 +47,7 @@ inline LogicalType mean(Columns columns) {
 
 inline LogicalType total(Columns columns) {
     const LogicalType& type = columns[0];
-    if (type.kind == TypeKind::duration) return LogicalType::duration(type.unit);
+    if (type.kind == TypeKind::duration) return length_type(type);
     if (type.kind == TypeKind::floating) return LogicalType::floating();
     if (type.kind != TypeKind::decimal)
         return type.cell() == CellKind::uint64 ? LogicalType::unsigned_integer() : LogicalType::integer();

@@ -10,6 +10,15 @@
 
 namespace mullion::detail::sql {
 
+/// A type whose values are just those of the cell.
+inline LogicalType type_of_cell(CellKind cell) {
+    if (cell == CellKind::boolean) return LogicalType::boolean();
+    if (cell == CellKind::uint64) return LogicalType::unsigned_integer();
+    if (cell == CellKind::float64) return LogicalType::floating();
+    if (cell == CellKind::text) return LogicalType::text();
+    return cell == CellKind::decimal ? LogicalType::decimal(max_decimal_digits, 0) : LogicalType::integer();
+}
+
 inline bool is_truth(const LogicalType& type) { return type.kind == TypeKind::boolean || type.kind == TypeKind::null; }
 
 /// An integer whose cell is signed.
@@ -20,13 +29,14 @@ inline std::int64_t ticks_in(TimeUnit coarse, TimeUnit fine) { return nanosecond
 
 inline TimeUnit finer(TimeUnit a, TimeUnit b) { return std::max(a, b); }
 
-inline bool is_instant(const LogicalType& type) {
+/// A date or a timestamp, with a zone or without.
+inline bool is_time_point(const LogicalType& type) {
     return type.kind == TypeKind::date || type.kind == TypeKind::timestamp;
 }
 
 /// Whether the values are on one scale, so that they can be compared and subtracted.
 inline bool same_time_scale(const LogicalType& a, const LogicalType& b) {
-    return a.is_temporal() && (a.kind == b.kind || (is_instant(a) && is_instant(b)));
+    return a.is_temporal() && (a.kind == b.kind || (is_time_point(a) && is_time_point(b)));
 }
 
 /// Whether an integer beside a value of this type is a number of days: a date, or the difference of two.
@@ -34,12 +44,23 @@ inline bool counts_days(const LogicalType& type) {
     return type.kind == TypeKind::date || (type.kind == TypeKind::duration && type.unit == TimeUnit::day);
 }
 
-/// The type of a value of `type` moved by a duration in `step`s.
-MULLION_COLD inline LogicalType moved_type(const LogicalType& type, TimeUnit step) {
-    const TimeUnit unit = finer(type.unit, step);
-    if (type.kind == TypeKind::duration) return LogicalType::duration(unit);
+/// The plain type of a duration's sums and multiples.
+inline LogicalType length_type(const LogicalType& duration) {
+    LogicalType type = LogicalType::duration(duration.unit);
+    type.absolute = duration.absolute;
+    return type;
+}
+
+/// The type of a value of `type` moved by ticks like those of `step`. Days that hours went into are of 24 hours.
+MULLION_COLD inline LogicalType moved_type(const LogicalType& type, const LogicalType& step) {
+    const TimeUnit unit = finer(type.unit, step.unit);
+    if (type.kind == TypeKind::duration) {
+        LogicalType sum = LogicalType::duration(unit);
+        sum.absolute = unit == TimeUnit::day && (type.absolute || step.absolute);
+        return sum;
+    }
     if (type.kind == TypeKind::time) return LogicalType::time(unit);
-    if (type.kind == TypeKind::date && step != TimeUnit::day) {
+    if (type.kind == TypeKind::date && step.unit != TimeUnit::day) {
         return LogicalType::timestamp(finer(unit, TimeUnit::microsecond));
     }
     LogicalType moved = type.decoded();
@@ -63,7 +84,7 @@ MULLION_COLD inline std::optional<LogicalType> common_type(const LogicalType& a,
     }
     if (same_time_scale(a, b)) {
         if (a.kind == TypeKind::date && b.kind == TypeKind::date) return a.unit >= b.unit ? a.decoded() : b.decoded();
-        return a.kind == TypeKind::date ? moved_type(b, a.unit) : moved_type(a, b.unit);
+        return a.kind == TypeKind::date ? moved_type(b, a) : moved_type(a, b);
     }
     if (a.kind == TypeKind::duration && counts_days(a) && is_count(b)) return a;
     return a.kind == b.kind ? std::optional{a.decoded()} : std::nullopt;
