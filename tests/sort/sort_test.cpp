@@ -1,4 +1,4 @@
-// The sort alone, on words spread in the ways that strain its buckets, against std::stable_sort.
+// The sort alone, on words spread in the ways that strain its buckets, against std::sort.
 #include <algorithm>
 #include <cstdint>
 #include <functional>
@@ -14,12 +14,12 @@ namespace {
 
 using Keys = std::vector<std::uint64_t>;
 
-/// How the order by three full-width keys differs from that of `std::stable_sort`, or nothing.
+/// How the order by three full-width keys and the row differs from that of `std::sort`, or nothing.
 std::string misordered(const Keys& first, const Keys& second, const Keys& third) {
     Rows want(first.size());
     std::iota(want.begin(), want.end(), std::size_t{0});
     const auto key = [&](std::size_t row) { return std::tuple(first[row], second[row], third[row]); };
-    std::stable_sort(want.begin(), want.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
+    std::ranges::sort(want, {}, [&](std::size_t row) { return std::pair(key(row), row); });
     std::vector<std::int64_t> ranks(want.size());
     for (std::size_t i = 0; i < want.size(); ++i)
         ranks[want[i]] =

@@ -105,7 +105,8 @@ TEST_CASE("A stream's calls nest as those of evaluate do") {
 TEST_CASE("A stream measures times, and takes keys of any ordered type") {
     struct Sensor {
         std::vector<int> path;
-        auto operator<=>(const Sensor&) const = default;
+        bool operator==(const Sensor& other) const { return path == other.path; }
+        bool operator<(const Sensor& other) const { return path < other.path; }
     };
     struct Reading {
         Sensor sensor;
