@@ -15,7 +15,7 @@ endif()
 include(${PROJECT_SOURCE_DIR}/.cmake/join.cmake)
 
 add_library(mullion_test_settings INTERFACE)
-target_include_directories(mullion_test_settings INTERFACE .)
+target_include_directories(mullion_test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(mullion_test_settings INTERFACE MULLION_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(mullion_test_settings INTERFACE
     mullion::compiled mullion::show mullion_warnings nlohmann_json::nlohmann_json Catch2::Catch2)

@@ -26,13 +26,13 @@ int main() {
     // Keep each island's first row.
     auto rows = ml::top_n(ml::partition_by(island).order_by(date), 1);
     std::ranges::sort(rows);  // Partitions come in no set order.
-    const auto first = ml::take(date, rows);
-    const auto last = ml::take(last_day, rows);
+    const auto start = ml::take(date, rows);
+    const auto end = ml::take(last_day, rows);
 
-    const auto next = ml::evaluate(ml::order_by(first), ml::lead(first));
-    const auto gap = ml::map([](sys_days to, sys_days from) { return to - from - days{1}; }, next, last);
+    const auto next = ml::evaluate(ml::order_by(start), ml::lead(start));
+    const auto gap = ml::map([](sys_days to, sys_days from) { return to - from - days{1}; }, next, end);
 
     std::cout << "\nEach island, and the gap after it\n"
-              << ml::show(named("first", first), named("last", last), named("length", ml::take(length, rows)),
+              << ml::show(named("first", start), named("last", end), named("length", ml::take(length, rows)),
                           named("gap", gap));
 }

@@ -45,7 +45,7 @@ struct Refused {
 
 template <class Q>
 struct StreamTraits {
-    static_assert(never<Q>, "a Stream is made from a Query: ml::Stream{ml::Query{window, calls...}}");
+    static_assert(never<Q>, "the parameter of Stream is the type of a Query, as in ml::Stream<decltype(query)>");
 };
 
 template <class Spec, class... Calls>
@@ -79,6 +79,11 @@ public:
     Stream(const Options& options, const Q& query)
         : engine_(std::in_place, options.memory != nullptr ? options.memory : std::pmr::get_default_resource(),
                   detail::Access::inside(query).spec, detail::Access::inside(query).calls) {}
+
+    template <detail::Window W, class... Calls>
+    Stream(const W& /*window*/, const Calls&... /*calls*/) {
+        static_assert(detail::never<W>, "a Stream is made from a Query: ml::Stream{ml::Query{window, calls...}}");
+    }
 
     Stream(const Stream&) = default;
     Stream(Stream&&) = default;  // NOLINT(performance-noexcept-move-constructor): it is if the query's is.
@@ -153,11 +158,16 @@ private:
     template <class Row>
     static constexpr bool takes() {
         constexpr bool fits = Traits::Classes::template all_bases_of<std::remove_cvref_t<Row>>;
-        static_assert(fits, "this row is not of the class that the Query's fields name, nor derived from it");
+        static_assert(fits,
+                      "this row is not of the class that the Query's fields name, nor derived from it; a range of rows "
+                      "goes to push_all()");
         return fits;
     }
 
     std::optional<typename Traits::Runner> engine_;
 };
+
+template <detail::Window W, class... Calls>
+Stream(const W&, const Calls&...) -> Stream<Query<W, Calls...>>;
 
 }  // namespace mullion

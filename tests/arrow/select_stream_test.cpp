@@ -134,7 +134,8 @@ TEST_CASE("any consistent order of a key passes, and the first row against it is
                ContainsSubstring("dictionary that changes at row 1"));
 
     Producer second_key(cut({integers({1, 1, 2, 2}), integers({1, 2, 2, 1})}, 3));
-    CHECK_THROWS_WITH(streamed(second_key, {"a", "b"}, "a"), ContainsSubstring("row 3 is out of order in \"b\""));
+    CHECK_THROWS_WITH(streamed(second_key, {"a", "b"}, "a"),
+                      ContainsSubstring("row 3 is out of order in \"b\"") && !ContainsSubstring(": mullion:"));
 }
 
 TEST_CASE("a stream reads as it is pulled, and holds one partition and one batch") {

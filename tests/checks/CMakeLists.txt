@@ -1,22 +1,21 @@
 # What the compiler checks: headers alone and together, misuse that must not compile, and the manual's snippets.
 
+if(MSVC)
+    return()  # These need the options of g++ or clang++.
+endif()
+
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
 list(REMOVE_ITEM headers mullion/implementation.hpp)  # Only one file may include it: see tests/consumers.
-include(headers_alone.cmake)
-
-if(MSVC)
-    return()  # The rest needs the options of g++ or clang++.
-endif()
 
 # Two translation units, each with every header, link and run without exceptions or RTTI.
 list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n" OUTPUT_VARIABLE every_header)
 string(JOIN "" every_header ${every_header})
 file(CONFIGURE OUTPUT every_header.hpp CONTENT "${every_header}")
-file(CONFIGURE OUTPUT every_header.cpp CONTENT "#include \"every_header.hpp\"\n")
+file(CONFIGURE OUTPUT every_header.cpp CONTENT "")
 add_executable(no_exceptions no_exceptions.cpp ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp)
 target_link_libraries(no_exceptions PRIVATE mullion::show mullion_warnings)
-target_compile_options(no_exceptions PRIVATE
-    -fno-exceptions -fno-rtti -include ${CMAKE_CURRENT_BINARY_DIR}/every_header.hpp)
+target_compile_options(no_exceptions PRIVATE -fno-exceptions -fno-rtti)
+target_precompile_headers(no_exceptions PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/every_header.hpp)
 foreach(scenario IN ITEMS results own_handler default_handler returning_handler)
     add_test(NAME no_exceptions/${scenario} COMMAND no_exceptions ${scenario})
 endforeach()
@@ -33,12 +32,15 @@ set(fmt_include "$<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECT
 set(compiler ${CMAKE_CXX_COMPILER} ${flags} ${CMAKE_CXX${CMAKE_CXX_STANDARD}_STANDARD_COMPILE_OPTION}
     -DMULLION_COMPILED -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests "-I$<JOIN:${fmt_include},$<SEMICOLON>-I>")
 
-# They share one precompiled header, which both compilers pick up beside the file named by -include.
+include(headers_alone.cmake)
+
+# The others share one precompiled header, which both compilers pick up beside the file named by -include.
 set(prelude ${CMAKE_CURRENT_BINARY_DIR}/prelude.hpp)
 list(TRANSFORM MULLION_STANDARD_HEADERS REPLACE ".+" "#include \\0\n" OUTPUT_VARIABLE includes)
 string(JOIN "" includes ${includes} "#include <mullion/mullion.hpp>\n" "#include <mullion/show.hpp>\n")
 file(CONFIGURE OUTPUT ${prelude} CONTENT "${includes}")
-add_test(NAME precompile COMMAND ${compiler} -x c++-header ${prelude} -o ${prelude}.gch COMMAND_EXPAND_LISTS)
+add_test(NAME precompile COMMAND ${compiler} $<$<CXX_COMPILER_ID:Clang>:-fpch-instantiate-templates>
+    -x c++-header ${prelude} -o ${prelude}.gch COMMAND_EXPAND_LISTS)
 set_tests_properties(precompile PROPERTIES FIXTURES_SETUP prelude)
 
 # Adds a test that runs a script of this folder on one file.

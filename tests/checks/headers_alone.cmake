@@ -1,63 +1,35 @@
-# Each of the headers compiles with nothing but what it includes. If C includes B and B includes A, directly or not, one
-# file that includes A, B and C in that order shows it for all three. So there is a file for each such chain.
-#
-# Most headers reach the same base, which brings the costly standard headers. Their chains begin with it, precompiled.
-set(base mullion/column/source.hpp)
-
-# Sets the global property reach_<header> to the headers that it includes, directly or not, and appends it to the
-# property sorted_headers after all of those.
-function(find_reach header)
-    get_property(known GLOBAL PROPERTY reach_${header} SET)
-    if(known)
-        return()
-    endif()
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/${header})
-    file(STRINGS ${PROJECT_SOURCE_DIR}/include/${header} includes REGEX "^#include <mullion/")
-    list(TRANSFORM includes REPLACE "^#include <(.*)>.*" "\\1")
-    set(reach ${includes})
-    foreach(included IN LISTS includes)
-        find_reach(${included})
-        get_property(further GLOBAL PROPERTY reach_${included})
-        list(APPEND reach ${further})
-    endforeach()
-    list(REMOVE_DUPLICATES reach)
-    if(NOT "mullion/core/config.hpp" IN_LIST reach AND NOT header STREQUAL "mullion/core/config.hpp")
-        message(SEND_ERROR "${header} must include core/config.hpp, directly or not")
-    endif()
-    set_property(GLOBAL PROPERTY reach_${header} "${reach}")
-    set_property(GLOBAL APPEND PROPERTY sorted_headers ${header})
-endfunction()
+# Each header includes core/config.hpp, directly or not, and compiles with nothing but what it includes.
 
 foreach(header IN LISTS headers)
-    find_reach(${header})
-endforeach()
-get_property(sorted GLOBAL PROPERTY sorted_headers)
-
-# A chain is named for its last header. A public one begins its own, since some of its includes are conditional.
-set(chains "")
-foreach(header IN LISTS sorted)
-    get_property(reach GLOBAL PROPERTY reach_${header})
-    set(target_${header} headers_alone)
-    if(base IN_LIST reach AND header MATCHES "/.*/")
-        set(target_${header} headers_on_base)
+    file(STRINGS ${PROJECT_SOURCE_DIR}/include/${header} includes REGEX "^#include <mullion/")
+    if(NOT includes AND NOT header STREQUAL "mullion/core/config.hpp")
+        message(SEND_ERROR "${header} must include core/config.hpp, directly or not")
     endif()
-    foreach(last IN LISTS chains)
-        if(last IN_LIST reach AND target_${last} STREQUAL target_${header} AND header MATCHES "/.*/")
-            list(REMOVE_ITEM chains ${last})
-            set(text_${header} "${text_${last}}")
-            break()
-        endif()
-    endforeach()
-    list(PREPEND chains ${header})
-    string(APPEND text_${header} "#include <${header}>\n")
 endforeach()
 
-foreach(target IN ITEMS headers_alone headers_on_base)
-    add_library(${target} OBJECT)
-    target_link_libraries(${target} PRIVATE mullion::show mullion_warnings)
-endforeach()
-target_precompile_headers(headers_on_base PRIVATE <${base}>)
-foreach(last IN LISTS chains)
-    file(CONFIGURE OUTPUT alone/${last}.cpp CONTENT "${text_${last}}")
-    target_sources(${target_${last}} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${last}.cpp)
-endforeach()
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    return()
+endif()
+
+# A module map has clang hide from each header whatever the others brought, so one file checks them all.
+function(add_alone_test name)
+    foreach(path IN LISTS ARGN)
+        string(MAKE_C_IDENTIFIER ${path} module)
+        string(APPEND modules "    module ${module} { header \"${path}\" export * }\n")
+        string(APPEND includes "#include \"${path}\"\n")
+    endforeach()
+    set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    file(CONFIGURE OUTPUT ${stem}.modulemap CONTENT "module all {\n${modules}}\n")
+    file(CONFIGURE OUTPUT ${stem}.cpp CONTENT "${includes}")
+    add_test(NAME ${name} COMMAND ${compiler} -fsyntax-only -Xclang -fmodules-local-submodule-visibility
+        -fmodule-name=all -fmodule-map-file=${stem}.modulemap ${stem}.cpp COMMAND_EXPAND_LISTS)
+endfunction()
+
+list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/ OUTPUT_VARIABLE paths)
+add_alone_test(headers_alone/all ${paths})
+
+# It must catch a header that leans on the one before it.
+set(leaning ${CMAKE_CURRENT_BINARY_DIR}/leaning.hpp)
+file(CONFIGURE OUTPUT ${leaning} CONTENT "using mullion::ErrorCode;\n")
+add_alone_test(headers_alone/leaning ${PROJECT_SOURCE_DIR}/include/mullion/core/error.hpp ${leaning})
+set_tests_properties(headers_alone/leaning PROPERTIES PASS_REGULAR_EXPRESSION "leaning.hpp:1:[0-9]+: error")

@@ -56,6 +56,10 @@ void misuse() { const auto [high, place] = ml::evaluate(highs, std::vector<Quote
 auto misuse = ml::evaluate(highs, std::list<Trade>());
 #elif MISUSE == 15  // MISUSE 15: nullable() takes a column that has a container
 auto misuse = ml::nullable(&Trade::price, nullptr);
+#elif MISUSE == 16  // MISUSE 16: takes a Query and then its rows
+void misuse() { const auto [high, place] = ml::evaluate(trades, highs); }
+#elif MISUSE == 17  // MISUSE 17: to give rows, write evaluate(ml::Query
+auto misuse = ml::evaluate(by_time, ml::max(&Trade::price), trades);
 #else
 auto twin_1 = ml::partition_by(ml::evaluate(by_day, ml::session_number(1)));
 auto twin_2 = ml::rows_between(ml::preceding(ml::evaluate(by_day, ml::rank())), ml::current_row);
@@ -72,4 +76,6 @@ auto twin_12 = ml::Query{ml::whole_table(), ml::max(&Trade::price)};
 auto twin_13 = ml::evaluate(highs, std::vector<QuotedTrade>());
 auto twin_14 = ml::evaluate(highs, std::vector<Trade>());
 auto twin_15 = ml::nullable(ml::field(trades, &Trade::price), nullptr);
+auto twin_16 = ml::evaluate(highs, trades);
+auto twin_17 = ml::evaluate(ml::Query{by_time, ml::max(&Trade::price)}, trades);
 #endif

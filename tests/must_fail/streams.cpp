@@ -51,6 +51,8 @@ void use() {
     stream(by_time, total).push(Quote{});
 #elif MISUSE == 11  // MISUSE 11: one value for each partition key
     stream(by_time, total).forget("ACME", 1);
+#elif MISUSE == 12  // MISUSE 12: a Stream is made from a Query
+    ml::Stream{by_time, total}.push(trade);
 #else
     stream(by_time, ml::lag(total, 2)).push(fixed);
     stream(ml::order_by(ml::input_order), ml::sum(price)).push(trade);

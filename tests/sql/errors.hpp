@@ -85,6 +85,7 @@ TEST_CASE("a call that makes no sense is refused") {
                        {"sum(id) over (order by id, day range 1 preceding)", "exactly one"},
                        {"rank(id) over (order by id)", "expects no arguments"},
                        {"corr(id) over ()", "expects 2 arguments"},
+                       {"count(id, id) over ()", "expects 0 to 1 arguments"},
                        {"sum(*) over ()", "*"},
                        {"lag(distinct id) over (order by id)", "DISTINCT"},
                        {"rank() filter (where true) over (order by id)", "FILTER"},

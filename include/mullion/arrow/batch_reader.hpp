@@ -50,8 +50,9 @@ private:
         if (code == 0) return;
         out.release = nullptr;
         const char* message = stream_.get_last_error != nullptr ? stream_.get_last_error(&stream_) : nullptr;
+        const std::string cause = message != nullptr ? message : std::generic_category().message(code);
         fail(ErrorCode::arrow,
-             "the Arrow stream failed: ", message != nullptr ? message : std::generic_category().message(code));
+             "the Arrow stream failed: ", cause.substr(cause.starts_with(message_prefix) ? message_prefix.size() : 0));
     }
 
     Owned<ArrowArrayStream> stream_;

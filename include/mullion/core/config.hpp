@@ -14,18 +14,13 @@
 #define MULLION_EXCEPTIONS
 #endif
 
+// A linker keeps one copy of each inline function, so each mode needs names of its own, and every header includes this
+// file, directly or not. An inline namespace around `mullion` will not do: clang leaves it out of the symbols of a
+// namespace that is reopened from outside.
 #if !defined(MULLION_EXCEPTIONS) && defined(MULLION_PORTABLE)
-#define MULLION_MODE mullion_portable_no_exceptions
+#define mullion mullion_portable_no_exceptions
 #elif !defined(MULLION_EXCEPTIONS)
-#define MULLION_MODE mullion_no_exceptions
+#define mullion mullion_no_exceptions
 #elif defined(MULLION_PORTABLE)
-#define MULLION_MODE mullion_portable
-#endif
-
-// A linker keeps one copy of each inline function, so each mode needs names of its own. Every later `namespace mullion`
-// reopens this one, which is why every header includes this file, directly or not.
-#ifdef MULLION_MODE
-inline namespace MULLION_MODE {
-namespace mullion {}
-}  // namespace MULLION_MODE
+#define mullion mullion_portable
 #endif

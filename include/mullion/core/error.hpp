@@ -81,8 +81,10 @@ private:
     unsigned long long size_ = 0;
 };
 
+inline constexpr std::string_view message_prefix = "mullion: ";
+
 [[noreturn]] MULLION_COLD inline void raise(ErrorCode code, std::initializer_list<MessagePart> parts) {
-    std::string message = "mullion: ";
+    std::string message{message_prefix};
     for (const MessagePart& part : parts) part.append_to(message);
 #ifdef MULLION_EXCEPTIONS
     throw Error(code, message);

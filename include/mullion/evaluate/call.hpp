@@ -77,8 +77,8 @@ public:
             static_assert(family != Family::scalar,
                           "map() and coalesce() take no frame: put .over(...) on a call inside");
             static_assert(reads_frame<K> || family == Family::scalar,
-                          "a ranking, offset or series function, such as rank() or lag(), takes no frame: remove "
-                          ".over(...), or to rank x within a frame write rank().order_by(x).over(...)");
+                          "a ranking, offset or series function, such as rank(), lag() or ewma(), takes no frame: "
+                          "remove .over(...), or to rank x within a frame write rank().order_by(x).over(...)");
             static_assert(!reads_frame<K>,
                           ".over() takes a frame, such as trailing_rows(n) or rows_between(...): the window goes to "
                           "evaluate()");

@@ -91,7 +91,8 @@ template <class Spec, class... Calls>
 constexpr bool check_calls() {
     constexpr bool all_calls = sizeof...(Calls) > 0 && (CallLike<Calls> && ...);
     static_assert(all_calls,
-                  "evaluate() and Query take a window and then window functions, such as ml::rank() or ml::sum(x)");
+                  "evaluate() and Query take a window and then window functions, such as ml::rank() or ml::sum(x); "
+                  "to give rows, write evaluate(ml::Query{window, functions...}, rows)");
     using OrderKeys = typename SpecTraits<Spec>::OrderKeys;
     detail::check_frame<OrderKeys, typename SpecTraits<Spec>::FrameType>();
     if constexpr (all_calls) (CallTraits<Calls>::template check<OrderKeys>(), ...);

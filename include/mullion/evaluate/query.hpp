@@ -124,4 +124,11 @@ template <class... Parts, class Range>
     return detail::evaluate_query(context, query, rows);
 }
 
+template <class First, class Spec, class... Calls>
+    requires(!detail::Window<First>)
+auto evaluate(const First& /*rows*/, const Query<Spec, Calls...>& /*query*/) {
+    static_assert(detail::never<First>, "evaluate() takes a Query and then its rows: evaluate(query, rows)");
+    return detail::refused_results<Calls...>();
+}
+
 }  // namespace mullion

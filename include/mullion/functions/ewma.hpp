@@ -31,7 +31,8 @@ struct Ageing {
     /// Each row weighs `1 - alpha` times the next.
     static Ageing by_alpha(std::string_view name, double alpha, bool recursive) {
         if (!(alpha > 0 && alpha <= 1))
-            fail(ErrorCode::invalid_argument, "alpha of ", name, " must be above 0 and at most 1");
+            fail(ErrorCode::invalid_argument, "alpha of ", name,
+                 " must be above 0 and at most 1; for a span of n rows it is 2 / (n + 1)");
         return {1 - alpha, 1, std::nullopt, recursive, alpha};
     }
 

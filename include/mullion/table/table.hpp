@@ -74,9 +74,14 @@ public:
     /// too.
     template <class T>
     [[nodiscard]] NullableColumn<T> column(std::size_t index) const {
-        static_assert(detail::TableValue<T> && !detail::CString<T>,
-                      "a Table's column is read as bool, a number, an enum, a string or a chrono type");
-        return detail::read_back<T>(at(index).values, name(index));
+        if constexpr (detail::TableValue<T> && !detail::CString<T>) {
+            return detail::read_back<T>(at(index).values, name(index));
+        } else {
+            static_assert(detail::never<T>,
+                          "a Table's column is read as bool, a number, an enum, a string or a chrono type: a list "
+                          "leaves through export_arrow()");
+            return {};
+        }
     }
 
     /// The same by name, which exactly one column must have.

@@ -27,4 +27,4 @@ endforeach()
 # A file without exceptions cannot use a library that has them.
 add_test(NAME modes/other_library COMMAND ${CMAKE_CXX_COMPILER} $<TARGET_OBJECTS:mode_compiled_no_exceptions>
     $<TARGET_FILE:mullion_library> -o never_linked)
-set_tests_properties(modes/other_library PROPERTIES PASS_REGULAR_EXPRESSION "[Uu]ndefined.*no_exceptions::mullion::")
+set_tests_properties(modes/other_library PROPERTIES PASS_REGULAR_EXPRESSION "[Uu]ndefined.*mullion_no_exceptions::")

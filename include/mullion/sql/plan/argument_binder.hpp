@@ -55,8 +55,8 @@ protected:
         if (arguments.size() < fewest || arguments.size() > most) {
             const std::string range = fewest < most ? std::to_string(fewest) + " to " : "";
             refuse(name_ + " expects " + range + (most == 0 ? "no" : std::to_string(most)) +
-                   (most == 1 ? " argument" : " arguments") + ", but found " + std::to_string(arguments.size()) +
-                   (key_is_argument ? ", counting the key of WITHIN GROUP" : ""));
+                   (fewest == 1 && most == 1 ? " argument" : " arguments") + ", but found " +
+                   std::to_string(arguments.size()) + (key_is_argument ? ", counting the key of WITHIN GROUP" : ""));
         }
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             const Parameter parameter = function_.parameters.kinds[i];
