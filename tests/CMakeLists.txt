@@ -7,6 +7,7 @@
 option(MULLION_JOIN_TESTS "Compile several test files as one" ON)
 option(MULLION_OPTIMISE_TESTS "Compile the library, and its templates in the oracle tests, at -O2" OFF)
 option(MULLION_BUILD_FUZZER "Give the SQL fuzzer a short seeded run; it needs clang" OFF)
+set(MULLION_TEST_FILTER "" CACHE STRING "Which test cases to run, in Catch2's notation, such as ~[large]")
 
 mullion_need(found Catch2 fmt nlohmann_json)
 if(NOT found)
@@ -80,7 +81,7 @@ function(add_test_program program)
         cmake_path(GET source STEM stem)
         string(REPLACE "~[#${stem}]" "" cases "${others}")
         string(REGEX REPLACE "_test[.]cpp$" "" name ${source})
-        add_test(NAME ${name} COMMAND ${program} --filenames-as-tags ${cases})
+        add_test(NAME ${name} COMMAND ${program} --filenames-as-tags ${cases}${MULLION_TEST_FILTER})
         # Nothing may depend on the machine's time zone.
         set_tests_properties(${name} PROPERTIES ENVIRONMENT TZ=PST8 LABELS unit)
         file(STRINGS ${source} uses_threads REGEX "\\[threads\\]")

@@ -39,8 +39,11 @@ set(prelude ${CMAKE_CURRENT_BINARY_DIR}/prelude.hpp)
 list(TRANSFORM MULLION_STANDARD_HEADERS REPLACE ".+" "#include \\0\n" OUTPUT_VARIABLE includes)
 string(JOIN "" includes ${includes} "#include <mullion/mullion.hpp>\n" "#include <mullion/show.hpp>\n")
 file(CONFIGURE OUTPUT ${prelude} CONTENT "${includes}")
-add_test(NAME precompile COMMAND ${compiler} $<$<CXX_COMPILER_ID:Clang>:-fpch-instantiate-templates>
-    -x c++-header ${prelude} -o ${prelude}.gch COMMAND_EXPAND_LISTS)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    set(instantiate -fpch-instantiate-templates)
+endif()
+add_test(NAME precompile COMMAND ${compiler} ${instantiate} -x c++-header ${prelude} -o ${prelude}.gch
+    COMMAND_EXPAND_LISTS)
 set_tests_properties(precompile PROPERTIES FIXTURES_SETUP prelude)
 
 # Adds a test that runs a script of this folder on one file.

@@ -104,7 +104,8 @@ TEST_CASE("Every call has the same bits on any number of threads, under small th
     }
 }
 
-TEST_CASE("Every function and modifier has the same bits on two threads, under the shipped thresholds", "[threads]") {
+TEST_CASE("Every function and modifier has the same bits on two threads, under the shipped thresholds",
+          "[threads][large]") {
     const ml::Table table = skewed_floats(160'000), sample = skewed_floats(1);
     std::size_t turn = 0;
     for (const FunctionInfo& function : ml::detail::sql::catalog()) {
