@@ -1,5 +1,5 @@
 # Each <folder>/<name>_test.cpp is a CTest test, <folder>/<name>. The target "unit_tests" builds them all and the label
-# "unit" runs them; "thread_tests" and "threads" do the same for those with a test case tagged [threads].
+# "unit" runs them. If MULLION_TEST_FILTER begins with a tag, such as [threads], only the files that hold it are built.
 #
 # The files share most of what they instantiate, so they are joined into a few programs. While working on one file,
 # turn MULLION_JOIN_TESTS off: each is then a program, <folder>_<name>_test.
@@ -49,7 +49,6 @@ if(MULLION_OPTIMISE_TESTS)
 endif()
 
 add_custom_target(unit_tests)
-add_custom_target(thread_tests)
 set(on_the_oracle "#include \"(oracle|stream)/")
 
 # Makes one program of the files, and a test of each.
@@ -84,11 +83,6 @@ function(add_test_program program)
         add_test(NAME ${name} COMMAND ${program} --filenames-as-tags ${cases}${MULLION_TEST_FILTER})
         # Nothing may depend on the machine's time zone.
         set_tests_properties(${name} PROPERTIES ENVIRONMENT TZ=PST8 LABELS unit)
-        file(STRINGS ${source} uses_threads REGEX "\\[threads\\]")
-        if(uses_threads)
-            add_dependencies(thread_tests ${program})
-            set_property(TEST ${name} APPEND PROPERTY LABELS threads)
-        endif()
     endforeach()
 endfunction()
 
@@ -99,10 +93,12 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
 set(typed_bytes 0)
 set(table_bytes 0)
 set(programs "")
+string(REGEX MATCH "^\\[[a-z]+\\]" wanted_tag "${MULLION_TEST_FILTER}")
 foreach(source IN LISTS sources)
     file(READ ${source} text)
     mullion_can_join(joinable ${source})
-    if(text MATCHES "<date/tz.h>" AND CMAKE_CROSSCOMPILING AND NOT MULLION_STANDARD_ZONES)
+    string(FIND "${text}" "${wanted_tag}" tag_at)
+    if(tag_at EQUAL -1 OR (text MATCHES "<date/tz.h>" AND CMAKE_CROSSCOMPILING AND NOT MULLION_STANDARD_ZONES))
         continue()
     elseif(NOT MULLION_JOIN_TESTS OR NOT joinable OR NOT text MATCHES "TEST_CASE")
         string(REGEX REPLACE "[.]cpp$" "" program ${source})

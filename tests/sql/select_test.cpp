@@ -1,4 +1,4 @@
-// The tests of select and explain. They are one program, since each that calls select compiles the whole evaluator.
+// The tests of select and explain. They are one program, and some are tagged [threads].
 #include "sql/errors.hpp"
 #include "sql/expressions.hpp"
 #include "sql/functions.hpp"
