@@ -188,13 +188,13 @@ void compare_pushes(Suite& suite) {
 /// Runs `measure` once, and gives each of the numbers that it returns as a figure.
 template <std::size_t Count>
 std::vector<Figure> figures_of(Suite& suite, const std::string& name, std::size_t rows,
-                               std::function<std::array<double, Count>()> measure) {
+                               const std::function<std::array<double, Count>()>& measure) {
     const auto found = std::make_shared<std::array<double, Count>>();
     found->fill(std::numeric_limits<double>::quiet_NaN());
     const auto job = [=](const ml::Options&) { return Answer(rows, *found = measure()); };
     suite.add({.name = name, .job = job, .spared = std::numeric_limits<std::size_t>::max()});
-    std::vector<Figure> figures;
-    for (std::size_t i = 0; i < Count; ++i) figures.push_back({[=] { return (*found)[i]; }});
+    std::vector<Figure> figures(Count);
+    for (std::size_t i = 0; i < Count; ++i) figures[i] = {[=] { return (*found)[i]; }};
     return figures;
 }
 

@@ -96,6 +96,7 @@ TEST_CASE("a defined function takes and gives the caller's own types") {
 
 TEST_CASE("a defined function sees just the rows that need it, each once", "[threads]") {
     std::vector<std::optional<std::int64_t>> x;
+    x.reserve(1500);
     for (std::int64_t i = 0; i < 1500; ++i) x.push_back(i % 5 == 4 ? null : std::optional{i % 5});
     const auto table = ml::Table{}.add("x", ints(x));
     std::atomic<int> calls{0};

@@ -51,7 +51,7 @@ TEST_CASE("long expressions, and chains of selects, hold only a few columns at o
         chain += fmt::format(", s{} as (x - avg(x * 2) over () as x from s{})", i + 1, i);
     }
     for (const std::string& text :
-         {"sum(x) over ()" + terms, "sum(0" + terms + ") over ()" + terms, chain + " max(x) from s100"}) {
+         {"sum(x) over ()" + terms, fmt::format("sum(0{0}) over (){0}", terms), chain + " max(x) from s100"}) {
         CountingMemory memory;
         CHECK(ml::select(rows, text, {.memory = &memory}).column_count() == 1);
         CHECK(memory.most < 20 * size * sizeof(double));

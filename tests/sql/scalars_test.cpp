@@ -268,6 +268,7 @@ TEST_CASE("IN finds each of thousands of constants") {
     const std::string query =
         fmt::format("select count(*) from t where (x in ({})) = wanted and (x::text in ({})) = wanted", numbers, words);
     std::vector<bool> wanted;
+    wanted.reserve(x.size());
     for (const std::int64_t value : x) wanted.push_back(value % 3 == 0 && value < 9000);
     CHECK(answer(ml::Table{}.add("x", x).add("wanted", wanted), query) == "10000");
 }
@@ -322,7 +323,7 @@ TEST_CASE("LIKE does not backtrack") {
     const auto table = ml::Table{}.add("s", texts({std::string(100'000, 'a')}));
     for (const std::string& pattern :
          {times_over("%a", 20'000) + "%b%", "%" + times_over("a", 50'000) + "b%", "%" + times_over("a_", 500) + "b%"}) {
-        CHECK(answer(table, "s like '" + pattern + "', s || 'b' like '" + pattern + "'") == "false | true");
+        CHECK(answer(table, fmt::format("s like '{0}', s || 'b' like '{0}'", pattern)) == "false | true");
     }
 }
 
