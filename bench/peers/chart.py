@@ -49,7 +49,7 @@ def svg(results: Results) -> str:
     bottom = middles[-1] + ROW_HEIGHT / 2
     scale = math.ceil(max(results.ratio(threads, query) or 1 for threads in heats for query in counted))
 
-    title = "mullion: times as fast as the faster of DuckDB and Polars (on plain series, as bottleneck)"
+    title = "mullion: times as fast as the faster peer"
     parts = [f"<title>{title}</title>", text(10, 22, title, size=17, bold=True), text(10, 42, results.setting, size=12)]
     for row, middle in zip(rows, middles, strict=True):
         name = "geometric mean" if isinstance(row, str) else row.name

@@ -38,7 +38,7 @@ TEST_CASE("Text is numbered by first appearance and ranked by bytes, whether few
     Random random{12};
     for (const std::int64_t distinct : {3, 40, 400, 100'000}) {
         INFO(distinct << " values");
-        // Every length around the 15 bytes that a token holds whole.
+        // Every length around the 16 bytes that a token holds whole.
         CHECK_SILENT(misnumbered(generate(600, [&](std::int64_t) {
             const std::int64_t value = random.below(distinct);
             return std::string(static_cast<std::size_t>(value * 7 % 36), '\0') + std::to_string(value / 5);
@@ -57,6 +57,29 @@ TEST_CASE("Short codes of one length are numbered as any other text is") {
             return code;
         })));
     }
+}
+
+TEST_CASE("Sixteen bytes never pass for a shorter text, whatever the last one is") {
+    CHECK_SILENT(misnumbered(generate(1200, [](std::int64_t row) {
+        std::string text(16, '\0');
+        text.back() = static_cast<char>(row % 300);
+        return row % 300 < 256 ? text : std::string(static_cast<std::size_t>(row % 300 - 256), '\0');
+    })));
+}
+
+TEST_CASE("Many long texts that repeat are numbered by first appearance") {
+    constexpr std::int64_t distinct = 40'000;  // More than a dictionary keeps in cache.
+    const auto text_of = [](std::int64_t row) {
+        return std::string(row % 2 == 0 ? 20 : 1, 'x') + std::to_string(row % distinct);
+    };
+    const std::vector<std::string> texts = generate(2 * distinct, text_of);
+    ml::detail::Dictionary dictionary(std::pmr::get_default_resource());
+    std::vector<ml::detail::Row> numbers(texts.size());
+    for (std::size_t at = 0; at < texts.size(); at += 500) {
+        const std::vector<std::string_view> batch(&texts[at], &texts[at] + 500);
+        dictionary.number(batch.data(), batch.size(), &numbers[at]);
+    }
+    CHECK(numbers == generate(texts.size(), [](std::int64_t row) { return ml::detail::Row(row % distinct); }));
 }
 
 TEST_CASE("Long texts with the same hash are still told apart") {

@@ -63,6 +63,7 @@ private:
         mark_complete({this->filter_, &std::get<I>(this->sources_)...}, batch, counted.data());
         [&](const Cells*... cells) {
             for (std::size_t i = 0; i < batch.count; ++i) {
+                if (i + 32 < batch.count) detail::prefetch(&totals[numbers[i + 32]]);
                 if (counted[i] != 0) add(totals[numbers[i]], this->aggregate_.lift(cells[i]...), 1);
             }
         }(std::get<I>(this->sources_).view(batch, Uninitialised<Cells, batch_rows>().data())...);

@@ -15,17 +15,28 @@ namespace mullion::detail {
 
 using Memory = std::pmr::memory_resource;
 
+/// `bytes` as whole huge pages, or 0 if they are not to have any. A large buffer does, since page faults would take as
+/// long as the sort. The advice outlasts the buffer, so it is not given on pages that belong to a caller's own
+/// resource.
+inline std::size_t in_huge_pages(const Memory* memory, std::size_t bytes) {
+    if (huge_page == 0 || bytes < 2 * huge_page || memory != std::pmr::new_delete_resource()) return 0;
+    return (bytes + huge_page - 1) & (0 - huge_page);
+}
+
 MULLION_NOINLINE inline void* allocate(Memory* memory, std::size_t bytes, std::size_t alignment) {
     if (bytes == 0) return nullptr;
-    void* start = memory->allocate(bytes, alignment);
-    // The advice outlasts the buffer, so it is not given on pages that belong to a caller's own resource.
-    if (memory == std::pmr::new_delete_resource()) prefer_huge_pages(start, bytes);
+    const std::size_t whole = in_huge_pages(memory, bytes);
+    if (whole == 0) return memory->allocate(bytes, alignment);
+    void* start = memory->allocate(whole, huge_page);
+    prefer_huge_pages(start, whole);
     return start;
 }
 
 MULLION_NOINLINE inline void deallocate(Memory* memory, void* start, std::size_t bytes,
                                         std::size_t alignment) noexcept {
-    if (start != nullptr) memory->deallocate(start, bytes, alignment);
+    if (start == nullptr) return;
+    const std::size_t whole = in_huge_pages(memory, bytes);
+    memory->deallocate(start, whole != 0 ? whole : bytes, whole != 0 ? huge_page : alignment);
 }
 
 /// Written with plain loops: it is instantiated for many types, and the standard's algorithms are slow to compile.

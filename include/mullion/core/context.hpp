@@ -104,7 +104,7 @@ private:
         }
         void do_deallocate(void* start, std::size_t bytes, std::size_t alignment) override {
             const std::lock_guard guard(*context.lock_);
-            context.results_->deallocate(start, bytes, alignment);
+            detail::deallocate(context.results_, start, bytes, alignment);
         }
         [[nodiscard]] bool do_is_equal(const Memory& other) const noexcept override { return this == &other; }
 

@@ -75,15 +75,14 @@ inline void clear_bits_atomically(std::uint8_t& byte, std::uint8_t kept) {
 #endif
 }
 
-/// Asks for huge pages under a large buffer. Without them, page faults take as long as the sort does.
-inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
 #if defined(MULLION_HUGE_PAGES) && defined(MADV_HUGEPAGE)
-    constexpr std::size_t huge_page = std::size_t{2} << 20;
-    if (bytes < 2 * huge_page) return;
-    const std::size_t skip = (0 - reinterpret_cast<std::uintptr_t>(start)) % huge_page;
-    ::madvise(static_cast<char*>(start) + skip, (bytes - skip) / huge_page * huge_page, MADV_HUGEPAGE);
+/// The size of a huge page, or 0 where there are none to ask for.
+inline constexpr std::size_t huge_page = std::size_t{2} << 20;
+inline void prefer_huge_pages(void* start, std::size_t bytes) { ::madvise(start, bytes, MADV_HUGEPAGE); }
+#else
+inline constexpr std::size_t huge_page = 0;
+inline void prefer_huge_pages(void* /*start*/, std::size_t /*bytes*/) {}
 #endif
-}
 
 /// Calls `step(i)` for each `i` below `count` rounded down to whole lanes: the only loop that GCC vectorises at -O2.
 template <std::size_t Lanes, class Step>
@@ -163,10 +162,27 @@ inline std::uint64_t bytes_equal_to(std::uint8_t value, const std::uint8_t* byte
     return bits;
 }
 
+#ifdef MULLION_DISPATCH_AVX2
+/// Returns how many it took. The instruction is spelt out, since the header that names it takes a second to compile.
+__attribute__((target("avx2"))) inline std::size_t take_square_roots_by_fours(double* numbers, std::size_t count) {
+    using Four = double __attribute__((vector_size(32)));
+    std::size_t done = 0;
+    for (Four four; done + 4 <= count; done += 4) {
+        __builtin_memcpy(&four, numbers + done, sizeof four);
+        __asm__("vsqrtpd %0, %0" : "+x"(four));
+        __builtin_memcpy(numbers + done, &four, sizeof four);
+    }
+    return done;
+}
+#endif
+
 /// Replaces each number, none of them negative, by its square root. `std::sqrt` may set `errno`, so it never
 /// vectorises.
 inline void take_square_roots(double* numbers, std::size_t count) {
     std::size_t done = 0;
+#ifdef MULLION_DISPATCH_AVX2
+    if (has_avx2()) done = take_square_roots_by_fours(numbers, count);
+#endif
 #ifdef MULLION_SSE2
     for (; done + 2 <= count; done += 2) _mm_storeu_pd(numbers + done, _mm_sqrt_pd(_mm_loadu_pd(numbers + done)));
 #endif

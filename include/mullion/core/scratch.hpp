@@ -91,7 +91,7 @@ private:
 
     MULLION_NOINLINE void give_back(void* start, std::size_t bytes, std::size_t alignment) {
         const auto guard = lock_upstream();
-        upstream_->deallocate(start, bytes, alignment);
+        detail::deallocate(upstream_, start, bytes, alignment);
     }
 
     [[nodiscard]] std::unique_lock<std::mutex> lock_upstream() const {

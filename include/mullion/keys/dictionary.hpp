@@ -15,9 +15,9 @@
 
 namespace mullion::detail {
 
-/// Text in two words. Up to 15 bytes are all there, with their count in the top byte; longer text is its hash.
+/// Text in two words. Up to 15 bytes are all there, with their count in the top byte. So are 16, as in a UUID, unless
+/// the top byte would pass for a count. Other text is *long*: it has its hash there, and a count of 16.
 struct Token {
-    static constexpr std::size_t longest_whole = 15;
     static constexpr std::uint64_t odd = 0x9e37'79b9'7f4a'7c15;
 
     std::uint64_t head;
@@ -37,7 +37,7 @@ struct Token {
             };
         };
         while (i < count) {
-            take(8, longest_whole, [](const char* at, std::uint64_t size) {
+            take(8, 15, [](const char* at, std::uint64_t size) {
                 return Token{load<std::uint64_t>(at), last_seven(at + size) | size << 56};
             });
             take(4, 7, ends(std::uint32_t{}));
@@ -45,9 +45,12 @@ struct Token {
             take(0, 1, [](const char* at, std::uint64_t size) {
                 return Token{size == 1 ? load<std::uint8_t>(at) : 0, size << 56};
             });
-            take(longest_whole + 1, std::string_view::npos, [](const char* at, std::size_t size) {
-                return Token{hash_long({at, size}), size | std::uint64_t{1} << 63};
+            take(16, 16, [](const char* at, std::size_t size) {
+                // Flipped, so that ASCII and small integers of either sign are whole.
+                const Token whole{load<std::uint64_t>(at), load<std::uint64_t>(at + 8) ^ std::uint64_t{0xa0} << 56};
+                return whole.tail >> 56 > 16 ? whole : of_long(at, size);
             });
+            take(17, std::string_view::npos, of_long);
         }
     }
 
@@ -61,7 +64,7 @@ struct Token {
         return load<Half>(at) << 32 | (last & ~shared) | (0x0101'0101 * size & shared);
     }
 
-    [[nodiscard]] bool is_long() const { return tail >> 63 != 0; }
+    [[nodiscard]] bool is_long() const { return tail >> 56 == 16; }
 
     [[nodiscard]] MULLION_INLINE std::uint64_t hash() const {
         const std::uint64_t folded = folded_product(head ^ odd, tail ^ other_odd);
@@ -87,13 +90,13 @@ private:
         return std::endian::native == std::endian::little ? eight >> 8 : eight << 8 >> 8;
     }
 
-    static MULLION_NOINLINE std::uint64_t hash_long(std::string_view text) {
+    static MULLION_NOINLINE Token of_long(const char* text, std::size_t size) {
         const auto step = [](std::uint64_t hash, const char* at) {
             return folded_product(load<std::uint64_t>(at) ^ odd, load<std::uint64_t>(at + 8) ^ hash);
         };
         std::uint64_t hash = other_odd;
-        for (std::size_t next = 0; next + 16 < text.size(); next += 16) hash = step(hash, text.data() + next);
-        return step(hash, text.data() + text.size() - 16);
+        for (std::size_t next = 0; next + 16 < size; next += 16) hash = step(hash, text + next);
+        return {step(hash, text + size - 16), size | std::uint64_t{16} << 56};
     }
 };
 
@@ -122,6 +125,7 @@ public:
         for (std::size_t i = 0; i < count; ++i) out[i] = slots[tokens[i].hash() & mask];
         for (std::size_t i = 0; slots_.size() > cached_slots && i < count; ++i)
             prefetch_far(known, out[i] * sizeof(Token));
+        if (slots_.size() > cached_slots && !long_texts_.empty()) prefetch_long_texts(tokens.data(), count, out);
         for (std::size_t i = 0; i < count; ++i) {
             if (out[i] == vacant || !(known[out[i]] == tokens[i]) || tokens[i].is_long()) [[unlikely]]
                 out[i] = probe(tokens[i], texts[i]);
@@ -170,6 +174,20 @@ private:
             return i;
         };
         return length < 4 ? number(std::uint16_t{}) : number(std::uint32_t{});
+    }
+
+    /// A long text is compared with its first appearance, which may lie anywhere in the column. `numbers` come from
+    /// each token's first slot, and are moved on to the first entry with that token.
+    MULLION_NOINLINE void prefetch_long_texts(const Token* tokens, std::size_t count, Row* numbers) const {
+        const std::size_t mask = slots_.size() - 1;
+        for (std::size_t i = 0; i < count; ++i) {
+            for (std::size_t at = tokens[i].hash(); numbers[i] != vacant && !(tokens_[numbers[i]] == tokens[i]);)
+                numbers[i] = slots_[++at & mask];
+            prefetch_far(long_texts_.data(), numbers[i] * sizeof(std::string_view));
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            if (numbers[i] < long_texts_.size()) prefetch_far(long_texts_[numbers[i]].data());
+        }
     }
 
     MULLION_NOINLINE Row probe(std::string_view text) {

@@ -48,10 +48,13 @@ private:
 
     /// Seldom are more than the last three outdone, and counting among those takes no branch.
     static MULLION_INLINE std::uint32_t survivors(const State& state, Cell value) {
-        std::uint32_t count = state.size();
-        for (int tried = 0; tried < 3; ++tried)
-            count -= std::uint32_t{count > 0} & std::uint32_t{matches(value, state[std::max(count, 1U) - 1].kept)};
-        if (count + 3 > state.size()) [[likely]]
+        const std::uint32_t size = state.size();
+        std::uint32_t count = size;
+        MULLION_UNROLL
+        for (std::uint32_t back = 1; back <= 3; ++back)
+            count -=
+                std::uint32_t{back <= size} & std::uint32_t{matches(value, state[size - std::min(back, size)].kept)};
+        if (count + 3 > size) [[likely]]
             return count;
         std::uint32_t sure = 0;
         while (sure < count) {
