@@ -105,8 +105,7 @@ private:
                     if (partition.first == part.first) visit_row(part.first - at);
                 });
             } else if (tours) {
-                for (const Row i : MovingFrame<Tally>::tour(frames, settings.frame.exclude >= Exclude::group, memory))
-                    visit_row(i);
+                for (const Row i : tour_of(frames, settings.frame.exclude >= Exclude::group, memory)) visit_row(i);
             } else {
                 for (std::size_t i = 0; i < block.size(); ++i) visit_row(i);
             }

@@ -10,6 +10,23 @@
 
 namespace mullion::detail {
 
+/// The order in which to visit frames that jump about so that the edges travel least: Mo's algorithm. The edges
+/// move O(n^1.5) rows in all, or O(n^1.67) when whole peer groups are excluded.
+MULLION_NOINLINE inline Buffer<Row> tour_of(const Frames& frames, bool wide_holes, Memory* memory) {
+    const auto rows = static_cast<double>(frames.rows());
+    const auto band = static_cast<Row>(wide_holes ? std::cbrt(rows * rows) : std::sqrt(rows)) + 1;
+    const std::size_t last = frames.ranges() - 1;
+    const auto place = [&](Row i) {
+        const Row hole_begin = wide_holes ? frames.ends(0)[i] / band : 0;
+        const Row hole_end = wide_holes ? frames.begins(last)[i] / band : 0;
+        return std::array{hole_begin, hole_end, frames.begins(0)[i] / band, frames.ends(last)[i]};
+    };
+    Buffer<Row> stops(frames.rows(), memory);
+    for (Row i = 0; i < stops.size(); ++i) stops[i] = i;
+    std::sort(stops.begin(), stops.end(), [&](Row a, Row b) { return place(a) < place(b); });
+    return stops;
+}
+
 /// Keeps a tally equal to a frame by adding and removing the rows in which one frame differs from the last.
 template <class Tally>
 class MovingFrame {
@@ -22,23 +39,6 @@ public:
           items_(ranked.item_of_row.data()),
           first_(first),
           repeats_(distinct ? ranked.row_of_item.size() : 0, 0, memory) {}
-
-    /// The order in which to visit frames that jump about so that the edges travel least: Mo's algorithm. The edges
-    /// move O(n^1.5) rows in all, or O(n^1.67) when whole peer groups are excluded.
-    static Buffer<Row> tour(const Frames& frames, bool wide_holes, Memory* memory) {
-        const auto rows = static_cast<double>(frames.rows());
-        const auto band = static_cast<Row>(wide_holes ? std::cbrt(rows * rows) : std::sqrt(rows)) + 1;
-        const std::size_t last = frames.ranges() - 1;
-        const auto place = [&](Row i) {
-            const Row hole_begin = wide_holes ? frames.ends(0)[i] / band : 0;
-            const Row hole_end = wide_holes ? frames.begins(last)[i] / band : 0;
-            return std::array{hole_begin, hole_end, frames.begins(0)[i] / band, frames.ends(last)[i]};
-        };
-        Buffer<Row> stops(frames.rows(), memory);
-        for (Row i = 0; i < stops.size(); ++i) stops[i] = i;
-        std::sort(stops.begin(), stops.end(), [&](Row a, Row b) { return place(a) < place(b); });
-        return stops;
-    }
 
     /// How many items the tally holds.
     [[nodiscard]] std::size_t size() const { return size_; }

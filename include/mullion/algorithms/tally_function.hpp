@@ -129,7 +129,7 @@ private:
             const Interval block{at, std::min(at + step, stretch.rows.last)};
             const Frames frames = input.finder.find(block, input.selection, memory);
             const Buffer<Row> tour =
-                arbitrary ? frame.tour(frames, settings_.frame.exclude >= Exclude::group, memory) : Buffer<Row>();
+                arbitrary ? detail::tour_of(frames, settings_.frame.exclude >= Exclude::group, memory) : Buffer<Row>();
             this->output.write(worker, input.slab, block, [&](Result* out, std::uint8_t* valid) {
                 for (std::size_t stop = 0; stop < block.size(); ++stop) {
                     const std::size_t i = arbitrary ? tour[stop] : stop;
