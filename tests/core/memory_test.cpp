@@ -149,11 +149,13 @@ TEST_CASE("A caller's memory is not advised to take huge pages") {
     CHECK(total[rows - 1] == double{rows});
     CHECK(advised_ranges() == before);
 }
+#endif
 
+#ifdef MULLION_HUGE_PAGES
 TEST_CASE("A large buffer on the default heap starts on a huge page") {
     using ml::detail::huge_page;
     const ml::detail::Buffer<char> buffer(2 * huge_page + 1, 'x', std::pmr::new_delete_resource());
-    CHECK(reinterpret_cast<std::uintptr_t>(buffer.data()) % std::max<std::size_t>(huge_page, 1) == 0);
+    CHECK(reinterpret_cast<std::uintptr_t>(buffer.data()) % huge_page == 0);
     CHECK(buffer[2 * huge_page] == 'x');
 }
 #endif

@@ -19,7 +19,7 @@ using Memory = std::pmr::memory_resource;
 /// long as the sort. The advice outlasts the buffer, so it is not given on pages that belong to a caller's own
 /// resource.
 inline std::size_t in_huge_pages(const Memory* memory, std::size_t bytes) {
-    if (huge_page == 0 || bytes < 2 * huge_page || memory != std::pmr::new_delete_resource()) return 0;
+    if (!has_huge_pages || bytes < 2 * huge_page || memory != std::pmr::new_delete_resource()) return 0;
     return (bytes + huge_page - 1) & (0 - huge_page);
 }
 

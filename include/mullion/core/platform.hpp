@@ -75,12 +75,13 @@ inline void clear_bits_atomically(std::uint8_t& byte, std::uint8_t kept) {
 #endif
 }
 
-#if defined(MULLION_HUGE_PAGES) && defined(MADV_HUGEPAGE)
-/// The size of a huge page, or 0 where there are none to ask for.
 inline constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+#if defined(MULLION_HUGE_PAGES) && defined(MADV_HUGEPAGE)
+inline constexpr bool has_huge_pages = true;
 inline void prefer_huge_pages(void* start, std::size_t bytes) { ::madvise(start, bytes, MADV_HUGEPAGE); }
 #else
-inline constexpr std::size_t huge_page = 0;
+inline constexpr bool has_huge_pages = false;
 inline void prefer_huge_pages(void* /*start*/, std::size_t /*bytes*/) {}
 #endif
 
