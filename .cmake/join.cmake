@@ -10,7 +10,7 @@ function(mullion_can_join result source)
     cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE own_header)
     cmake_path(REPLACE_EXTENSION own_header .hpp)
     if(EXISTS ${own_header}
-       OR text MATCHES "\n(extern \"C\"|void\\* operator new|namespace (std|fmt|mullion|Catch)[ :]|template <>)"
+       OR text MATCHES "\n(void\\* operator new|namespace (std|fmt|mullion|Catch)[ :]|template <>)"
        OR text MATCHES "\n#(if|define).*\n#include")
         set(${result} FALSE PARENT_SCOPE)
     else()
