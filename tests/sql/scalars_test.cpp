@@ -42,6 +42,16 @@ bool is_like(const std::vector<std::string>& text, const std::vector<std::string
 
 }  // namespace
 
+TEST_CASE("a huge exponent is weighed against the digits before it") {
+    const std::string zeros = times_over("0", 12'000);
+    check_answers(prices(), {
+                                {"'25" + zeros + "e-12001'::double * n", "2.5 5 7.5"},
+                                {"'0." + zeros + "25e12001'::decimal(3, 1) * n", "2.5 5.0 7.5"},
+                                {"n + 25" + zeros + "e-12001", "3.5 4.5 5.5"},
+                                {"'1" + zeros + "e-99999999999999999999'::double * n", "0 0 0"},
+                            });
+}
+
 TEST_CASE("decimals are exact, with Spark's result types") {
     check_answers(prices(),
                   {

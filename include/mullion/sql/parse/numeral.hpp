@@ -106,10 +106,10 @@ MULLION_NOINLINE inline std::optional<Numeral> take_number(std::string_view& tex
         const bool negative = take_sign();
         const std::string written = take_digits();
         if (written.empty()) return std::nullopt;
-        int power = 0;
-        for (const char digit : written)
-            power = std::min(power * 10 + (digit - '0'), 9999);  // Past every type's range.
-        number.exponent += negative ? -power : power;
+        const std::int64_t limit = 9999 + std::ssize(number.digits);  // Past every type's range, whatever the digits.
+        std::int64_t power = 0;
+        for (const char digit : written) power = std::min(power * 10 + (digit - '0'), limit);
+        number.exponent += static_cast<int>(negative ? -power : power);
         number.integer = false;
         number.form = Numeral::Form::real;
     }
