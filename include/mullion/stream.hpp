@@ -95,6 +95,7 @@ public:
         return *this;
     }
 
+    /// If moving the query throws, this stream may only be assigned to or destroyed.
     Stream& operator=(Stream&& other) noexcept(std::is_nothrow_move_constructible_v<typename Traits::Runner>) {
         if (this != &other) engine_.emplace(std::move(*other.engine_));
         return *this;

@@ -53,10 +53,16 @@ void use() {
     stream(by_time, total).forget("ACME", 1);
 #elif MISUSE == 12  // MISUSE 12: a Stream is made from a Query
     ml::Stream{by_time, total}.push(trade);
+#elif MISUSE == 13  // MISUSE 13: a value of the first order key's type
+    stream(by_time, total).forget_before(2.5);
+#elif MISUSE == 14  // MISUSE 14: of that key's type
+    stream(ml::partition_by(&Trade::time).order_by(price), total).forget(2.5);
 #else
     stream(by_time, ml::lag(total, 2)).push(fixed);
     stream(ml::order_by(ml::input_order), ml::sum(price)).push(trade);
     stream(by_time, ml::percent_rank().order_by(price).over(ml::trailing_range(5))).forget("ACME");
     stream(by_time, total.into(&Trade::average, 0.0)).push(trade);
+    stream(by_time, total).forget_before(2);
+    stream(ml::partition_by(&Trade::time).order_by(price), total).forget(2);
 #endif
 }

@@ -65,6 +65,20 @@ TEST_CASE("A row out of order is refused, and changes nothing") {
     CHECK(live.push({"b", 2, 20}) == 30);
 }
 
+TEST_CASE("A number that a key's type cannot hold forgets nothing") {
+    struct Reading {
+        std::optional<std::uint8_t> sensor;
+        std::uint32_t time;
+    };
+    ml::Stream live{ml::Query{ml::partition_by(&Reading::sensor).order_by(&Reading::time), ml::row_number()}};
+    live.push({1, 7});
+    live.push({std::nullopt, 7});
+    CHECK_ERROR(live.forget(257), invalid_argument, "257");
+    CHECK_ERROR(live.forget_before(-1), invalid_argument, "-1");
+    CHECK(live.forget(1) == 1);
+    CHECK(live.forget(std::nullopt) == 1);
+}
+
 TEST_CASE("A forgotten partition starts anew, and the others are untouched") {
     ml::Stream live{totals};
     for (int i = 0; i < 500; ++i) live.push({std::to_string(i), i, 1});

@@ -7,10 +7,12 @@
 #include <mullion/stream/partitions.hpp>
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 namespace mullion::detail::online {
@@ -19,6 +21,24 @@ namespace mullion::detail::online {
 template <class R, class T = std::conditional_t<Text<typename R::Value>, std::string_view, typename R::Value>>
 using Given = std::conditional_t<R::nullable, std::optional<T>, T>;
 
+/// A fraction names no integer: cut short, it would drop the wrong partitions.
+template <class V, class R>
+concept Names = std::convertible_to<const V&, Given<R>> && !(std::floating_point<V> && Integer<typename R::Value>);
+
+template <class R, Names<R> V>
+Given<R> given(const V& value) {
+    using T = typename R::Value;
+    if constexpr (Integer<V> && Integer<T>) {
+        if (std::cmp_not_equal(+static_cast<T>(value), +value))
+            fail(ErrorCode::invalid_argument, "cannot forget by ", +value, ", which the key's type cannot hold");
+    }
+    if constexpr (std::is_arithmetic_v<V>) {
+        return static_cast<T>(value);
+    } else {
+        return value;
+    }
+}
+
 template <class Spec, class... Calls>
 class Engine;
 
@@ -26,6 +46,7 @@ template <class... Partition, class... Order, class F, class... Calls>
 class Engine<WindowSpec<std::tuple<OrderKey<Partition>...>, std::tuple<OrderKey<Order>...>, F>, Calls...> {
     using Spec = WindowSpec<std::tuple<OrderKey<Partition>...>, std::tuple<OrderKey<Order>...>, F>;
     using Window = Site<Spec>;
+    using FirstOrder = std::tuple_element_t<0, std::tuple<Order...>>;
     using Each = std::index_sequence_for<Calls...>;
 
 public:
@@ -101,16 +122,20 @@ public:
                 online::compare_keys(elements(order_, row, taken_), progress->last, directions_.data()) >= 0);
     }
 
-    std::size_t forget(const Given<Partition>&... keys) {
-        if (partitions_.find(std::tie(keys...)) == nullptr) return 0;
-        partitions_.erase(std::tie(keys...));
+    template <class... Keys>
+        requires(sizeof...(Keys) == sizeof...(Partition) && (Names<Keys, Partition> && ...))
+    std::size_t forget(const Keys&... values) {
+        const std::tuple<Given<Partition>...> keys{online::given<Partition>(values)...};
+        if (partitions_.find(keys) == nullptr) return 0;
+        partitions_.erase(keys);
         return 1;
     }
 
-    std::size_t forget_before(const Given<std::tuple_element_t<0, std::tuple<Order...>>>& value) {
+    std::size_t forget_before(const Names<FirstOrder> auto& value) {
+        const auto edge = online::given<FirstOrder>(value);
         const std::size_t before = partitions_.size();
         partitions_.erase_if(
-            [&](const Progress& progress) { return compare(std::get<0>(progress.last), value, directions_[0]) < 0; });
+            [&](const Progress& progress) { return compare(std::get<0>(progress.last), edge, directions_[0]) < 0; });
         return before - partitions_.size();
     }
 
