@@ -48,6 +48,9 @@ if(MULLION_OPTIMISE_TESTS)
     target_compile_options(mullion_library PRIVATE -O2)
 endif()
 
+# The library's parts share much too. tests/consumers builds them apart.
+set_target_properties(mullion_library PROPERTIES UNITY_BUILD ${MULLION_JOIN_TESTS})
+
 add_custom_target(unit_tests)
 set(on_the_oracle "#include \"(oracle|stream)/")
 
