@@ -158,4 +158,12 @@ inline constexpr auto number_in = []<class T>(const T& value) {
 template <class T>
 using NumberIn = decltype(number_in(std::declval<T>()));
 
+/// `value` as an integer or enum `T`, or nothing if it does not fit.
+template <class T, class From>
+std::optional<T> narrow_exactly(From value) {
+    const auto narrowed = static_cast<NumberIn<T>>(value);
+    if (static_cast<From>(narrowed) != value || (narrowed < NumberIn<T>{}) != (value < From{})) return std::nullopt;
+    return static_cast<T>(narrowed);
+}
+
 }  // namespace mullion::detail

@@ -29,7 +29,7 @@ template <class R, Names<R> V>
 Given<R> given(const V& value) {
     using T = typename R::Value;
     if constexpr (Integer<V> && Integer<T>) {
-        if (std::cmp_not_equal(+static_cast<T>(value), +value))
+        if (!detail::narrow_exactly<T>(value))
             fail(ErrorCode::invalid_argument, "cannot forget by ", +value, ", which the key's type cannot hold");
     }
     if constexpr (std::is_arithmetic_v<V>) {

@@ -28,14 +28,6 @@ bool reads_as(const LogicalType& type) {
     }
 }
 
-/// `value` as an integer or enum `T`, or nothing if it does not fit.
-template <class T, class From>
-std::optional<T> narrow_exactly(From value) {
-    const auto narrowed = static_cast<NumberIn<T>>(value);
-    if (static_cast<From>(narrowed) != value || (narrowed < NumberIn<T>{}) != (value < From{})) return std::nullopt;
-    return static_cast<T>(narrowed);
-}
-
 /// The `T` that is `ticks` of `unit`, or nothing if there is none.
 template <Time T>
 std::optional<T> time_from_ticks(std::int64_t ticks, TimeUnit unit) {
