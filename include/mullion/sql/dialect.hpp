@@ -4,6 +4,7 @@
 #include <mullion/core/time_zone.hpp>
 #include <mullion/sql/scalar/definition.hpp>
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,8 +24,9 @@ enum class NullOrder {
 ///     dialect.define("twice", [](double x) { return 2 * x; });
 struct Dialect {
     NullOrder nulls = NullOrder::lowest;
-    /// Spark's session time zone. It governs timestamps that have a zone, and `sys_time` columns.
-    TimeZone time_zone = {};
+    /// Spark's session time zone. It governs timestamps that have a zone, and `sys_time` columns. Without it, a column
+    /// in UTC or at a fixed offset is read on its own clocks, and needing the clocks of any other zone is an error.
+    std::optional<TimeZone> time_zone = std::nullopt;
     /// What `define` has added. No part of the API.
     std::vector<detail::sql::Definition> definitions = {};
 

@@ -33,7 +33,7 @@ public:
     [[nodiscard]] bool is_scalar(const Call& call) const;
     [[nodiscard]] std::vector<std::string_view> names() const;
 
-    [[nodiscard]] TimeZone zone() const { return dialect_.time_zone; }
+    [[nodiscard]] TimeZone zone() const { return dialect_.time_zone.value_or(TimeZone{}); }
 
     /// The node, used at `span`, in a type that a column of the result can have.
     NodeId storable(NodeId id, Span span);
