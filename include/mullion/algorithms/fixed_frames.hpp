@@ -19,7 +19,7 @@ MULLION_INLINE State prepended(const A& aggregate, const State& row, const State
     return Commutes<A> ? aggregate.combine(later, row) : aggregate.combine(row, later);
 }
 
-/// Calls `emit(i, state)` for the `count` frames of `width` rows from row `i`, where `lift(row)` is a row's state.
+/// Calls `deliver(i, state)` for the `count` frames of `width` rows from row `i`, where `lift(row)` is a row's state.
 /// `room` has `2 * min(width, count)` states. It costs three combinations a row, and `width` more to start.
 ///
 /// The frames are taken `width` at a time, as a suffix of one run of rows and a prefix of the next:
@@ -29,9 +29,9 @@ MULLION_INLINE State prepended(const A& aggregate, const State& row, const State
 ///
 /// The run that gives one turn its prefixes gives the next its suffixes, so one loop scans it both ways, and neither
 /// scan waits for the other.
-template <class A, class Lift, class Emit>
+template <class A, class Lift, class Deliver>
 MULLION_INLINE void slide_fixed_frames(const A& aggregate, Lift lift, std::size_t width, std::size_t count,
-                                       typename A::State* room, Emit emit) {
+                                       typename A::State* room, Deliver deliver) {
     using State = typename A::State;
     State* suffixes = room;
     State* next = room + std::min(width, count);
@@ -44,20 +44,20 @@ MULLION_INLINE void slide_fixed_frames(const A& aggregate, Lift lift, std::size_
             if (i < frames) suffixes[i] = suffix;
             if (i == 0) break;
         }
-        emit(first, suffixes[0]);
+        deliver(first, suffixes[0]);
         if (frames == 1) continue;
 
         State prefix = lift(pivot);
         if (count - first < 2 * width) {
             for (std::size_t i = 1;; prefix = aggregate.combine(prefix, lift(pivot + i++))) {
-                emit(first + i, aggregate.combine(suffixes[i], prefix));
+                deliver(first + i, aggregate.combine(suffixes[i], prefix));
                 if (i + 1 == frames) break;
             }
             continue;
         }
         next[width - 1] = suffix = lift(pivot + width - 1);
         for (std::size_t i = 1, back = width - 2; i < width; ++i, --back) {
-            emit(first + i, aggregate.combine(suffixes[i], prefix));
+            deliver(first + i, aggregate.combine(suffixes[i], prefix));
             prefix = aggregate.combine(prefix, lift(pivot + i));
             next[back] = suffix = detail::prepended(aggregate, lift(pivot + back), suffix);
         }

@@ -126,13 +126,13 @@ protected:
     using Cell = ResultCell<A>;
     using State = typename A::State;
 
-    template <std::size_t... I>
-    void evaluate(Slab& slab, std::index_sequence<I...> /*indices*/) {
-        const Selection selection = slab.select({filter_, &std::get<I>(sources_)...});
-        const std::tuple<Loaded<Cells>...> loaded(slab.load(std::get<I>(sources_), selection)...);
+    template <std::size_t... Index>
+    void evaluate(Slab& slab, std::index_sequence<Index...> /*indices*/) {
+        const Selection selection = slab.select({filter_, &std::get<Index>(sources_)...});
+        const std::tuple<Loaded<Cells>...> loaded(slab.load(std::get<Index>(sources_), selection)...);
         const FrameFinder finder(slab, this->reach);
         RangeFold<A, Cells...> fold(slab.context, aggregate_, finder.motion(), selection.count(),
-                                    std::get<I>(loaded).cells...);
+                                    std::get<Index>(loaded).cells...);
         const std::optional<FixedFrame> fixed = plan_fixed_frames(slab, finder, selection, min_periods_);
         this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
             const auto from = [&](std::size_t row) {
@@ -153,7 +153,7 @@ protected:
                 }
                 if (whole.size() > 0) {
                     slide(worker, fixed->width(), whole.size(), room.data(), from(whole.first),
-                          std::get<I>(loaded).cells + (whole.first - fixed->before)...);
+                          std::get<Index>(loaded).cells + (whole.first - fixed->before)...);
                 }
                 if (whole.last < part.last) by_edges({whole.last, part.last});
             });

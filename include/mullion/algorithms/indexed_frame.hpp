@@ -15,7 +15,7 @@ struct IndexedFrame {
     const Frames& frames;
     std::size_t row;
 
-    static WaveletMatrix index(const RankedValues& ranked, Memory* memory) {
+    static WaveletMatrix make_index(const RankedValues& ranked, Memory* memory) {
         Buffer<Row> items(ranked.item_of_row.size(), memory);
         std::copy_n(ranked.item_of_row.data(), items.size(), items.data());
         return {std::move(items), ranked.row_of_item.size(), memory};

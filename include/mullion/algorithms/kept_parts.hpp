@@ -25,14 +25,15 @@ public:
 
 private:
     /// A task reaches the caller's resource through the call's lock, which is gone by the time a result is freed.
+    /// Either way a block must be rounded to huge pages alike.
     struct Redirected final : Memory {
         explicit Redirected(Memory* first) : target(first) {}
 
         void* do_allocate(std::size_t bytes, std::size_t alignment) override {
-            return target->allocate(bytes, alignment);
+            return detail::allocate(target, bytes, alignment);
         }
         void do_deallocate(void* start, std::size_t bytes, std::size_t alignment) override {
-            target->deallocate(start, bytes, alignment);
+            detail::deallocate(target, start, bytes, alignment);
         }
         [[nodiscard]] bool do_is_equal(const Memory& other) const noexcept override { return this == &other; }
 

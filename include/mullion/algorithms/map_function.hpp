@@ -28,13 +28,13 @@ public:
     [[nodiscard]] std::string_view algorithm() const override { return "each row alone"; }
 
 private:
-    template <std::size_t... I>
-    void evaluate(Slab& slab, std::index_sequence<I...> /*indices*/) {
-        const Selection complete = slab.select({&std::get<I>(sources_)...});
-        const std::tuple loaded{slab.load(std::get<I>(sources_))...};
+    template <std::size_t... Index>
+    void evaluate(Slab& slab, std::index_sequence<Index...> /*indices*/) {
+        const Selection complete = slab.select({&std::get<Index>(sources_)...});
+        const std::tuple loaded{slab.load(std::get<Index>(sources_))...};
         this->output.fill(slab, [&](Context&, Interval block, Cell* out, std::uint8_t* valid) {
             const std::uint8_t* flags = complete.all() ? nullptr : complete.flags() + block.first;
-            compute(block.size(), flags, out, valid, (std::get<I>(loaded).cells + block.first)...);
+            compute(block.size(), flags, out, valid, (std::get<Index>(loaded).cells + block.first)...);
         });
     }
 

@@ -28,8 +28,8 @@ struct OrderStatistic {  // NOLINT(bugprone-crtp-constructor-accessibility): met
     }
 
     static bool indexes(const CallSettings& settings) { return !settings.distinct; }
-    static WaveletMatrix index(const RankedValues& ranked, Memory* memory) {
-        return IndexedFrame::index(ranked, memory);
+    static WaveletMatrix make_index(const RankedValues& ranked, Memory* memory) {
+        return IndexedFrame::make_index(ranked, memory);
     }
 
     bool finish(const WaveletMatrix& index, const Frames& frames, std::size_t i, const ItemValues<Cell>& values,

@@ -51,7 +51,7 @@ public:
         const RankedRows all(context, ordinals_, {0, selection_.count()});
         const auto pose = question.about(all, context.scratch());
         if (finder_.motion() != Motion::arbitrary) return slide(context, slab_.output, all, pose);
-        const WaveletMatrix index = IndexedFrame::index(all.ranked, context.scratch());
+        const WaveletMatrix index = IndexedFrame::make_index(all.ranked, context.scratch());
         slab_.for_each_block([&](Context& worker, Interval block) {
             const Frames frames = finder_.find(block, selection_, worker.scratch());
             Row* operands = answers_ + (block.first - slab_.output.first);

@@ -78,13 +78,13 @@ public:
         }
     }
 
-    /// Calls `emit(i, state)` for the `count` ranges from `first` that end at `end + i`.
-    template <class Emit>
-    MULLION_INLINE void fold_growing(std::size_t first, std::size_t end, std::size_t count, Emit emit) {
+    /// Calls `deliver(i, state)` for the `count` ranges from `first` that end at `end + i`.
+    template <class Deliver>
+    MULLION_INLINE void fold_growing(std::size_t first, std::size_t end, std::size_t count, Deliver deliver) {
         const auto lifted = lifter(end);
         State state = end - first == 1 ? lift(first) : fold(first, end);
         for (std::size_t i = 0;; state = aggregate_.combine(state, lifted(i++))) {
-            emit(i, state);
+            deliver(i, state);
             if (i + 1 == count) return;
         }
     }

@@ -100,9 +100,9 @@ struct SecondOrder {
         Buffer<Ordinal> all = keys.front().ordinals(slab, selection);
         for (std::size_t k = 1; k < keys.size(); ++k) {
             all = detail::dense_ranks(slab.context, all.data(), count);
-            const Buffer<Ordinal> minor =
+            const Buffer<Ordinal> further =
                 detail::dense_ranks(slab.context, keys[k].ordinals(slab, selection).data(), count);
-            for (std::size_t i = 0; i < count; ++i) all[i] = all[i] << 32 | minor[i];
+            for (std::size_t i = 0; i < count; ++i) all[i] = all[i] << 32 | further[i];
         }
         return all;
     }

@@ -19,7 +19,7 @@ namespace mullion::detail {
 ///     tally(values, memory)             an empty structure with `add(item)` and `remove(item)`
 ///     finish(tally, size, values, out)  writes the result and returns whether it is a value
 ///
-/// It may `check()` its parameters. For frames that jump about it may offer `indexes(settings)`, `index(ranked,
+/// It may `check()` its parameters. For frames that jump about it may offer `indexes(settings)`, `make_index(ranked,
 /// memory)`, and `finish(index, frames, i, values, out)`.
 /// One that needs only an item and the next, at a place that the frame's size decides, may offer `place_among(size)`
 /// and `value_at(place, nth)`.
@@ -144,7 +144,7 @@ private:
 
     void look_up(const Input& input, const RankedValues& ranked) {
         const ItemValues<Cell> values = ranked.values(input.cells);
-        const auto index = method_.index(ranked, input.slab.context.scratch());
+        const auto index = method_.make_index(ranked, input.slab.context.scratch());
         this->output.fill(input.slab, [&](Context& worker, Interval block, Result* out, std::uint8_t* valid) {
             const Frames frames = input.finder.find(block, input.selection, worker.scratch());
             for (std::size_t i = 0; i < block.size(); ++i) {

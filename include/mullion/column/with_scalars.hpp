@@ -44,17 +44,17 @@ struct WithScalars {
     }
 
 private:
-    template <std::size_t... I>
-    [[nodiscard]] decltype(auto) call(const auto& values, std::index_sequence<I...> /*indices*/) const {
-        return std::invoke(f, argument<I>(values)...);
+    template <std::size_t... Index>
+    [[nodiscard]] decltype(auto) call(const auto& values, std::index_sequence<Index...> /*indices*/) const {
+        return std::invoke(f, argument<Index>(values)...);
     }
 
-    template <std::size_t I>
+    template <std::size_t Index>
     [[nodiscard]] const auto& argument([[maybe_unused]] const auto& values) const {
-        if constexpr (is_column[I]) {
-            return std::get<columns_before(I)>(values);
+        if constexpr (is_column[Index]) {
+            return std::get<columns_before(Index)>(values);
         } else {
-            return std::get<I>(kept);
+            return std::get<Index>(kept);
         }
     }
 

@@ -78,8 +78,8 @@ private:
         if (offsets_.is_utc()) return fitted(moved);
 
         // `moved` is right if the offset there is the same. Within a day of the ends of 64 bits, any reading will do.
-        const std::int64_t near = fitted(moved).value_or(back ? INT64_MIN : INT64_MAX);
-        const std::int64_t second = std::clamp(floor_divide(near, ticks_per_second_), INT64_MIN / 2, INT64_MAX / 2);
+        const std::int64_t nearby = fitted(moved).value_or(back ? INT64_MIN : INT64_MAX);
+        const std::int64_t second = std::clamp(floor_divide(nearby, ticks_per_second_), INT64_MIN / 2, INT64_MAX / 2);
         return fitted(moved + in_ticks(offset - offsets_.at_reading(second + offset, offset)));
     }
 

@@ -144,16 +144,16 @@ public:
     }
 
 private:
-    template <std::size_t... I>
-    ErasedCall(const auto& call, const Site& site, std::index_sequence<I...> /*indices*/)
+    template <std::size_t... Index>
+    ErasedCall(const auto& call, const Site& site, std::index_sequence<Index...> /*indices*/)
         : frame_(call.modifiers.frame, site.context.scratch()),
           filter_({call.modifiers.filter, site}),
-          arguments_(Recipe<Readers>{std::get<I>(call.arguments), site}...),
+          arguments_(Recipe<Readers>{std::get<Index>(call.arguments), site}...),
           function_(call.kind.template make<Key>(
               CallSettings{reads_frame<K> && !is_frame<OwnFrame> ? site.frame : frame_.rule, filter_.presence(),
                            checked_min_periods(call.modifiers.min_periods, call.kind.name), call.modifiers.ignore_nulls,
                            call.modifiers.distinct},
-              std::get<I>(arguments_).source...)) {}
+              std::get<Index>(arguments_).source...)) {}
 
     ErasedFrame<OwnFrame, Key> frame_;
     Filter filter_;

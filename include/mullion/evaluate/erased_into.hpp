@@ -12,7 +12,7 @@
 
 namespace mullion::detail {
 
-template <class I, class Cell>
+template <class Iterator, class Cell>
 class TargetSink;
 
 template <class C, class Target, class Fill, class Cell>

@@ -55,7 +55,7 @@ struct DistinctCount {
     static bool indexes(const CallSettings& settings) { return settings.frame.exclude == Exclude::no_others; }
 
     /// For each row, 1 past the last earlier row with its value. A row is new to a frame if that is not inside it.
-    static WaveletMatrix index(const RankedValues& ranked, Memory* memory) {
+    static WaveletMatrix make_index(const RankedValues& ranked, Memory* memory) {
         const std::size_t size = ranked.item_of_row.size();
         Buffer<Row> seen(ranked.row_of_item.size(), 0, memory);
         Buffer<Row> previous(size, memory);

@@ -152,11 +152,11 @@ struct Ntile : Ranking<std::int64_t, false> {
     explicit Ntile(std::int64_t n) : buckets(checked_positive(n, "ntile")) {}
 
     [[nodiscard]] auto place(Interval partition, const Peers* /*peers*/) const {
-        const std::size_t small = partition.size() / buckets;
+        const std::size_t fewest = partition.size() / buckets;
         const std::size_t large_buckets = partition.size() % buckets;
         return [=](std::size_t row) {
             row -= partition.first;
-            return 1 + (row < large_buckets * (small + 1) ? row / (small + 1) : (row - large_buckets) / small);
+            return 1 + (row < large_buckets * (fewest + 1) ? row / (fewest + 1) : (row - large_buckets) / fewest);
         };
     }
 

@@ -46,21 +46,20 @@ public:
     [[nodiscard]] std::string_view algorithm() const override { return "recurrence"; }
 
 private:
-    template <std::size_t... I>
-    void evaluate(Slab& slab, std::index_sequence<I...> /*indices*/) {
-        const Selection complete = slab.select({&std::get<I>(sources_)...});
-        [[maybe_unused]] const std::tuple<Loaded<Cells>...> loaded{slab.load(std::get<I>(sources_), complete)...};
+    template <std::size_t... Index>
+    void evaluate(Slab& slab, std::index_sequence<Index...> /*indices*/) {
+        const Selection complete = slab.select({&std::get<Index>(sources_)...});
+        [[maybe_unused]] const std::tuple<Loaded<Cells>...> loaded{slab.load(std::get<Index>(sources_), complete)...};
         auto state = scan_.initial;
-        detail::fill_in_order<Cell>(this->output, slab,
-                                    [&](bool starts, Interval part, Cell* out, std::uint8_t* valid) {
-                                        if (starts) state = scan_.initial;
-                                        for (std::size_t row = part.first; row < part.last; ++row, ++out, ++valid) {
-                                            if (complete.has(row))
-                                                scan_.advance(state, std::get<I>(loaded).cells[complete.rank(row)]...);
-                                            *valid = has_value(state) ? 1 : 0;
-                                            *out = *valid != 0 ? Cell(value_in(state)) : Cell();
-                                        }
-                                    });
+        detail::fill_in_order<Cell>(
+            this->output, slab, [&](bool starts, Interval part, Cell* out, std::uint8_t* valid) {
+                if (starts) state = scan_.initial;
+                for (std::size_t row = part.first; row < part.last; ++row, ++out, ++valid) {
+                    if (complete.has(row)) scan_.advance(state, std::get<Index>(loaded).cells[complete.rank(row)]...);
+                    *valid = has_value(state) ? 1 : 0;
+                    *out = *valid != 0 ? Cell(value_in(state)) : Cell();
+                }
+            });
     }
 
     S scan_;

@@ -116,13 +116,13 @@ public:
         out += done;
 
         const std::size_t mask = slots_.size() - 1;
-        const Row* slots = slots_.data();
+        const Row* table = slots_.data();
         const Token* known = tokens_.data();
         // In steps, so that no row's loads wait for another's.
         std::array<Token, batch_rows> tokens;
         Token::of(texts, count, tokens.data());
         MULLION_UNROLL
-        for (std::size_t i = 0; i < count; ++i) out[i] = slots[tokens[i].hash() & mask];
+        for (std::size_t i = 0; i < count; ++i) out[i] = table[tokens[i].hash() & mask];
         for (std::size_t i = 0; slots_.size() > cached_slots && i < count; ++i)
             prefetch_far(known, out[i] * sizeof(Token));
         if (slots_.size() > cached_slots && !long_texts_.empty()) prefetch_long_texts(tokens.data(), count, out);

@@ -35,10 +35,11 @@ public:
     [[nodiscard]] KeyList list() const { return {list_.data(), list_.size()}; }
 
 private:
-    template <std::size_t... I>
+    template <std::size_t... Index>
     ErasedKeyList([[maybe_unused]] const std::tuple<OrderKey<R>...>& keys, [[maybe_unused]] Memory* memory,
-                  std::index_sequence<I...> /*indices*/)
-        : keys_(typename ErasedKey<R>::Recipe{std::get<I>(keys), memory}...), list_{&std::get<I>(keys_).key...} {}
+                  std::index_sequence<Index...> /*indices*/)
+        : keys_(typename ErasedKey<R>::Recipe{std::get<Index>(keys), memory}...),
+          list_{&std::get<Index>(keys_).key...} {}
 
     std::tuple<ErasedKey<R>...> keys_;
     std::array<const Key*, sizeof...(R)> list_;

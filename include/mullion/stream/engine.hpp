@@ -188,9 +188,9 @@ private:
         fail(ErrorCode::out_of_order, "this row", why, ". accepts() tells beforehand");
     }
 
-    template <std::size_t... I>
+    template <std::size_t... Index>
     MULLION_INLINE auto step(Progress& progress, bool later, const auto& order, auto& row,
-                             std::index_sequence<I...> /*calls*/) {
+                             std::index_sequence<Index...> /*calls*/) {
         Finally doubt([&] { progress.failed = true; });
         const bool has_all_keys = std::apply([](const auto&... key) { return (has_value(key) && ...); }, order);
         const Arrival arrival{
@@ -199,15 +199,16 @@ private:
             progress.last = online::keep_keys<Order...>(order, memory_);
         ++progress.rows;
         std::tuple<typename Outlet<Window, Calls>::Result...> results{
-            std::get<I>(outlets_).step(std::get<I>(progress.states), arrival, row)...};
-        (std::get<I>(outlets_).write(std::get<I>(results), row), ...);  // Only now, so that no call reads another's.
+            std::get<Index>(outlets_).step(std::get<Index>(progress.states), arrival, row)...};
+        (std::get<Index>(outlets_).write(std::get<Index>(results), row),
+         ...);  // Only now, so that no call reads another's.
         doubt.dismiss();
         return results;
     }
 
-    template <std::size_t... I>
-    static void gather(auto& results, auto made, std::index_sequence<I...> /*calls*/) {
-        (std::get<I>(results).add(std::move(std::get<I>(made))), ...);
+    template <std::size_t... Index>
+    static void gather(auto& results, auto made, std::index_sequence<Index...> /*calls*/) {
+        (std::get<Index>(results).add(std::move(std::get<Index>(made))), ...);
     }
 
     [[nodiscard]] MULLION_INLINE Place place_of([[maybe_unused]] const auto& key) const {

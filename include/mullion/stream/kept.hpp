@@ -170,13 +170,14 @@ inline constexpr auto compare = [](const auto& a, const auto& b, Direction direc
 };
 
 /// `compare` for two tuples of keys.
-template <std::size_t I = 0, class A, class B>
+template <std::size_t Index = 0, class A, class B>
 MULLION_INLINE int compare_keys(const A& a, const B& b, [[maybe_unused]] const Direction* directions) {
-    if constexpr (I == std::tuple_size_v<A>) {
+    if constexpr (Index == std::tuple_size_v<A>) {
         return 0;
     } else {
-        const int sign = compare(std::get<I>(a), std::get<I>(b), directions != nullptr ? directions[I] : Direction());
-        return sign != 0 ? sign : online::compare_keys<I + 1>(a, b, directions);
+        const int sign =
+            compare(std::get<Index>(a), std::get<Index>(b), directions != nullptr ? directions[Index] : Direction());
+        return sign != 0 ? sign : online::compare_keys<Index + 1>(a, b, directions);
     }
 }
 

@@ -117,21 +117,22 @@ private:
         }
     }
 
-    template <std::size_t I>
+    template <std::size_t Index>
     MULLION_INLINE decltype(auto) argument(State& state, const Arrival& arrival, auto& row) {
-        return std::get<I>(arguments_).step(std::get<I>(state.arguments), arrival, row);
+        return std::get<Index>(arguments_).step(std::get<Index>(state.arguments), arrival, row);
     }
 
     /// A call inside sees every row, whatever the outer call's filter.
-    template <std::size_t... I>
+    template <std::size_t... Index>
     MULLION_INLINE std::optional<Value> run(State& state, const Arrival& arrival, auto& row,
-                                            std::index_sequence<I...> /*indices*/) {
+                                            std::index_sequence<Index...> /*indices*/) {
         if constexpr (reads_frame<K>) {
             const auto& condition = filter_.step(state.filter, arrival, row);
             return step_.step(state.own, arrival, has_value(condition) && value_in(condition),
-                              online::as_declared<Readers>(argument<I>(state, arrival, row))...);
+                              online::as_declared<Readers>(argument<Index>(state, arrival, row))...);
         } else {
-            return step_.step(state.own, arrival, online::as_declared<Readers>(argument<I>(state, arrival, row))...);
+            return step_.step(state.own, arrival,
+                              online::as_declared<Readers>(argument<Index>(state, arrival, row))...);
         }
     }
 

@@ -91,8 +91,8 @@ private:
         return static_cast<std::uint32_t>(all >> 32) | 1;
     }
 
-    static std::size_t home(std::uint32_t code, std::size_t slots) {
-        return static_cast<std::size_t>(std::uint64_t{code} * slots >> 32);
+    static std::size_t home(std::uint32_t code, std::size_t slot_count) {
+        return static_cast<std::size_t>(std::uint64_t{code} * slot_count >> 32);
     }
 
     /// Where `keys` are, or else the empty slot where they belong.
@@ -124,13 +124,13 @@ private:
         hashes_[gap] = 0;
     }
 
-    void rehash(std::size_t slots) {
-        Buffer<std::uint32_t> hashes(slots, 0, memory());
-        Buffer<Node*> nodes(slots, memory());
+    void rehash(std::size_t slot_count) {
+        Buffer<std::uint32_t> hashes(slot_count, 0, memory());
+        Buffer<Node*> nodes(slot_count, memory());
         for (std::size_t old = 0; old < hashes_.size(); ++old) {
             if (hashes_[old] == 0) continue;
-            std::size_t slot = home(hashes_[old], slots);
-            while (hashes[slot] != 0) slot = (slot + 1) & (slots - 1);
+            std::size_t slot = home(hashes_[old], slot_count);
+            while (hashes[slot] != 0) slot = (slot + 1) & (slot_count - 1);
             hashes[slot] = hashes_[old];
             nodes[slot] = nodes_[old];
         }

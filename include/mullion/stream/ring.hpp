@@ -73,11 +73,11 @@ private:
     [[nodiscard]] Memory* memory() const { return *std::launder(reinterpret_cast<Memory**>(block())); }
     void* place(std::uint32_t i) { return slots_ + ((head_ + i) & mask_); }
 
-    void make_room(std::uint32_t slots, Memory* resource) {
-        void* start = resource->allocate(header + slots * sizeof(T), header);
+    void make_room(std::uint32_t slot_count, Memory* resource) {
+        void* start = resource->allocate(header + slot_count * sizeof(T), header);
         ::new (start) Memory*(resource);
         slots_ = reinterpret_cast<T*>(static_cast<std::byte*>(start) + header);
-        mask_ = slots - 1;
+        mask_ = slot_count - 1;
     }
 
     MULLION_NOINLINE void grow(Memory* resource) {

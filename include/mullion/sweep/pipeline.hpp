@@ -35,22 +35,22 @@ public:
 
     MULLION_COLD void run(Context& context) {
         const std::size_t size = buckets_.tiles.origins.size();
-        Buffer<Interval> small(context.scratch());
+        Buffer<Interval> lesser(context.scratch());
         Buffer<Interval> large(context.scratch());
         for (std::size_t first = 0, last = 1; first < buckets_.count(); ++last) {
             if (last < buckets_.count() && !buckets_.splitter.starts_partition(last)) continue;
             const std::size_t rows = buckets_.positions({first, last}).size();
-            if (rows > 0) (rows > context.fair_share(size) ? large : small).push_back({first, last});
+            if (rows > 0) (rows > context.fair_share(size) ? large : lesser).push_back({first, last});
             first = last;
         }
 
-        context.for_each_share(small.size(), size, [&](Context& worker, Interval share) {
+        context.for_each_share(lesser.size(), size, [&](Context& worker, Interval share) {
             std::size_t most = 0;
-            for (std::size_t i = share.first; i < share.last; ++i) most = std::max(most, rows_in(small[i]));
+            for (std::size_t i = share.first; i < share.last; ++i) most = std::max(most, rows_in(lesser[i]));
             Sorted sorted{{}, {most, worker.scratch()}, {most, worker.scratch()}};
             for (std::size_t i = share.first; i < share.last; ++i) {
-                sort(worker, small[i], sorted);
-                sweep(worker, small[i], sorted);
+                sort(worker, lesser[i], sorted);
+                sweep(worker, lesser[i], sorted);
             }
         });
 

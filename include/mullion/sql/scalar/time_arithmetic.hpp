@@ -18,9 +18,9 @@ public:
     [[nodiscard]] MULLION_INLINE std::int64_t quotient(std::int64_t x) const {
         const double guess = static_cast<double>(x) * inverse_;
         if (std::abs(guess) >= 0x1p50) return floor_divide(x, by_);
-        const auto near = static_cast<std::int64_t>(guess);
-        const std::int64_t rest = less_multiple(x, near);
-        return near + (rest >= by_ ? 1 : 0) - (rest < 0 ? 1 : 0) - (rest < -by_ ? 1 : 0);
+        const auto whole = static_cast<std::int64_t>(guess);
+        const std::int64_t rest = less_multiple(x, whole);
+        return whole + (rest >= by_ ? 1 : 0) - (rest < 0 ? 1 : 0) - (rest < -by_ ? 1 : 0);
     }
 
     [[nodiscard]] MULLION_INLINE std::int64_t remainder(std::int64_t x) const { return less_multiple(x, quotient(x)); }
