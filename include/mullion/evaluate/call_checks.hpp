@@ -1,7 +1,7 @@
 // The compile-time rules for which calls suit which windows, and the walk over a call's columns.
 #pragma once
 
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
 
 #include <string_view>
 #include <tuple>

@@ -1,7 +1,7 @@
 // Turns a typed call into the sources, frame and `Function` that the sweep runs, and its output into a column.
 #pragma once
 
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
 
 #include <cstddef>
 #include <tuple>

@@ -1,9 +1,9 @@
 // Finds the type of row that a query's fields name, and gives them a container.
 #pragma once
 
+#include <mullion/call/call.hpp>
 #include <mullion/column/adaptors.hpp>
 #include <mullion/column/row_field.hpp>
-#include <mullion/evaluate/call.hpp>
 
 #include <concepts>
 #include <tuple>

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <mullion/algorithms/aggregate_function.hpp>
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
 #include <mullion/functions/distinct.hpp>
 #include <mullion/functions/exact.hpp>
+#include <mullion/sweep/function.hpp>
 
 namespace mullion {
 

@@ -4,8 +4,9 @@
 
 #include <mullion/algorithms/frame_lists.hpp>
 #include <mullion/algorithms/kept_parts.hpp>
+#include <mullion/call/call.hpp>
 #include <mullion/column/list_column.hpp>
-#include <mullion/evaluate/call.hpp>
+#include <mullion/sweep/function.hpp>
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,8 @@
 
 #include <mullion/algorithms/tally_function.hpp>
 #include <mullion/algorithms/wavelet_matrix.hpp>
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
+#include <mullion/sweep/function.hpp>
 
 #include <array>
 #include <bit>

@@ -4,8 +4,9 @@
 #pragma once
 
 #include <mullion/algorithms/recurrence.hpp>
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
 #include <mullion/functions/exact.hpp>
+#include <mullion/sweep/function.hpp>
 #include <mullion/sweep/key_distance.hpp>
 
 #include <cmath>

@@ -1,8 +1,9 @@
 // Fills the gaps in a series with straight lines.
 #pragma once
 
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
 #include <mullion/functions/exact.hpp>
+#include <mullion/sweep/function.hpp>
 #include <mullion/sweep/key_distance.hpp>
 
 #include <cmath>

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <mullion/algorithms/choosers.hpp>
+#include <mullion/call/call.hpp>
 #include <mullion/column/transform.hpp>
-#include <mullion/evaluate/call.hpp>
+#include <mullion/sweep/function.hpp>
 
 #include <algorithm>
 #include <cstdint>

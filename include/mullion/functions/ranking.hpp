@@ -2,8 +2,9 @@
 // `.ignore_nulls()` leaves out the rows with a null key, and `.order_by(...)` places a row in its frame instead.
 #pragma once
 
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
 #include <mullion/functions/rolling_rank.hpp>
+#include <mullion/sweep/function.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -168,6 +169,8 @@ template <class R, bool SkipsNulls = false, class... Parameters>
 struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
     static constexpr bool never_null = !SkipsNulls;
     static constexpr bool takes_second_order = requires { R::ahead; };
+    static constexpr bool counts_later_rows =
+        std::same_as<R, Ntile> || std::same_as<R, PercentRank> || std::same_as<R, CumeDist>;
 
     std::string_view name;
     std::tuple<Parameters...> parameters = {};

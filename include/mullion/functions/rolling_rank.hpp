@@ -4,7 +4,8 @@
 #include <mullion/algorithms/ordered_frames.hpp>
 #include <mullion/algorithms/picker.hpp>
 #include <mullion/algorithms/second_order.hpp>
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
+#include <mullion/sweep/function.hpp>
 
 #include <algorithm>
 #include <array>

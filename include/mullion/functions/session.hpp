@@ -1,8 +1,10 @@
 // Numbers the runs of rows that follow each other closely.
 #pragma once
 
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
+#include <mullion/sweep/erased_frame.hpp>
 #include <mullion/sweep/frame_finder.hpp>
+#include <mullion/sweep/function.hpp>
 
 #include <cstdint>
 

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <mullion/algorithms/choosers.hpp>
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
 #include <mullion/functions/ranking.hpp>
 #include <mullion/sweep/frame_finder.hpp>
+#include <mullion/sweep/function.hpp>
 
 #include <cstdint>
 

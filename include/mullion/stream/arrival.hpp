@@ -1,7 +1,7 @@
 // What the calls of a stream are told: about the window when they are made, and about each row as it arrives.
 #pragma once
 
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/call.hpp>
 
 #include <compare>
 #include <cstdint>

@@ -37,12 +37,6 @@ struct FrameCheck<Site, Frame<U, Start, End>> {
 };
 
 template <class K>
-inline constexpr bool needs_partition_size = false;
-template <class R, bool SkipsNulls, class... Parameters>
-inline constexpr bool needs_partition_size<RankingKind<R, SkipsNulls, Parameters...>> =
-    std::same_as<R, Ntile> || std::same_as<R, PercentRank> || std::same_as<R, CumeDist>;
-
-template <class K>
 inline constexpr bool reads_n_from_column = is_instance<K, VaryingOffsetKind>;
 template <class T, class N, class... Keys>
 inline constexpr bool reads_n_from_column<ChosenValueKind<T, N, Keys...>> = !std::is_void_v<N>;
@@ -61,7 +55,7 @@ struct CallCheck<Site, Call<K, M, Readers...>> {
             static_assert(never<K>,
                           "a Stream cannot interpolate(), which needs the next value: carry the last one by "
                           "last_value(x).ignore_nulls().over(ml::running)");
-        } else if constexpr (needs_partition_size<K>) {
+        } else if constexpr (K::counts_later_rows) {
             static_assert(
                 never<K>,
                 "a Stream cannot answer ntile(), percent_rank() or cume_dist(), which count rows that have "

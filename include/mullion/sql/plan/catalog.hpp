@@ -1,7 +1,7 @@
 // What the planner knows of a window function, and how it finds one by name. The rows are in sql/functions/rows.hpp.
 #pragma once
 
-#include <mullion/evaluate/call.hpp>
+#include <mullion/call/kind.hpp>
 #include <mullion/sql/parse/syntax.hpp>
 #include <mullion/sql/parse/text.hpp>
 #include <mullion/sql/plan/function_hint.hpp>

@@ -1,8 +1,9 @@
 // A window function with its arguments and modifiers. It only describes: `evaluate` and `Stream` each run it their way.
 #pragma once
 
-#include <mullion/evaluate/erased_frame.hpp>
-#include <mullion/evaluate/into.hpp>
+#include <mullion/call/into.hpp>
+#include <mullion/call/kind.hpp>
+#include <mullion/sweep/erased_frame.hpp>
 #include <mullion/sweep/function.hpp>
 #include <mullion/window/window_spec.hpp>
 
@@ -12,39 +13,6 @@
 #include <tuple>
 
 namespace mullion::detail {
-
-/// A `scalar` call, such as `map`, sees only its own row.
-enum class Family { ranking, offset, value, aggregate, series, scalar };
-
-/// The defaults for a kind of call. A kind also has:
-///
-///     family, name
-///     Result                            the element type of its column
-///     make<Key>(settings, sources...)   its `Function`, in a window whose `SoleKey` is `Key`
-///
-/// It takes each of these modifiers if it has the member, which gives the kind that results:
-///
-///     distinct(), recursive(), ignore_nulls()
-///     order_by<KeyValues...>(directions)   with `takes_second_order`; the keys follow the call's own arguments
-///
-/// If its output is not simply a column of `Result`, `take_result<Limited>(function)` makes what `evaluate` returns.
-struct Kind {
-    static constexpr bool never_null = false;
-    static constexpr bool takes_min_periods = false;  ///< An aggregate does in any case.
-
-    template <class Value>
-    using Cell = CellOf<Value>;
-
-    /// If not void, a function through which the first argument passes when that is a call.
-    using FirstIfNested = void;
-
-    /// Holds the `static_assert`s of a kind that needs more than an order.
-    template <class OrderKeys>
-    static constexpr void check_order() {}
-};
-
-template <class K>
-inline constexpr bool reads_frame = K::family == Family::value || K::family == Family::aggregate;
 
 struct NoFilter {};
 
