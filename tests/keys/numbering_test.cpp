@@ -3,9 +3,11 @@
 #include <cstring>
 #include <map>
 #include <mullion/keys/dictionary.hpp>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "oracle/counting_resource.hpp"
 #include "oracle/harness.hpp"
 
 using namespace harness;
@@ -98,4 +100,73 @@ TEST_CASE("Long texts with the same hash are still told apart") {
     };
     REQUIRE(token(colliding(1)) == token(colliding(2)));
     CHECK_SILENT(misnumbered(generate(300, [&](std::int64_t row) { return colliding(row % 290); })));
+}
+
+TEST_CASE("Long texts are ranked by bytes wherever they part") {
+    Random random{16};
+    const auto any_byte = [&] { return random.one_of<char>({'\0', 'a', 'k', 'z', '\xff'}); };
+    for (int trial = 0; trial < 12; ++trial) {
+        INFO("trial " << trial);
+        // Each text is a start of an earlier one, often cut about where a sort stops, and then a tail.
+        std::vector<std::string> texts{std::string(300, 'k'), trial % 2 == 0 ? "" : std::string(5, 'k')};
+        while (texts.size() < 200) {
+            const auto cut = random.one_of<std::int64_t>({random.below(400), 54 + random.below(10), 1000});
+            std::string text = random.one_of(texts).substr(0, static_cast<std::size_t>(cut));
+            if (random.chance(trial < 8 ? 70 : 15))
+                text += any_byte() + std::string(random.one_of<std::size_t>({0, 54, 55, 56, 130}), any_byte());
+            texts.push_back(text);
+        }
+        CHECK_SILENT(misnumbered(texts));
+    }
+}
+
+namespace {
+
+/// Texts that count how often they are read.
+class CountedTexts final : public ml::detail::Source<std::string_view> {
+public:
+    explicit CountedTexts(const std::vector<std::string>& texts) : texts_(texts) {}
+
+    mutable std::size_t reads = 0;
+
+    [[nodiscard]] std::size_t size() const override { return texts_.size(); }
+    [[nodiscard]] bool nullable() const override { return false; }
+    void clear_nulls(ml::detail::Rows /*rows*/, std::uint8_t* /*mask*/) const override {}
+    void read(ml::detail::Rows rows, std::string_view* out) const override {
+        reads += rows.count;
+        for (std::size_t i = 0; i < rows.count; ++i) out[i] = texts_[rows[i]];
+    }
+
+private:
+    const std::vector<std::string>& texts_;
+};
+
+}  // namespace
+
+TEST_CASE("The reads and memory that rank texts do not grow with the longest, or with a common prefix") {
+    constexpr std::size_t rows = 1000;
+    const ScopedTuning scope{scaled_tuning(64)};
+    const auto cost = [](const std::vector<std::string>& texts) {
+        oracle::CountingResource memory;
+        const ml::Options options{.memory = &memory};
+        ml::detail::Context context(options);
+        const CountedTexts source(texts);
+        CHECK(text_codes(context, source, rows, true).count == std::set(texts.begin(), texts.end()).size());
+        return std::pair(source.reads, memory.peak);
+    };
+    const auto one_long = [](std::size_t length) {
+        return generate(
+            rows, [=](std::int64_t row) { return row == 7 ? std::string(length, 'x') : std::to_string(row % 800); });
+    };
+    CHECK(cost(one_long(10'000)) == cost(one_long(100)));
+
+    const auto leaving_one_by_one = [](std::int64_t leavers) {
+        return generate(rows, [=](std::int64_t row) {
+            return std::string(static_cast<std::size_t>(7 * std::min(row, leavers)), 'x') + std::to_string(row);
+        });
+    };
+    const auto [few_reads, little_memory] = cost(leaving_one_by_one(20));
+    const auto [reads, memory] = cost(leaving_one_by_one(300));
+    CHECK(reads < 2 * few_reads);
+    CHECK(memory < 2 * little_memory);
 }

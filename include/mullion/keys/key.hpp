@@ -33,6 +33,9 @@ public:
     /// For such a key, sets `steps[i]` to the sign of the step from `rows[i]` to `rows[i + 1]` wherever both are valid.
     virtual void compare_values(Rows /*rows*/, const std::uint8_t* /*valid*/, std::int8_t* /*steps*/) const {}
 
+    /// The values of a key of text, and null for any other.
+    [[nodiscard]] virtual const Source<std::string_view>* texts() const { return nullptr; }
+
 protected:
     Key(const Presence& values, Direction order, bool ordinals = true)
         : presence(values), direction(order), has_ordinals(ordinals) {}

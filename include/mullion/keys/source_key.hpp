@@ -83,6 +83,11 @@ public:
         }
     }
 
+    [[nodiscard]] const Source<std::string_view>* texts() const override {
+        if constexpr (std::same_as<Cell, std::string_view>) return &source_;
+        return nullptr;
+    }
+
 private:
     const Source<Cell>& source_;
 };
