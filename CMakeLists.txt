@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21...3.25)
-project(mullion VERSION 0.1.0 DESCRIPTION "SQL window functions over the columns a C++ program holds" LANGUAGES CXX)
+project(mullion VERSION 0.2.0 DESCRIPTION "SQL window functions over the columns a C++ program holds" LANGUAGES CXX)
 
 option(MULLION_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MULLION_BUILD_EXAMPLES "Build the weather report and the recipes" ${PROJECT_IS_TOP_LEVEL})

@@ -3,18 +3,18 @@ cmake_minimum_required(VERSION 3.21)
 project(finding LANGUAGES CXX)
 enable_testing()
 
-find_package(mullion 0.2 QUIET)
+find_package(mullion 0.3 QUIET)
 if(mullion_FOUND)
-    message(SEND_ERROR "Version ${mullion_VERSION} passed for 0.2")
+    message(SEND_ERROR "Version ${mullion_VERSION} passed for 0.3")
 endif()
 
-find_package(mullion 0.1 REQUIRED OPTIONAL_COMPONENTS show)
+find_package(mullion 0.2 REQUIRED OPTIONAL_COMPONENTS show)
 add_executable(main ../main.cpp)
 target_link_libraries(main PRIVATE mullion::mullion)
 add_test(NAME main COMMAND main)
 
 if(NOT CMAKE_DISABLE_FIND_PACKAGE_fmt)
-    find_package(mullion 0.1 REQUIRED COMPONENTS show)
+    find_package(mullion 0.1 REQUIRED COMPONENTS show)  # A later version matches too.
     add_executable(show ../show.cpp)
     target_link_libraries(show PRIVATE mullion::show)
     add_test(NAME show COMMAND show)
