@@ -68,10 +68,10 @@ TEST_CASE("Thousands of buckets take the largest tiles") {
 // AddressSanitizer compares the size and alignment of each release on the default heap with those of its request.
 TEST_CASE("A list or a text on huge pages is given back as it was taken") {
     const auto ids = row_ids(rows);
-    const std::vector<std::string> words(rows / 100, std::string(800, 'w'));
+    const std::vector<std::string> words(100, std::string(50'000, 'w'));
     const auto whole = ml::rows_between(ml::unbounded_preceding, ml::unbounded_following);
     const auto lists = ml::evaluate(ml::order_by(ml::input_order), ml::collect_list(ids).over(whole));
     CHECK(std::ranges::equal(lists[rows - 1], ids));
     const auto joined = ml::evaluate(ml::order_by(ml::input_order), ml::string_agg(words, ",").over(whole));
-    CHECK(joined[0].value().size() == words.size() * 801 - 1);
+    CHECK(joined[0].value().size() == words.size() * 50'001 - 1);
 }
