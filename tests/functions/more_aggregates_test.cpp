@@ -1,7 +1,8 @@
-// mad, the bit and regression aggregates, and means of time points.
+// mad, wma, the positions of extremes, the bit and regression aggregates, and means of time points.
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -38,6 +39,32 @@ TEST_CASE("mad and the bit aggregates agree with the oracle") {
     }
     const std::vector<std::int64_t> close{highest - 9, highest - 1, highest, highest - 4};
     CHECK_WINDOW(ml::order_by(ml::input_order), ml::mad(close), {0.0, 4.0, 1.0, 2.0});
+}
+
+TEST_CASE("wma and the positions of extremes agree with the oracle") {
+    for (const Shape& shape : shapes()) {
+        Random random{shape.rows};
+        auto x = random.with_nulls(random.quarters(shape.rows, 3), shape.null_percent);
+        for (auto& cell : x) {
+            if (random.chance(3)) cell = random.one_of<double>({inf, -inf, not_a_number, -0.0});
+        }
+        const auto word = random.with_nulls(random.draw<std::string>(shape.rows, {"", "a", "ab", "b"}), 20);
+        const Values xs = values_of(x), words = values_of(word);
+        for_each_style_of_frame(shape, [&](const auto& spec, const oracle::Frames& frames) {
+            const Values wanted[] = {wma(frames, xs), extreme_position(frames, xs, 1),
+                                     extreme_position(frames, words, -1)};
+            CHECK_SILENT(under_each_setup([&](const ml::Options& options) {
+                const auto [mean, peak, trough] =
+                    ml::evaluate(options, spec, ml::wma(x), ml::max_position(x), ml::min_position(word));
+                static_assert(std::is_same_v<decltype(peak), const ml::NullableColumn<std::int64_t>>);
+                return difference(values_of(mean), wanted[0]) + difference(values_of(peak), wanted[1]) +
+                       difference(values_of(trough), wanted[2]);
+            }));
+        });
+    }
+    const Optionals<double> price{3, null, 6, 6, 0};
+    CHECK_WINDOW(ml::order_by(ml::input_order), ml::wma(price), {3.0, 3.0, 5.0, 5.5, 3.3});
+    CHECK_WINDOW(ml::order_by(ml::input_order), ml::max_position(price), {1, 1, 2, 2, 2});
 }
 
 TEST_CASE("The regression aggregates agree with the oracle") {

@@ -14,6 +14,7 @@ TEST_CASE("Ranking functions agree with the oracle") {
         const auto spec = spec_of(shape);
         CHECK_WINDOW(spec, ml::row_number(), oracle::row_number(shape.window));
         CHECK_WINDOW(spec, ml::rank(), oracle::rank(shape.window));
+        CHECK_WINDOW(spec, ml::average_rank(), oracle::average_rank(shape.window));
         CHECK_WINDOW(spec, ml::dense_rank(), oracle::dense_rank(shape.window));
         CHECK_WINDOW(spec, ml::percent_rank(), oracle::percent_rank(shape.window));
         CHECK_WINDOW(spec, ml::cume_dist(), oracle::cume_dist(shape.window));
@@ -31,6 +32,7 @@ TEST_CASE("Tied salaries rank as the textbook says") {
                      ml::cume_dist(), ml::ntile(3));
     CHECK_COLUMN(number, {1, 2, 3, 4, 5, 6, 7, 8});
     CHECK_COLUMN(rank, {1, 2, 2, 4, 5, 5, 5, 8});
+    CHECK_WINDOW(ml::order_by(ml::desc(salary)), ml::average_rank(), {1.0, 2.5, 2.5, 4.0, 6.0, 6.0, 6.0, 8.0});
     CHECK_COLUMN(dense, {1, 2, 2, 3, 4, 4, 4, 5});
     CHECK_COLUMN(percent, {0.0, 1.0 / 7, 1.0 / 7, 3.0 / 7, 4.0 / 7, 4.0 / 7, 4.0 / 7, 1.0});
     CHECK_COLUMN(cume, {0.125, 0.375, 0.375, 0.5, 0.875, 0.875, 0.875, 1.0});

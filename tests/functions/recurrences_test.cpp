@@ -30,6 +30,11 @@ TEST_CASE("The exponential family agrees with the oracle, recursive or not") {
                 CHECK_WINDOW(spec, as_asked(ml::ewma(x, rate)).min_periods(3), min_periods(all.mean, all.counted, 3));
                 CHECK_WINDOW(spec, as_asked(ml::ewm_var(x, rate)), all.variance);
                 CHECK_WINDOW(spec, as_asked(ml::ewm_stddev(x, rate)), all.stddev);
+                oracle::Weighting ignoring = weighting;
+                ignoring.ignore_nulls = true;
+                const oracle::Weighted unaged = ewm(shape.window, values_of(x), ignoring);
+                CHECK_WINDOW(spec, as_asked(ml::ewma(x, rate).ignore_nulls()), unaged.mean);
+                CHECK_WINDOW(spec, as_asked(ml::ewm_var(x, rate)).ignore_nulls(), unaged.variance);
             }
         };
         for (const double alpha : {0.02, 0.3, 1.0}) check(alpha, {values_of(shape.window.position), 1 - alpha, false});

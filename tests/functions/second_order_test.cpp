@@ -22,11 +22,12 @@ TEST_CASE("A ranking with a second order places each row in its frame") {
             const oracle::Frames counted = present(frames, keys[0].values);
             const Values share = null_where_null(rankings(shape.window, counted, keys).percent_rank, keys[0].values);
             CHECK_SILENT(under_each_setup([&](const ml::Options& options) {
-                const auto [number, rank, percent, cume, skipping] =
-                    ml::evaluate(options, spec, ml::row_number().order_by(key), ml::rank().order_by(key),
-                                 ml::percent_rank().order_by(key), ml::cume_dist().order_by(key),
-                                 ml::percent_rank().ignore_nulls().order_by(key).min_periods(3));
+                const auto [number, rank, average, percent, cume, skipping] = ml::evaluate(
+                    options, spec, ml::row_number().order_by(key), ml::rank().order_by(key),
+                    ml::average_rank().order_by(key), ml::percent_rank().order_by(key), ml::cume_dist().order_by(key),
+                    ml::percent_rank().ignore_nulls().order_by(key).min_periods(3));
                 return difference(values_of(number), all.row_number) + difference(values_of(rank), all.rank) +
+                       difference(values_of(average), all.average_rank) +
                        difference(values_of(percent), all.percent_rank) + difference(values_of(cume), all.cume_dist) +
                        difference(values_of(skipping), min_periods(share, counted, 3));
             }));
@@ -97,16 +98,17 @@ TEST_CASE("A ranking that ignores nulls does not count the rows with a null key"
         const auto spec =
             ml::partition_by(shape.group).order_by(directed(shape.key, shape.descending, shape.nulls_first), minor);
         CHECK_SILENT(under_each_setup([&](const ml::Options& options) {
-            const auto [number, rank, dense, percent, cume, third] =
-                ml::evaluate(options, spec, ml::row_number().ignore_nulls(), ml::rank().ignore_nulls(),
-                             ml::dense_rank().ignore_nulls(), ml::percent_rank().ignore_nulls(),
-                             ml::cume_dist().ignore_nulls(), ml::ntile(3).ignore_nulls());
+            const auto [number, rank, average, dense, percent, cume, third] = ml::evaluate(
+                options, spec, ml::row_number().ignore_nulls(), ml::rank().ignore_nulls(),
+                ml::average_rank().ignore_nulls(), ml::dense_rank().ignore_nulls(), ml::percent_rank().ignore_nulls(),
+                ml::cume_dist().ignore_nulls(), ml::ntile(3).ignore_nulls());
             const auto differs = [&](const auto& found, const Values& all) {
                 return difference(values_of(found), null_where_null(all, keyed));
             };
             return differs(number, row_number(apart)) + differs(rank, oracle::rank(apart)) +
-                   differs(dense, dense_rank(apart)) + differs(percent, percent_rank(apart)) +
-                   differs(cume, cume_dist(apart)) + differs(third, ntile(apart, 3));
+                   differs(average, average_rank(apart)) + differs(dense, dense_rank(apart)) +
+                   differs(percent, percent_rank(apart)) + differs(cume, cume_dist(apart)) +
+                   differs(third, ntile(apart, 3));
         }));
     }
 }

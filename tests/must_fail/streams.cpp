@@ -57,7 +57,10 @@ void use() {
     stream(by_time, total).forget_before(2.5);
 #elif MISUSE == 14  // MISUSE 14: of that key's type
     stream(ml::partition_by(&Trade::time).order_by(price), total).forget(2.5);
+#elif MISUSE == 15  // MISUSE 15: cannot answer average_rank()
+    stream(by_time, ml::average_rank()).push(trade);
 #else
+    stream(by_time, ml::average_rank().order_by(price).over(ml::running)).push(trade);
     stream(by_time, ml::lag(total, 2)).push(fixed);
     stream(ml::order_by(ml::input_order), ml::sum(price)).push(trade);
     stream(by_time, ml::percent_rank().order_by(price).over(ml::trailing_range(5))).forget("ACME");

@@ -45,6 +45,13 @@ inline Values rank(const Window& w) {
     return for_each_row(w.size, [&](std::size_t row) { return rows_in_groups(w, row, w.peer_group[row]) + 1; });
 }
 
+inline Values average_rank(const Window& w) {
+    return for_each_row(w.size, [&](std::size_t row) {
+        const std::int64_t first = rows_in_groups(w, row, w.peer_group[row]) + 1;
+        return static_cast<double>(first + rows_in_groups(w, row, w.peer_group[row] + 1)) / 2;
+    });
+}
+
 inline Values dense_rank(const Window& w) {
     return for_each_row(w.size, [&](std::size_t row) { return w.peer_group[row] + 1; });
 }
@@ -196,6 +203,28 @@ inline Values extreme_by(const Frames& frames, const Values& x, const Values& ke
 inline Values min(const Frames& frames, const Values& x) { return extreme_by(frames, x, x, -1); }
 inline Values max(const Frames& frames, const Values& x) { return extreme_by(frames, x, x, 1); }
 
+/// The place, from 1, of the first value that is the highest (`sign` 1) or the lowest (`sign` -1).
+inline Values extreme_position(const Frames& frames, const Values& x, int sign) {
+    return fold(frames, x, [&](const Rows& rows) {
+        std::size_t best = 0;
+        for (std::size_t k = 0; k < rows.size(); ++k) {
+            if (sign * compare(x[rows[k]], x[rows[best]]) > 0) best = k;
+        }
+        return static_cast<std::int64_t>(best + 1);
+    });
+}
+
+inline Values wma(const Frames& frames, const Values& x) {
+    return fold(frames, x, [&](const Rows& rows) {
+        double weight = 0, weights = 0, weighted = 0;
+        for (const std::size_t row : rows) {
+            weights += ++weight;
+            weighted += weight * x[row].number();
+        }
+        return weighted / weights;
+    });
+}
+
 inline Values weighted_avg(const Frames& frames, const Values& x, const Values& weight) {
     return fold(present(frames, weight), x, [&](const Rows& rows) {
         double weighted = 0;
@@ -341,6 +370,7 @@ struct Weighting {
     double decay;
     bool by_half_life;
     bool recursive = false;
+    bool ignore_nulls = false;
 };
 
 struct Weighted {
@@ -357,7 +387,8 @@ inline Weighted ewm(const Window& w, const Values& x, const Weighting& how) {
         for (const std::size_t row : rows) {
             if (how.clock[row].null()) continue;
             if (!x[row].null() && std::isfinite(x[row].number())) {
-                const auto age = seen.empty() ? 0 : std::abs(how.clock[row].integer - how.clock[seen.back()].integer);
+                auto age = seen.empty() ? 0 : std::abs(how.clock[row].integer - how.clock[seen.back()].integer);
+                if (how.ignore_nulls && !how.by_half_life) age = 1;
                 const double left = std::pow(how.decay, static_cast<double>(age));
                 const double before = how.recursive ? std::accumulate(weights.begin(), weights.end(), 0.0) : 1;
                 for (double& weight : weights) weight *= left / before;

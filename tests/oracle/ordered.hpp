@@ -23,7 +23,7 @@ inline Frames in_order(const Window& w, Frames frames, const std::vector<Key>& k
 }
 
 struct Rankings {
-    Values row_number, rank, percent_rank, cume_dist;
+    Values row_number, rank, average_rank, percent_rank, cume_dist;
 };
 
 /// Each row's place among the rows of its frame, which need not hold it.
@@ -33,16 +33,18 @@ inline Rankings rankings(const Window& w, const Frames& frames, const std::vecto
     };
     Rankings all;
     for (std::size_t row = 0; row < w.size; ++row) {
-        std::int64_t before = 0, tied = 0, tied_earlier = 0, others = 0;
+        std::int64_t before = 0, tied = 0, tied_earlier = 0, tied_others = 0, others = 0;
         for (const std::size_t other : frames[row]) {
             const int sign = compare_rows(keys, other, row);
             before += sign < 0;
             tied += sign == 0;
             tied_earlier += sign == 0 && w.position[other] < w.position[row];
+            tied_others += sign == 0 && other != row;
             others += other != row;
         }
         all.row_number.emplace_back(before + tied_earlier + 1);
         all.rank.emplace_back(before + 1);
+        all.average_rank.emplace_back(static_cast<double>(before + 1) + static_cast<double>(tied_others) / 2);
         all.percent_rank.emplace_back(share(before, others));
         all.cume_dist.emplace_back(share(before + tied, std::ssize(frames[row])));
     }

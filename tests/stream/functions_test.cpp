@@ -54,8 +54,8 @@ void check_unframed(const Calls&... calls) {
 TEST_CASE("A stream's aggregates are those of evaluate") {
     check_framed(ml::count(), ml::count(x).filter(&Event::keep).min_periods(2), ml::count_if(&Event::keep), ml::sum(n),
                  ml::avg(x).min_periods(3), ml::product(x), ml::max(x), ml::min(word), ml::max_by(word, n),
-                 ml::stddev_samp(x), ml::kurtosis(n), ml::regr_slope(y, x), ml::bit_xor(n),
-                 ml::aggregate(Longest{}, word));
+                 ml::stddev_samp(x), ml::kurtosis(n), ml::regr_slope(y, x), ml::bit_xor(n), ml::wma(x),
+                 ml::max_position(x), ml::min_position(word), ml::aggregate(Longest{}, word));
 }
 
 TEST_CASE("A stream's extremes survive long runs, ties and NaN") {
@@ -80,17 +80,18 @@ TEST_CASE("A stream's quantiles, modes and distinct aggregates are those of eval
 TEST_CASE("A stream's picks, lists and second orders are those of evaluate") {
     check_framed(ml::first_value(word), ml::last_value(word).ignore_nulls(), ml::nth_value(word, 3),
                  ml::nth_value(x, 2).order_by(ml::desc(n), word), ml::last_value(x).order_by(ml::desc(n), word),
-                 ml::row_number().order_by(n), ml::percent_rank().order_by(n).ignore_nulls().min_periods(2),
-                 ml::cume_dist().order_by(ml::desc(word)), ml::collect_list(n),
-                 ml::collect_set(word).order_by(ml::desc(word)), ml::string_agg(word, ", ").order_by(n));
+                 ml::row_number().order_by(n), ml::average_rank().order_by(n),
+                 ml::percent_rank().order_by(n).ignore_nulls().min_periods(2), ml::cume_dist().order_by(ml::desc(word)),
+                 ml::collect_list(n), ml::collect_set(word).order_by(ml::desc(word)),
+                 ml::string_agg(word, ", ").order_by(n));
 }
 
 TEST_CASE("A stream's rankings, offsets and series are those of evaluate") {
     const auto longest = [](std::string_view best, std::string_view text) { return Longest{}.combine(best, text); };
     check_unframed(ml::row_number(), ml::rank(), ml::dense_rank().ignore_nulls(), ml::lag(word), ml::lag(word, 0),
                    ml::lead(word, -3).ignore_nulls(), ml::lag(x, 2, y), ml::ewma(x, 0.3),
-                   ml::ewm_stddev(n, 0.2).recursive().min_periods(3), ml::session_number(1),
-                   ml::scan(std::string_view{"?"}, longest, word));
+                   ml::ewma(x, 0.3).ignore_nulls(), ml::ewm_stddev(n, 0.2).recursive().min_periods(3),
+                   ml::session_number(1), ml::scan(std::string_view{"?"}, longest, word));
 }
 
 TEST_CASE("A stream's calls nest as those of evaluate do") {

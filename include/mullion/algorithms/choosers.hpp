@@ -90,7 +90,7 @@ struct ChooseInFrame {
             });
         } else {
             const Buffer<Ordinal> ordinals = order.ordinals(slab, candidates);
-            OrderedFrames<WhichIsNth>(slab, frame, candidates, ordinals.data(), picks.data()).ask({});
+            OrderedFrames<WhichIsNth>(slab, frame, candidates, ordinals.data(), picks.data()).ask();
         }
         return picks;
     }
@@ -98,17 +98,19 @@ struct ChooseInFrame {
 private:
     /// Each operand starts as its row's `n`.
     struct WhichIsNth {
-        static auto about(const RankedRows& /*rows*/, Memory* /*memory*/) {
-            return [](Interval block, const Frames& frames, Row* operands) {
-                for (std::size_t i = 0; i < block.size(); ++i) {
-                    const auto size = static_cast<Row>(frames.size(i));
-                    const Row index = (operands[i] > 0 ? operands[i] : size) - 1;
-                    operands[i] = index < size ? index : no_row;
-                }
-            };
+        const RankedRows& rows;
+
+        WhichIsNth(const RankedRows& ranked, Memory* /*memory*/) : rows(ranked) {}
+
+        static void pose(Interval block, const Frames& frames, Row* operands) {
+            for (std::size_t i = 0; i < block.size(); ++i) {
+                const auto size = static_cast<Row>(frames.size(i));
+                const Row index = (operands[i] > 0 ? operands[i] : size) - 1;
+                operands[i] = index < size ? index : no_row;
+            }
         }
 
-        static MULLION_INLINE Row answer(const RankedRows& rows, const auto& items, Row index) {
+        [[nodiscard]] MULLION_INLINE Row answer(const auto& items, Row index) const {
             return static_cast<Row>(rows.first) + rows.ranked.row_of_item[items.nth(index)];
         }
     };

@@ -23,9 +23,10 @@ struct RankedRows {
 
 /// Puts a `Question` to the frame of each row of a slab's output, in O(log w) a row. Threads may call its members:
 ///
-///     about(ranked_rows, memory)        for the frames within those rows, which include the askers' own, a callable
-///                                       that writes each row's operand by `(block, frames, operands)`
-///     answer(ranked_rows, items, operand)   where `items` has the `nth` and `count_below` of a `RankSet` of the frame
+///     Question(ranked_rows, memory, settings...)   for the frames within those rows, which include the askers' own
+///     pose(block, frames, operands)                writes each row's operand
+///     answer(items, operand)                       where `items` has the `nth` and `count_below` of a `RankSet` of the
+///     frame
 ///
 /// An operand of `no_row` is its own answer.
 template <class Question>
@@ -40,33 +41,34 @@ public:
           ordinals_(ordinals),
           answers_(answers) {}
 
-    void ask(const Question& question) const {
+    void ask(const auto&... settings) const {
         Context& context = slab_.context;
         if (bounded_ && finder_.motion() <= Motion::advancing) {
             return for_each_stretch(context, finder_, selection_, slab_.output, [&](Context& worker, Stretch stretch) {
                 const RankedRows ranked(worker, ordinals_, stretch.reach);
-                slide(worker, stretch.rows, ranked, question.about(ranked, worker.scratch()));
+                slide(worker, stretch.rows, ranked, Question(ranked, worker.scratch(), settings...));
             });
         }
         const RankedRows all(context, ordinals_, {0, selection_.count()});
-        const auto pose = question.about(all, context.scratch());
-        if (finder_.motion() != Motion::arbitrary) return slide(context, slab_.output, all, pose);
+        const Question question(all, context.scratch(), settings...);
+        if (finder_.motion() != Motion::arbitrary) return slide(context, slab_.output, all, question);
         const WaveletMatrix index = IndexedFrame::make_index(all.ranked, context.scratch());
         slab_.for_each_block([&](Context& worker, Interval block) {
             const Frames frames = finder_.find(block, selection_, worker.scratch());
             Row* operands = answers_ + (block.first - slab_.output.first);
-            pose(block, frames, operands);
-            for (std::size_t i = 0; i < block.size(); ++i) settle(all, IndexedFrame{index, frames, i}, operands[i]);
+            question.pose(block, frames, operands);
+            for (std::size_t i = 0; i < block.size(); ++i)
+                settle(question, IndexedFrame{index, frames, i}, operands[i]);
         });
     }
 
 private:
-    static MULLION_INLINE void settle(const RankedRows& reach, const auto& items, Row& operand) {
-        if (operand != no_row) operand = Question::answer(reach, items, operand);
+    static MULLION_INLINE void settle(const Question& question, const auto& items, Row& operand) {
+        if (operand != no_row) operand = question.answer(items, operand);
     }
 
-    template <class Pose>
-    MULLION_NOINLINE void slide(Context& worker, Interval rows, const RankedRows& reach, const Pose& pose) const {
+    MULLION_NOINLINE void slide(Context& worker, Interval rows, const RankedRows& reach,
+                                const Question& question) const {
         Memory* memory = worker.scratch();
         MovingFrame frame(RankSet(reach.ranked.row_of_item.size(), memory), reach.ranked, reach.first, false, memory);
         Interval held;
@@ -74,23 +76,23 @@ private:
             const Interval block{at, std::min(at + worker.tuning.block_rows, rows.last)};
             const Frames frames = finder_.find(block, selection_, memory);
             Row* operands = answers_ + (at - slab_.output.first);
-            pose(block, frames, operands);
+            question.pose(block, frames, operands);
             if (frames.ranges() == 1 && finder_.motion() <= Motion::advancing) {
                 if (at == rows.first) held = {frames.begins(0)[0], frames.begins(0)[0]};
-                held = with_wide_vectors([&] { return advance(frame.tally, held, reach, frames, operands); });
+                held = with_wide_vectors([&] { return advance(frame.tally, held, reach, question, frames, operands); });
                 continue;
             }
             for (std::size_t i = 0; i < block.size(); ++i) {
                 frame.move_to(frames, i);
-                settle(reach, frame.tally, operands[i]);
+                settle(question, frame.tally, operands[i]);
             }
         }
     }
 
     /// The usual case, frames of one range that never step back, in a loop with nothing else to decide. `set` has the
     /// rows `held`, and it returns those that it has afterwards.
-    static MULLION_INLINE Interval advance(RankSet& set, Interval held, const RankedRows& reach, const Frames& frames,
-                                           Row* operands) {
+    static MULLION_INLINE Interval advance(RankSet& set, Interval held, const RankedRows& reach,
+                                           const Question& question, const Frames& frames, Row* operands) {
         const Row* items = reach.ranked.item_of_row.data();
         const Row* begins = frames.begins(0);
         const Row* ends = frames.ends(0);
@@ -98,7 +100,7 @@ private:
         for (std::size_t i = 0, count = frames.rows(); i < count; ++i) {
             while (held.last < ends[i]) set.add(items[held.last++ - first]);
             while (held.first < begins[i]) set.remove(items[held.first++ - first]);
-            settle(reach, set, operands[i]);
+            settle(question, set, operands[i]);
         }
         return held;
     }

@@ -10,6 +10,12 @@
 
 namespace mullion::detail {
 
+/// The kinds of call that hold a second order compare its directions.
+template <std::same_as<Direction> D>
+constexpr bool operator==(const D& a, const D& b) {
+    return a.descending == b.descending && a.nulls_first == b.nulls_first;
+}
+
 /// Replaces each of `cells` with its rank among them, from 1.
 template <class Cell>
 Buffer<Ordinal> dense_ranks(Context& context, const Cell* cells, std::size_t count) {

@@ -24,6 +24,8 @@ struct AggregateKind : Kind {
     std::string_view name;
     A aggregate;
 
+    bool operator==(const AggregateKind&) const = default;
+
     template <class Key>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellFor<Values>>&... sources) const {
         using Made = std::conditional_t<std::same_as<Key, Unordered>, AggregateFunction<A, CellFor<Values>...>,

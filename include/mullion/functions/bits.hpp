@@ -18,6 +18,8 @@ struct Bitwise {
     T shared;
     T lone;
 
+    bool operator==(const Bitwise&) const = default;
+
     static Bitwise of(bool keeps_shared, bool keeps_lone) {
         return {static_cast<T>(keeps_shared ? -1 : 0), static_cast<T>(keeps_lone ? -1 : 0)};
     }

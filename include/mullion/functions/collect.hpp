@@ -161,6 +161,8 @@ struct AsText {
 
     std::string separator;
 
+    bool operator==(const AsText&) const = default;
+
     [[nodiscard]] StringAggFunction<CellOf<T>> make(Listing listing, const Source<CellOf<T>>& source) const {
         return {std::move(listing), separator, source};
     }
@@ -180,6 +182,8 @@ struct ListKind : Kind {
     std::string_view name;
     Form form;
     std::array<Direction, sizeof...(Keys)> directions = {};
+
+    bool operator==(const ListKind&) const = default;
 
     [[nodiscard]] ListKind<Form, T, true, Keys...> distinct() const { return {{}, name, form, directions}; }
 

@@ -3,6 +3,7 @@
 
 #include <mullion/functions/aggregate.hpp>
 #include <mullion/functions/extreme.hpp>
+#include <mullion/functions/extreme_position.hpp>
 
 #include <cstdint>
 
@@ -88,7 +89,7 @@ struct CountKind : Kind {
 };
 
 struct CountIf {
-    using State = Row;
+    using State = std::int64_t;
     static constexpr bool counts = true;
 
     static State lift(bool x) { return x ? 1 : 0; }

@@ -25,6 +25,8 @@ struct TallyKind : Kind {
     std::string_view name;
     Method method;
 
+    bool operator==(const TallyKind&) const = default;
+
     template <class Key>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<typename Method::Cell>& source) const {
         return TallyFunction<Method>(settings, method, source);
@@ -150,6 +152,8 @@ struct DistinctAggregate {
     };
 
     A aggregate;
+
+    bool operator==(const DistinctAggregate&) const = default;
 
     [[nodiscard]] Tally tally(const ItemValues<Cell>& values, Memory* memory) const {
         return {aggregate, values, ItemTree::of(values, memory), {2 * values.count, std::nullopt, memory}};

@@ -1,6 +1,7 @@
 // The exponentially weighted mean, variance and standard deviation, as pandas' `ewm`. Each needs an order, and costs
 // O(1) a row. A null, NaN or infinite value is missing: its row repeats the last result, and still ages the earlier
-// values. The result is null before the first value, and with a half-life, where the time is.
+// values, unless the call has an `alpha` and `.ignore_nulls()`. The result is null before the first value, and with a
+// half-life, where the time is.
 #pragma once
 
 #include <mullion/algorithms/recurrence.hpp>
@@ -27,14 +28,15 @@ struct Ageing {
     double period;  ///< In rows, or in ticks of the order key.
     std::optional<Arithmetic> by_key;
     bool recursive;
-    double alpha;  ///< The weight of a new value, if it is recursive and not by key.
+    double alpha;                  ///< The weight of a new value, if it is recursive and not by key.
+    bool ignores_missing = false;  ///< Whether each value is one period after the last, whatever lies between.
 
     /// Each row weighs `1 - alpha` times the next.
-    static Ageing by_alpha(std::string_view name, double alpha, bool recursive) {
+    static Ageing by_alpha(std::string_view name, double alpha, bool recursive, bool ignore_nulls) {
         if (!(alpha > 0 && alpha <= 1))
             fail(ErrorCode::invalid_argument, "alpha of ", name,
                  " must be above 0 and at most 1; for a span of n rows it is 2 / (n + 1)");
-        return {1 - alpha, 1, std::nullopt, recursive, alpha};
+        return {1 - alpha, 1, std::nullopt, recursive, alpha, ignore_nulls};
     }
 
     /// Weights halve every `half_life` ticks of the one order key.
@@ -46,7 +48,7 @@ struct Ageing {
     /// For a value that comes `distance` after the last. `weight` is that of the values so far, and is brought up to
     /// date.
     MULLION_INLINE Shares admit(double& weight, double distance) const {
-        const double decay = distance == period ? factor : std::pow(factor, distance / period);
+        const double decay = distance == period || ignores_missing ? factor : std::pow(factor, distance / period);
         const double old = weight * decay;
         const double fresh = !recursive ? 1 : by_key ? 1 - decay : alpha;
         const double scale = 1 / (old + fresh);
@@ -75,18 +77,17 @@ struct WeightedMean {
     [[nodiscard]] std::optional<double> finish() const { return mean; }
 };
 
-/// The unbiased variance, or its root. The mean is measured from the last value, so large values keep their digits.
+/// The unbiased variance. The mean is measured from the last value, so large values keep their digits.
 template <class C>
 struct WeightedVariance {
     using Cell = C;
 
-    bool root;
     Cell last = {};
     double mean = 0;
     double biased = 0;
     double freedom = 0;  ///< 1 less the sum of the squares of the values' shares.
 
-    void start(Cell x) { *this = {root, x}; }
+    void start(Cell x) { *this = {x}; }
 
     MULLION_INLINE void add(Cell x, Shares shares) {
         const double step = difference(x, last) - mean;
@@ -98,7 +99,7 @@ struct WeightedVariance {
 
     [[nodiscard]] std::optional<double> finish() const {
         if (freedom == 0) return std::nullopt;
-        return root ? std::sqrt(biased / freedom) : biased / freedom;
+        return biased / freedom;
     }
 };
 
@@ -107,7 +108,7 @@ template <class Statistic>
 struct Ewm {
     Statistic statistic;
     double weight = 0;
-    std::size_t count = 0;
+    std::uint64_t count = 0;
 
     static bool counts(const typename Statistic::Cell& x) { return std::isfinite(static_cast<double>(x)); }
 
@@ -117,8 +118,9 @@ struct Ewm {
         shares.old == 0 ? statistic.start(x) : statistic.add(x, shares);
     }
 
-    [[nodiscard]] std::optional<double> finish(std::size_t min_periods) const {
-        return count > 0 && count >= min_periods ? statistic.finish() : std::nullopt;
+    [[nodiscard]] std::optional<double> finish(std::size_t min_periods, bool root) const {
+        const std::optional<double> result = count > 0 && count >= min_periods ? statistic.finish() : std::nullopt;
+        return root && result ? std::sqrt(*result) : result;
     }
 };
 
@@ -127,11 +129,12 @@ class EwmFunction final : public FunctionOf<double> {
     using Cell = typename Statistic::Cell;
 
 public:
-    EwmFunction(const CallSettings& settings, const Ageing& ageing, const Statistic& empty, const Source<Cell>& source)
+    /// It gives the square root of the statistic if `root`.
+    EwmFunction(const CallSettings& settings, const Ageing& ageing, bool root, const Source<Cell>& source)
         : FunctionOf(FrameRule::whole_partition()),
           min_periods_(settings.min_periods),
           ageing_(ageing),
-          empty_{empty},
+          root_(root),
           source_(source) {
         carry(source);
         payload.order_values = ageing.by_key.has_value();
@@ -141,10 +144,10 @@ public:
         const Selection valued = slab.select({&source_});
         const Loaded<Cell> values = slab.load(source_, valued);
         const KeyDistance distance(slab, ageing_.by_key);
-        Ewm<Statistic> carried = empty_;
+        Ewm<Statistic> carried;
         std::size_t last = 0;
         detail::fill_in_order<double>(output, slab, [&](bool starts, Interval part, double* out, std::uint8_t* valid) {
-            Ewm<Statistic> ewm = starts ? empty_ : carried;  // A local stays in registers.
+            Ewm<Statistic> ewm = starts ? Ewm<Statistic>() : carried;  // A local stays in registers.
             const Cell* next = values.cells + valued.rank(part.first);
             for (std::size_t row = part.first; row < part.last; ++row) {
                 const Cell* x = valued.has(row) ? next++ : nullptr;
@@ -153,7 +156,7 @@ public:
                     ewm.add(ageing_, *x, ewm.count > 0 ? distance.between(last, row) : 0);
                     last = row;
                 }
-                const std::optional<double> result = timed ? ewm.finish(min_periods_) : std::nullopt;
+                const std::optional<double> result = timed ? ewm.finish(min_periods_, root_) : std::nullopt;
                 *out++ = result.value_or(0);
                 *valid++ = result ? 1 : 0;
             }
@@ -166,7 +169,7 @@ public:
 private:
     std::size_t min_periods_;
     Ageing ageing_;
-    Ewm<Statistic> empty_;
+    bool root_;
     const Source<Cell>& source_;
 };
 
@@ -181,16 +184,19 @@ struct EwmKind : Kind {
     using Cell = typename Statistic::Cell;
 
     std::string_view name;
-    Statistic empty;
+    bool root;
     Rate rate;
     bool is_recursive = false;
 
-    [[nodiscard]] EwmKind recursive() const { return {{}, name, empty, rate, true}; }
+    bool operator==(const EwmKind&) const = default;
+
+    [[nodiscard]] EwmKind recursive() const { return {{}, name, root, rate, true}; }
+    [[nodiscard]] EwmKind ignore_nulls() const { return *this; }
 
     template <class Key>
-    [[nodiscard]] Ageing ageing() const {
+    [[nodiscard]] Ageing ageing([[maybe_unused]] bool ignores_nulls) const {
         if constexpr (!Duration<Rate>) {
-            return Ageing::by_alpha(name, rate, is_recursive);
+            return Ageing::by_alpha(name, rate, is_recursive, ignores_nulls);
         } else if constexpr (Time<Key>) {
             const std::chrono::duration<double, typename Tick<Key>::Period> ticks(rate);
             return Ageing::by_half_life(name, ticks.count(), arithmetic_of<Key>, is_recursive);
@@ -204,17 +210,17 @@ struct EwmKind : Kind {
 
     template <class Key>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<typename Statistic::Cell>& source) const {
-        return EwmFunction<Statistic>(settings, ageing<Key>(), empty, source);
+        return EwmFunction<Statistic>(settings, ageing<Key>(settings.ignore_nulls), root, source);
     }
 };
 
 template <class Statistic, class Rate, class C>
-auto ewm_call(std::string_view name, Statistic empty, C&& column, Rate rate) {
+auto ewm_call(std::string_view name, bool root, C&& column, Rate rate) {
     if constexpr (std::is_arithmetic_v<ValueOf<C>>) {
-        return detail::make_call(EwmKind<Statistic, Rate>{{}, name, empty, rate}, std::forward<C>(column));
+        return detail::make_call(EwmKind<Statistic, Rate>{{}, name, root, rate}, std::forward<C>(column));
     } else {
         static_assert(never<C>, "ewma(), ewm_var() or ewm_stddev() needs a numeric column");
-        return detail::ewm_call(name, empty, input_order, rate);
+        return detail::ewm_call<Statistic>(name, root, input_order, rate);
     }
 }
 
@@ -226,35 +232,35 @@ using WeightedVarianceOf = WeightedVariance<ExactCell<ValueOf<C>>>;
 /// pandas' `ewm(alpha=alpha).mean()`, for `alpha` above 0 and at most 1.
 template <class C>
 [[nodiscard]] auto ewma(C&& column, double alpha) {
-    return detail::ewm_call("ewma", detail::WeightedMean(), std::forward<C>(column), alpha);
+    return detail::ewm_call<detail::WeightedMean>("ewma", false, std::forward<C>(column), alpha);
 }
 
 /// pandas' `ewm(alpha=alpha).var()`: null until two values have weight.
 template <class C>
 [[nodiscard]] auto ewm_var(C&& column, double alpha) {
-    return detail::ewm_call("ewm_var", detail::WeightedVarianceOf<C>{false}, std::forward<C>(column), alpha);
+    return detail::ewm_call<detail::WeightedVarianceOf<C>>("ewm_var", false, std::forward<C>(column), alpha);
 }
 
 /// The square root of `ewm_var`.
 template <class C>
 [[nodiscard]] auto ewm_stddev(C&& column, double alpha) {
-    return detail::ewm_call("ewm_stddev", detail::WeightedVarianceOf<C>{true}, std::forward<C>(column), alpha);
+    return detail::ewm_call<detail::WeightedVarianceOf<C>>("ewm_stddev", true, std::forward<C>(column), alpha);
 }
 
 /// The same three, with weights that halve every `half_life` of the window's one time key.
 template <class C, detail::Duration D>
 [[nodiscard]] auto ewma(C&& column, D half_life) {
-    return detail::ewm_call("ewma", detail::WeightedMean(), std::forward<C>(column), half_life);
+    return detail::ewm_call<detail::WeightedMean>("ewma", false, std::forward<C>(column), half_life);
 }
 
 template <class C, detail::Duration D>
 [[nodiscard]] auto ewm_var(C&& column, D half_life) {
-    return detail::ewm_call("ewm_var", detail::WeightedVarianceOf<C>{false}, std::forward<C>(column), half_life);
+    return detail::ewm_call<detail::WeightedVarianceOf<C>>("ewm_var", false, std::forward<C>(column), half_life);
 }
 
 template <class C, detail::Duration D>
 [[nodiscard]] auto ewm_stddev(C&& column, D half_life) {
-    return detail::ewm_call("ewm_stddev", detail::WeightedVarianceOf<C>{true}, std::forward<C>(column), half_life);
+    return detail::ewm_call<detail::WeightedVarianceOf<C>>("ewm_stddev", true, std::forward<C>(column), half_life);
 }
 
 }  // namespace mullion

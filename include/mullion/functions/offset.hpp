@@ -88,6 +88,8 @@ struct OffsetKind : Kind {
     std::int64_t n;
     bool leads;
 
+    bool operator==(const OffsetKind&) const = default;
+
     template <class Key, class... Fallback>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source,
                             const Fallback&... fallback) const {
@@ -105,6 +107,8 @@ struct VaryingOffsetKind : Kind {
 
     std::string_view name;
     bool leads;
+
+    bool operator==(const VaryingOffsetKind&) const = default;
 
     template <class Key, class... Fallback>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source, RowCounts counts,

@@ -66,6 +66,8 @@ public:
 
     explicit Quantile(double q) : q_(q) {}
 
+    bool operator==(const Quantile&) const = default;
+
     void check() const {
         if (!(q_ >= 0 && q_ <= 1)) {
             fail(ErrorCode::invalid_argument, "q of ", Continuous ? "quantile_cont" : "quantile_disc",

@@ -118,6 +118,17 @@ struct Rank : Ranking<std::int64_t, true> {
     }
 };
 
+struct AverageRank : Ranking<double, true> {
+    static constexpr Ahead ahead = Ahead::half_of_ties;
+
+    static auto place(Interval partition, const Peers* peers) {
+        return [=](std::size_t group) {
+            const std::size_t before = peers->starts[group] - partition.first;
+            return static_cast<double>(before + (peers->starts[group + 1] - partition.first) + 1) / 2;
+        };
+    }
+};
+
 struct DenseRank : Ranking<std::int64_t, true> {
     static auto place(Interval partition, const Peers* peers) {
         return [=, first = peers->group_of(partition.first)](std::size_t group) { return group - first + 1; };
@@ -164,8 +175,17 @@ struct Ntile : Ranking<std::int64_t, false> {
     std::size_t buckets;
 };
 
-/// `Parameters` are what `R` is made from.
-template <class R, bool SkipsNulls = false, class... Parameters>
+/// Only `Ntile` reads `n`.
+template <class R>
+R ranking_of([[maybe_unused]] std::int64_t n) {
+    if constexpr (std::default_initializable<R>) {
+        return R();
+    } else {
+        return R(n);
+    }
+}
+
+template <class R, bool SkipsNulls = false>
 struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
     static constexpr bool never_null = !SkipsNulls;
     static constexpr bool takes_second_order = requires { R::ahead; };
@@ -173,15 +193,17 @@ struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
         std::same_as<R, Ntile> || std::same_as<R, PercentRank> || std::same_as<R, CumeDist>;
 
     std::string_view name;
-    std::tuple<Parameters...> parameters = {};
+    std::int64_t n = 0;
+
+    bool operator==(const RankingKind&) const = default;
 
     template <class Key>
     [[nodiscard]] auto make(const CallSettings& /*settings*/) const {
         using Made = std::conditional_t<SkipsNulls, KeyedRankingFunction<R>, RankingFunction<R>>;
-        return Made(std::make_from_tuple<R>(parameters));
+        return Made(ranking_of<R>(n));
     }
 
-    [[nodiscard]] auto ignore_nulls() const { return RankingKind<R, true, Parameters...>{{}, name, parameters}; }
+    [[nodiscard]] auto ignore_nulls() const { return RankingKind<R, true>{{}, name, n}; }
 
     template <class... Keys>
     [[nodiscard]] auto order_by(const std::array<Direction, sizeof...(Keys)>& directions) const {
@@ -198,6 +220,11 @@ struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
 
 /// 1 more than the number of rows before this row's peers: 1, 2, 2, 4.
 [[nodiscard]] inline auto rank() { return detail::make_call(detail::RankingKind<detail::Rank>{{}, "rank"}); }
+
+/// The mean of the row numbers of this row's peers, as a `double`: 1, 2.5, 2.5, 4.
+[[nodiscard]] inline auto average_rank() {
+    return detail::make_call(detail::RankingKind<detail::AverageRank>{{}, "average_rank"});
+}
 
 /// The rank without gaps: 1, 2, 2, 3.
 [[nodiscard]] inline auto dense_rank() {
@@ -216,7 +243,7 @@ struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
 
 /// Which of `n` buckets of nearly equal size the row is in, from 1, larger buckets first. `n <= 0` is an error.
 [[nodiscard]] inline auto ntile(std::int64_t n) {
-    return detail::make_call(detail::RankingKind<detail::Ntile, false, std::int64_t>{{}, "ntile", {n}});
+    return detail::make_call(detail::RankingKind<detail::Ntile>{{}, "ntile", n});
 }
 
 }  // namespace mullion

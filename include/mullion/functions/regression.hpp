@@ -118,7 +118,7 @@ using RegrSlope = Pairwise<FinishSlope>;
 using RegrIntercept = Pairwise<FinishIntercept>;
 
 struct PairCount {
-    using State = Row;
+    using State = std::int64_t;
     static constexpr bool counts = true;
 
     static State lift(double /*y*/, double /*x*/) { return 1; }

@@ -14,25 +14,27 @@
 namespace mullion::detail {
 
 /// Which rows of its frame a ranking counts as ahead of a row: those that sort before it, and of those that tie with
-/// it, none, the earlier ones in window order, or all.
-enum class Ahead : std::uint8_t { untied, earlier_ties, all_ties };
+/// it, none, the earlier ones in window order, all, or half of the others.
+enum class Ahead : std::uint8_t { untied, earlier_ties, all_ties, half_of_ties };
 
 /// Where a row stands in its frame.
 struct Standing {
     Row ahead;
     Row among;  ///< How many rows could have been ahead.
 
-    /// In a frame of `size` rows, which may or may not hold the row itself.
+    /// In a frame of `size` rows, which may or may not hold the row itself. For `half_of_ties`, `ahead` is the sum of
+    /// what `untied` and `all_ties` count, and the standing is the average rank as a number of halves.
     static Standing of(Ahead counted, Row ahead, std::size_t size, bool holds_row) {
+        if (counted == Ahead::half_of_ties) return {ahead + (holds_row ? 1U : 2U), 2};
         return {ahead, static_cast<Row>(size) - (holds_row && counted != Ahead::all_ties ? 1U : 0U)};
     }
 
-    /// An integer result is a place from 1, and a `double` a share.
+    /// An integer result is a place from 1, and a `double` a fraction.
     template <class Result>
     [[nodiscard]] Result as() const {
         if constexpr (std::same_as<Result, double>) {
             // Vectors convert only signed integers.
-            return static_cast<double>(static_cast<std::int32_t>(ahead)) /
+            return (static_cast<std::int32_t>(ahead ^ 0x8000'0000U) + 0x1p31) /
                    std::max(static_cast<std::int32_t>(among), 1);
         } else {
             return Result{ahead} + 1;
@@ -41,31 +43,14 @@ struct Standing {
 };
 
 /// The question, for `OrderedFrames`, of how many rows are ahead of each row of `selection`.
-struct HowManyAhead {
-    Ahead counted;
-    const Selection& selection;
-
-    [[nodiscard]] auto about(const RankedRows& rows, Memory* memory) const {
-        return
-            [this, first = rows.first, limits = limits_in(rows, memory)](Interval block, const Frames&, Row* operands) {
-                const Row* next = limits.data() + (selection.rank(block.first) - first);
-                if (selection.all()) return static_cast<void>(std::copy_n(next, block.size(), operands));
-                for (std::size_t row = block.first; row < block.last; ++row)
-                    *operands++ = selection.has(row) ? *next++ : no_row;
-            };
-    }
-
-    static MULLION_INLINE Row answer(const RankedRows& /*rows*/, const auto& items, Row limit) {
-        return items.count_below(limit);
-    }
-
-private:
-    /// For each row, the first item that is not ahead of it.
-    [[nodiscard]] Buffer<Row> limits_in(const RankedRows& rows, Memory* memory) const {
+class HowManyAhead {
+public:
+    HowManyAhead(const RankedRows& rows, Memory* memory, Ahead counted, const Selection& selection)
+        : first_(rows.first), selection_(selection), limits_(rows.ranked.row_of_item.size(), memory) {
         const Row* sorted = rows.ranked.row_of_item.data();
-        const auto count = static_cast<Row>(rows.ranked.row_of_item.size());
+        const auto count = static_cast<Row>(limits_.size());
+        if (counted == Ahead::half_of_ties) ends_of_ties_ = Buffer<Row>(count, memory);
         const bool backward = counted == Ahead::all_ties;
-        Buffer<Row> limits(count, memory);
         Row limit = backward ? count : 0;
         Ordinal previous = 0;
         for (Row step = 0; step < count; ++step) {
@@ -73,10 +58,28 @@ private:
             const Ordinal ordinal = rows.ordinals[sorted[item]];
             if (ordinal != previous || counted == Ahead::earlier_ties) limit = backward ? item + 1 : item;
             previous = ordinal;
-            limits[sorted[item]] = limit;
+            limits_[sorted[item]] = limit;
+            if (counted == Ahead::half_of_ties) ends_of_ties_[limit] = item + 1;
         }
-        return limits;
     }
+
+    void pose(Interval block, const Frames& /*frames*/, Row* operands) const {
+        const Row* next = limits_.data() + (selection_.rank(block.first) - first_);
+        if (selection_.all()) return static_cast<void>(std::copy_n(next, block.size(), operands));
+        for (std::size_t row = block.first; row < block.last; ++row)
+            *operands++ = selection_.has(row) ? *next++ : no_row;
+    }
+
+    [[nodiscard]] MULLION_INLINE Row answer(const auto& items, Row limit) const {
+        const Row below = items.count_below(limit);
+        return ends_of_ties_.size() == 0 ? below : below + items.count_below(ends_of_ties_[limit]);
+    }
+
+private:
+    std::size_t first_;
+    const Selection& selection_;
+    Buffer<Row> limits_;        ///< For each row, the first item that is not ahead of it.
+    Buffer<Row> ends_of_ties_;  ///< For `half_of_ties`: at each limit, the first item that does not tie with it.
 };
 
 template <class Result>
@@ -92,7 +95,7 @@ public:
         const Buffer<Ordinal> ordinals = order_.ordinals(slab, selection);
         Buffer<Row> aheads(slab.output.size(), slab.context.scratch());
         OrderedFrames<HowManyAhead>(slab, this->reach, selection, ordinals.data(), aheads.data())
-            .ask({counted_, selection});
+            .ask(counted_, selection);
         const FrameFinder finder(slab, this->reach);
         this->output.fill(slab, [&](Context& worker, Interval block, Result* out, std::uint8_t* valid) {
             const Frames frames = finder.find(block, selection, worker.scratch());
@@ -137,6 +140,8 @@ struct RollingRankKind : Kind {
 
     std::string_view name;
     std::array<Direction, sizeof...(Keys)> directions;
+
+    bool operator==(const RollingRankKind&) const = default;
 
     template <class Key>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<Keys>>&... keys) const {

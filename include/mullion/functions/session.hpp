@@ -51,6 +51,8 @@ struct SessionKind : Kind {
 
     Gap gap;
 
+    bool operator==(const SessionKind&) const = default;
+
     template <class OrderKeys>
     static constexpr void check_order() {
         check_range_offset<Gap, OrderKeys>();

@@ -80,6 +80,12 @@ private:
 };
 #endif
 
+/// Unlike an aggregate of the caller's, it holds nothing.
+template <class T>
+constexpr bool operator==(const Adapted<PlainSum<T>>& /*a*/, const Adapted<PlainSum<T>>& /*b*/) {
+    return true;
+}
+
 /// Floats add as doubles. Integers add exactly, so only a result that does not fit is an error.
 template <Quantity T>
 struct Sum {
@@ -144,6 +150,19 @@ struct WeightedAvg {
     static std::optional<double> finish(State s) {
         return s.weight != 0 ? std::optional(s.sum / s.weight) : std::nullopt;
     }
+};
+
+/// Values weigh 1, 2, 3, ... When `a` goes before `b`, each value of `b` gains the weight of as many rows as `a` has.
+struct Wma {
+    struct State {
+        double count, sum, weighted_sum;
+    };
+
+    static State lift(double x) { return {1, x, x}; }
+    static State combine(State a, State b) {
+        return {a.count + b.count, a.sum + b.sum, a.weighted_sum + (b.weighted_sum + a.count * b.sum)};
+    }
+    static double finish(State s) { return s.weighted_sum / (s.count * (s.count + 1) / 2); }
 };
 
 /// A part of a product may pass a double's range though the whole does not, so the excess is kept as a power of two.
@@ -221,6 +240,12 @@ template <class C>
 template <class X, class W>
 [[nodiscard]] auto weighted_avg(X&& x, W&& weight) {
     return detail::statistic_call("weighted_avg", detail::WeightedAvg(), std::forward<X>(x), std::forward<W>(weight));
+}
+
+/// The mean in which the frame's values weigh 1, 2, ..., n in window order. A null takes no weight.
+template <class C>
+[[nodiscard]] auto wma(C&& column) {
+    return detail::statistic_call("wma", detail::Wma(), std::forward<C>(column));
 }
 
 /// The product, as a `double`.

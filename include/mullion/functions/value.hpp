@@ -57,6 +57,8 @@ struct ChosenValueKind : Kind {
     std::optional<std::int64_t> n;
     std::array<Direction, sizeof...(Keys)> directions = {};
 
+    bool operator==(const ChosenValueKind&) const = default;
+
     template <class... NewKeys>
     [[nodiscard]] auto order_by(const std::array<Direction, sizeof...(NewKeys)>& given) const {
         return ChosenValueKind<T, Count, NewKeys...>{{}, name, n, given};
@@ -86,6 +88,8 @@ struct ValueKind : Kind {
 
     std::string_view name;
     std::optional<std::int64_t> n;
+
+    bool operator==(const ValueKind&) const = default;
 
     template <class Key>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source) const {

@@ -55,6 +55,17 @@ struct Lifter<Extreme<Cell, Greatest>, Cell> {
     }
 };
 
+template <class Cell, bool Greatest>
+struct Lifter<ExtremePosition<Cell, Greatest>, Cell> {
+    using Inner = ExtremePosition<Kept<Cell>, Greatest>;
+    using Lent = Loan<0>;
+
+    static Inner inner(ExtremePosition<Cell, Greatest> /*given*/) { return {}; }
+    static auto lift(Inner /*aggregate*/, Lent /*loan*/, Memory* memory, const auto& element) {
+        return Inner::lift(keep(value_in(element), memory));
+    }
+};
+
 template <class Cell, class KeyCell, bool Greatest>
 struct Lifter<ExtremeBy<Cell, KeyCell, Greatest>, Cell, KeyCell> {
     using Inner = ExtremeBy<Kept<Cell>, Kept<KeyCell>, Greatest>;

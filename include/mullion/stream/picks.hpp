@@ -179,9 +179,12 @@ public:
     /// Every other row of the frame is earlier than this one, so its earlier ties are all but itself.
     [[nodiscard]] std::optional<typename R::Result> finish(const auto& tree, bool inside, const auto&... keys) const {
         if (!counts(keys...)) return std::nullopt;
-        const int limit = R::ahead == Ahead::untied ? 0 : 1;
-        Row ahead =
-            tree.count_while([&](const auto& entry) { return this->order_of(entry.keys, std::tie(keys...)) < limit; });
+        const auto count_below = [&](int limit) -> Row {
+            return tree.count_while(
+                [&](const auto& entry) { return this->order_of(entry.keys, std::tie(keys...)) < limit; });
+        };
+        Row ahead = count_below(R::ahead == Ahead::untied ? 0 : 1);
+        if (R::ahead == Ahead::half_of_ties) ahead += count_below(0);
         if (inside && R::ahead == Ahead::earlier_ties) --ahead;
         return Standing::of(R::ahead, ahead, tree.size(), inside).template as<typename R::Result>();
     }

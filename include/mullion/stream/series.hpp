@@ -51,6 +51,10 @@ public:
 /// `row_number`, `rank` and `dense_rank`.
 template <class Site, class R, bool SkipsNullKeys>
 class Stepper<Site, RankingKind<R, SkipsNullKeys>> {
+    static_assert(!std::same_as<R, AverageRank>,
+                  "a Stream cannot answer average_rank(), which counts peers that have yet to arrive: place x among "
+                  "the rows so far by average_rank().order_by(x).over(ml::running)");
+
 public:
     struct State {
         std::int64_t rows = 0;
@@ -137,13 +141,12 @@ public:
     };
 
     Stepper(const Site& site, const EwmKind<Statistic, Rate>& kind, const auto& modifiers)
-        : ageing_(kind.template ageing<Key>()),
-          empty_{kind.empty},
+        : ageing_(kind.template ageing<Key>(modifiers.ignore_nulls)),
+          root_(kind.root),
           min_periods_(static_cast<std::size_t>(modifiers.min_periods)),
           flip_(site.descending ? highest_ordinal : 0) {}
 
     std::optional<double> step(State& state, const Arrival& row, const auto& element) const {
-        if (row.position == 0) state.ewm = empty_;
         const Place now = Duration<Rate> ? row.key : Place(row.position);
         if (now.band != Place::values) return std::nullopt;
         if (has_value(element)) {
@@ -151,7 +154,7 @@ public:
             if (state.ewm.counts(x))
                 state.ewm.add(ageing_, x, distance(std::exchange(state.last, now.ordinal), now.ordinal));
         }
-        return state.ewm.finish(min_periods_);
+        return state.ewm.finish(min_periods_, root_);
     }
 
 private:
@@ -162,7 +165,7 @@ private:
     }
 
     Ageing ageing_;
-    Ewm<Statistic> empty_;
+    bool root_;
     std::size_t min_periods_;
     Ordinal flip_;
 };

@@ -1,4 +1,4 @@
-// The factories of the ranking, offset, value and series functions.
+// The factories of the ranking, offset, value and series functions, and of the positions of extremes.
 #pragma once
 
 #include <mullion/functions/ewma.hpp>
@@ -24,13 +24,7 @@ MULLION_COLD void make_ranking(OpenCall& open) {
         if (!open.call.second_order.empty())
             return open.use<RollingRankFunction<typename R::Result>>(open.settings, R::ahead, open.second_order());
     }
-    const R ranking = [&] {
-        if constexpr (std::default_initializable<R>) {
-            return R();
-        } else {
-            return R(open.call.n);
-        }
-    }();
+    const R ranking = ranking_of<R>(open.call.n);
     open.call.ignore_nulls ? open.use<KeyedRankingFunction<R>>(ranking) : open.use<RankingFunction<R>>(ranking);
 }
 
@@ -97,6 +91,18 @@ void make_value(OpenCall& open) {
     use_value(open, Last ? std::nullopt : std::optional{open.call.n});
 }
 
+/// Any column but one of doubles goes by its codes, which are in the order of its values.
+template <bool Greatest>
+MULLION_COLD void make_extreme_position(OpenCall& open) {
+    const auto of = [&]<class Cell>(const Source<Cell>& source) {
+        using A = ExtremePosition<Cell, Greatest>;
+        open.use<AggregateFunction<A, Cell>>(open.settings, A(), source);
+    };
+    const LogicalType& type = open.column().type();
+    if (type.is_plain() && type.cell() == CellKind::float64) return of(open.source<double>());
+    of(open.keeper.keep(coded(open.column(), open.context).codes));
+}
+
 /// Calls `use` with the call's first column, as doubles or, if it `is_wide`, as `Limbs`.
 template <class Use>
 void with_exact_source(OpenCall& open, Use use) {
@@ -107,19 +113,18 @@ void with_exact_source(OpenCall& open, Use use) {
 
 inline Ageing ageing_of(const OpenCall& open) {
     const WindowCall& call = open.call;
-    if (!call.measures_key) return Ageing::by_alpha("ewma", call.parameter, call.recursive);
+    if (!call.measures_key) return Ageing::by_alpha("ewma", call.parameter, call.recursive, call.ignore_nulls);
     return Ageing::by_half_life("ewma", call.parameter, open.settings.frame.arithmetic, call.recursive);
 }
 
 inline void make_ewma(OpenCall& open) {
-    open.use<EwmFunction<WeightedMean>>(open.settings, ageing_of(open), WeightedMean(), open.source<double>());
+    open.use<EwmFunction<WeightedMean>>(open.settings, ageing_of(open), false, open.source<double>());
 }
 
 template <bool Root>
 void make_ewm_variance(OpenCall& open) {
     with_exact_source(open, [&]<class Cell>(const Source<Cell>& source) {
-        open.use<EwmFunction<WeightedVariance<Cell>>>(open.settings, ageing_of(open), WeightedVariance<Cell>{Root},
-                                                      source);
+        open.use<EwmFunction<WeightedVariance<Cell>>>(open.settings, ageing_of(open), Root, source);
     });
 }
 

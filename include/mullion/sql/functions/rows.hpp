@@ -26,6 +26,7 @@ MULLION_ENTRY std::span<const FunctionInfo> catalog() {
     static constexpr FunctionInfo rows[] = {
         {"row_number", ranking, {}, gives::integer, make_ranking<RowNumber>, T::never_null | sorts | T::top_cut},
         {"rank", ranking, {}, gives::integer, make_ranking<Rank>, counting | sorts | T::top_keep},
+        {"average_rank", ranking, {}, gives::real, make_ranking<AverageRank>, counting | sorts},
         {"dense_rank rank_dense", ranking, {}, gives::integer, make_ranking<DenseRank>, counting | T::top_dense},
         {"percent_rank", ranking, {}, gives::real, make_ranking<PercentRank>, counting | sorts},
         {"cume_dist", ranking, {}, gives::real, make_ranking<CumeDist>, counting | sorts},
@@ -43,6 +44,7 @@ MULLION_ENTRY std::span<const FunctionInfo> catalog() {
         {"sum", aggregate, {{quantity}}, gives::total, make_sum, fold | T::exact_blind},
         {"avg mean", aggregate, {{measure}}, gives::mean, make_avg, fold | T::exact_blind},
         {"product", aggregate, {{number}}, gives::real, make_statistic<Product>, fold},
+        {"wma", aggregate, {{number}}, gives::real, make_statistic<Wma>, fold},
         {"weighted_avg wavg", aggregate, {{number, number}}, gives::real, make_pairwise<WeightedAvg>, pairs},
 
         {"min", aggregate, {{ordered}}, gives::same, make_extreme<false>, fold | T::peer_blind},
@@ -51,6 +53,8 @@ MULLION_ENTRY std::span<const FunctionInfo> catalog() {
         {"bool_or any some", aggregate, {{truth}}, gives::boolean, make_extreme<true>, fold | T::peer_blind},
         {"min_by arg_min argmin arg_min_null", aggregate, {{any, ordered}}, gives::same, make_extreme_by<false>},
         {"max_by arg_max argmax arg_max_null", aggregate, {{any, ordered}}, gives::same, make_extreme_by<true>},
+        {"min_position", aggregate, {{ordered}}, gives::integer, make_extreme_position<false>, T::skips_nulls},
+        {"max_position", aggregate, {{ordered}}, gives::integer, make_extreme_position<true>, T::skips_nulls},
         {"bit_and", aggregate, {{whole}}, gives::bits, make_bitwise<true, false>, fold | T::peer_blind},
         {"bit_or", aggregate, {{whole}}, gives::bits, make_bitwise<true, true>, fold | T::peer_blind},
         {"bit_xor", aggregate, {{whole}}, gives::bits, make_bitwise<false, true>, fold | T::peer_blind},
