@@ -5,9 +5,11 @@
 # turn MULLION_JOIN_TESTS off: each is then a program, <folder>_<name>_test.
 
 option(MULLION_JOIN_TESTS "Compile several test files as one" ON)
+option(MULLION_OPTIMISE_LIBRARY "Compile the library at -O2" OFF)
 option(MULLION_OPTIMISE_TESTS "Compile the library, and its templates in the oracle tests, at -O2" OFF)
 option(MULLION_BUILD_FUZZER "Give the SQL fuzzer a short seeded run; it needs clang" OFF)
 set(MULLION_TEST_FILTER "" CACHE STRING "Which test cases to run, in Catch2's notation, such as ~[large]")
+set(MULLION_TEST_FILES "." CACHE STRING "Which test files to build, as a regular expression such as ^arrow/")
 
 mullion_need(found Catch2 fmt nlohmann_json)
 if(NOT found)
@@ -44,7 +46,7 @@ if(NOT catch_type STREQUAL "INTERFACE_LIBRARY")
     target_link_libraries(mullion_test_main PUBLIC Catch2::Catch2WithMain)
 endif()
 
-if(MULLION_OPTIMISE_TESTS)
+if(MULLION_OPTIMISE_LIBRARY OR MULLION_OPTIMISE_TESTS)
     target_compile_options(mullion_library PRIVATE -O2)
 endif()
 
@@ -92,6 +94,7 @@ endfunction()
 # Files on the oracle are joined with each other, and so are those on run-time tables, up to about this many bytes.
 set(joined_bytes 120000)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(FILTER sources INCLUDE REGEX "${MULLION_TEST_FILES}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
 set(typed_bytes 0)
 set(table_bytes 0)

@@ -181,7 +181,7 @@ private:
     MULLION_NOINLINE void prefetch_long_texts(const Token* tokens, std::size_t count, Row* numbers) const {
         const std::size_t mask = slots_.size() - 1;
         for (std::size_t i = 0; i < count; ++i) {
-            for (std::size_t at = tokens[i].hash(); numbers[i] != vacant && !(tokens_[numbers[i]] == tokens[i]);)
+            for (std::uint64_t at = tokens[i].hash(); numbers[i] != vacant && !(tokens_[numbers[i]] == tokens[i]);)
                 numbers[i] = slots_[++at & mask];
             prefetch_far(long_texts_.data(), numbers[i] * sizeof(std::string_view));
         }

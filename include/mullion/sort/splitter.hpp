@@ -91,7 +91,8 @@ private:
         int shift;
 
         [[nodiscard]] std::size_t bucket_of(Word word) const {
-            return first_bucket + std::min<Word>((std::max(word, low) - low) >> shift, last_slice);
+            return static_cast<std::size_t>(first_bucket +
+                                            std::min<Word>((std::max(word, low) - low) >> shift, last_slice));
         }
     };
 
