@@ -26,6 +26,8 @@ struct Total : Unfinished {
     double finish(State state) const { return state; }
 };
 
+std::vector<Total> totals;
+
 #if MISUSE == 1  // MISUSE 1: takes no frame
 auto misuse = ml::lag(amount).over(ml::running);
 #elif MISUSE == 2   // MISUSE 2: only an aggregate takes .filter()
@@ -74,6 +76,12 @@ auto misuse = ml::evaluate(ml::order_by(day), ml::collect_list(name).distinct().
 auto misuse = ml::rank().order_by();
 #elif MISUSE == 24  // MISUSE 24: or a column of integers
 auto misuse = ml::evaluate(ml::order_by(day), ml::lag(amount, amount));
+#elif MISUSE == 25  // MISUSE 25: a ranking takes no column
+auto misuse = ml::evaluate(ml::order_by(day), ml::rank(amount));
+#elif MISUSE == 26  // MISUSE 26: a ranking takes no column
+auto misuse = ml::evaluate(ml::order_by(day), ml::ntile(amount, 4));
+#elif MISUSE == 27  // MISUSE 27: max_position() need an ordered type
+auto misuse = ml::max_position(totals);
 #else
 auto twin_1 = ml::first_value(amount).over(ml::running);
 auto twin_2 = ml::count().filter(paid);
@@ -99,4 +107,7 @@ auto twin_21 = ml::string_agg(name, ",");
 auto twin_22 = ml::collect_list(name).distinct().order_by(ml::desc(name));
 auto twin_23 = ml::rank().order_by(day, name);
 auto twin_24 = ml::lag(amount, day);
+auto twin_25 = ml::evaluate(ml::order_by(amount), ml::rank());
+auto twin_26 = ml::ntile(4);
+auto twin_27 = ml::max_position(name);
 #endif

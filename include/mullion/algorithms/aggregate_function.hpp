@@ -17,15 +17,15 @@ public:
 
     [[nodiscard]] bool needs_no_sort() const final { return this->reach.covers_unordered_partition(); }
 
-    /// Rows are folded in a number of shares that does not depend on the threads, and the shares then joined in order.
+    /// Rows are folded by a number of tasks that does not depend on the threads, and their totals then joined in order.
     void evaluate_unsorted(Context& context, const PartitionNumbers& partitions, std::size_t size) final {
         const std::size_t count = partitions.count();
-        const std::size_t shares =
+        const std::size_t tasks =
             std::bit_floor(std::clamp<std::size_t>(size / std::max(16 * count, context.tuning.thread_rows), 1, 64));
-        Buffer<Total> totals(shares * count, Total(), context.scratch());
-        context.for_each_task(shares, size, [&](Context&, std::size_t share) {
-            partitions.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
-                add_batch(batch, numbers, &totals[share * count], std::index_sequence_for<Cells...>());
+        Buffer<Total> totals(tasks * count, Total(), context.scratch());
+        context.for_each_task(tasks, size, [&](Context&, std::size_t task) {
+            partitions.for_each_batch(share_of(size, tasks, task), [&](Rows batch, const Word* numbers) {
+                add_batch(batch, numbers, &totals[task * count], std::index_sequence_for<Cells...>());
             });
         });
 

@@ -3,6 +3,7 @@
 
 #include <mullion/algorithms/ordered_frames.hpp>
 #include <mullion/algorithms/pick_function.hpp>
+#include <mullion/algorithms/row_counts.hpp>
 #include <mullion/algorithms/second_order.hpp>
 
 #include <algorithm>
@@ -12,8 +13,9 @@
 
 namespace mullion::detail {
 
-/// Row `n`, from 1, of the frame of row `i`.
+/// Row `n`, from 1, of the frame of row `i`. An `n` of 0 means the last row.
 inline Row nth_in_frame(const Frames& frames, std::size_t i, std::size_t n) {
+    if (n == 0) n = frames.size(i);
     for (std::size_t index = 0; index < frames.ranges() && n > 0; ++index) {
         const Interval range = frames.range(index, i);
         if (n <= range.size()) return static_cast<Row>(range.first + n - 1);
@@ -22,7 +24,60 @@ inline Row nth_in_frame(const Frames& frames, std::size_t i, std::size_t n) {
     return no_row;
 }
 
-/// `lag`, or `lead` if `leads`, by each row's own `n`.
+/// Hands out by blocks the picks that were found for all of a slab's output.
+inline auto by_blocks(const Slab& slab, Buffer<Row> all) {
+    return [first = slab.output.first, all = std::move(all)](Context& /*worker*/, Interval block, Row* picks) {
+        std::copy_n(&all[block.first - first], block.size(), picks);
+    };
+}
+
+/// What a chooser is unless it says otherwise.
+struct PlainChooser {
+    static std::string_view algorithm() { return "row lookup"; }
+    static void carry(Payload& /*payload*/) {}
+};
+
+/// `lag`, or `lead` if `leads`, by a constant `n`.
+class ChooseByStep : public PlainChooser {
+public:
+    /// `skips` is whether some rows may not be candidates.
+    ChooseByStep(std::int64_t n, bool leads, bool skips)
+        : step_(std::clamp<std::int64_t>(n, -std::int64_t{max_rows}, max_rows) * (leads ? 1 : -1)), skips_(skips) {}
+
+    [[nodiscard]] FrameRule reach() const {
+        if (skips_) return FrameRule::whole_partition();
+        const Distance rows{static_cast<std::uint64_t>(step_ < 0 ? -step_ : step_)};
+        return FrameRule::rows({BoundKind::preceding, rows}, {BoundKind::following, rows});
+    }
+
+    [[nodiscard]] auto prepare(const Slab& slab, const Selection& candidates) const {
+        return [&](Context& /*worker*/, Interval block, Row* picks) { choose(slab, candidates, block, picks); };
+    }
+
+private:
+    void choose(const Slab& slab, const Selection& candidates, Interval block, Row* picks) const {
+        const auto from = static_cast<Row>(block.first + (step_ > 0 ? 1 : 0));
+        in_lanes(block.size(), [=](std::size_t i) { picks[i] = from + static_cast<Row>(i); });
+        candidates.to_ranks(picks, block.size());
+        // Ranks and steps fit 31 bits, so a pick before the partition wraps round to one far past it.
+        const auto move = static_cast<Row>(step_ > 0 ? step_ - 1 : step_);
+        slab.for_each_partition(block, [&](Interval partition, Interval part) {
+            const Row first = candidates.rank(partition.first);
+            const Row size = candidates.rank(partition.last) - first;
+            in_lanes(part.size(), [=, own = picks + (part.first - block.first)](std::size_t i) {
+                own[i] = own[i] + move - first < size ? own[i] + move : outside_row;
+            });
+        });
+        for (std::size_t i = 0; step_ == 0 && i < block.size(); ++i) {
+            if (!candidates.has(block.first + i)) picks[i] = no_row;
+        }
+    }
+
+    std::int64_t step_;
+    bool skips_;
+};
+
+/// The same by each row's own `n`.
 struct ChooseByOffset {
     RowCounts counts;
     bool leads;
@@ -31,7 +86,7 @@ struct ChooseByOffset {
     static std::string_view algorithm() { return "row lookup"; }
     void carry(Payload& payload) const { counts.carry(payload); }
 
-    [[nodiscard]] Buffer<Row> choose(Slab& slab, const Selection& candidates) const {
+    [[nodiscard]] auto prepare(Slab& slab, const Selection& candidates) const {
         Buffer<Row> picks(slab.output.size(), no_row, slab.context.scratch());
         Interval partition;
         counts.for_each(slab, [&](std::size_t position, std::int64_t n) {
@@ -44,11 +99,26 @@ struct ChooseByOffset {
             const bool inside = found >= candidates.rank(partition.first) && found < candidates.rank(partition.last);
             picks[position - slab.output.first] = inside ? static_cast<Row>(found) : outside_row;
         });
-        return picks;
+        return by_blocks(slab, std::move(picks));
     }
 };
 
-/// Row `n` of the frame, from 1, in a second order. An `n` of 0 means the last row.
+/// Row `n` of the frame, from 1. An `n` of 0 means the last row.
+struct ChooseNth : PlainChooser {
+    FrameRule frame;
+    std::size_t n;
+
+    [[nodiscard]] FrameRule reach() const { return frame; }
+
+    [[nodiscard]] auto prepare(Slab& slab, const Selection& candidates) const {
+        return [&, finder = FrameFinder(slab, frame)](Context& worker, Interval block, Row* picks) {
+            const Frames frames = finder.find(block, candidates, worker.scratch());
+            for (std::size_t i = 0; i < block.size(); ++i) picks[i] = nth_in_frame(frames, i, n);
+        };
+    }
+};
+
+/// The same in a second order, or with each row's own `n`.
 struct ChooseInFrame {
     FrameRule frame;
     std::size_t n;
@@ -67,7 +137,7 @@ struct ChooseInFrame {
     }
 
     /// Each pick starts as its row's `n`.
-    [[nodiscard]] Buffer<Row> choose(Slab& slab, const Selection& candidates) const {
+    [[nodiscard]] auto prepare(Slab& slab, const Selection& candidates) const {
         const std::size_t first = slab.output.first;
         Buffer<Row> picks(slab.output.size(), counts ? no_row : static_cast<Row>(n), slab.context.scratch());
         if (counts) {
@@ -85,14 +155,14 @@ struct ChooseInFrame {
                 const Frames frames = finder.find(block, candidates, worker.scratch());
                 for (std::size_t i = 0; i < block.size(); ++i) {
                     Row& pick = picks[block.first - first + i];
-                    pick = nth_in_frame(frames, i, pick > 0 ? pick : frames.size(i));
+                    pick = nth_in_frame(frames, i, pick);
                 }
             });
         } else {
             const Buffer<Ordinal> ordinals = order.ordinals(slab, candidates);
             OrderedFrames<WhichIsNth>(slab, frame, candidates, ordinals.data(), picks.data()).ask();
         }
-        return picks;
+        return by_blocks(slab, std::move(picks));
     }
 
 private:

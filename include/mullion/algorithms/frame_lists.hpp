@@ -4,7 +4,7 @@
 #include <mullion/algorithms/item_set.hpp>
 #include <mullion/algorithms/list_limits.hpp>
 #include <mullion/algorithms/moving_frame.hpp>
-#include <mullion/algorithms/picker.hpp>
+#include <mullion/algorithms/no_row.hpp>
 #include <mullion/algorithms/second_order.hpp>
 #include <mullion/sweep/function.hpp>
 

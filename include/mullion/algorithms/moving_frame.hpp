@@ -16,14 +16,14 @@ MULLION_NOINLINE inline Buffer<Row> tour_of(const Frames& frames, bool wide_hole
     const auto rows = static_cast<double>(frames.rows());
     const auto band = static_cast<Row>(wide_holes ? std::cbrt(rows * rows) : std::sqrt(rows)) + 1;
     const std::size_t last = frames.ranges() - 1;
-    const auto place = [&](Row i) {
+    const auto bands = [&](Row i) {
         const Row hole_begin = wide_holes ? frames.ends(0)[i] / band : 0;
         const Row hole_end = wide_holes ? frames.begins(last)[i] / band : 0;
         return std::array{hole_begin, hole_end, frames.begins(0)[i] / band, frames.ends(last)[i]};
     };
     Buffer<Row> stops(frames.rows(), memory);
     for (Row i = 0; i < stops.size(); ++i) stops[i] = i;
-    std::sort(stops.begin(), stops.end(), [&](Row a, Row b) { return place(a) < place(b); });
+    std::sort(stops.begin(), stops.end(), [&](Row a, Row b) { return bands(a) < bands(b); });
     return stops;
 }
 

@@ -3,9 +3,9 @@
 
 #include <mullion/algorithms/indexed_frame.hpp>
 #include <mullion/algorithms/moving_frame.hpp>
-#include <mullion/algorithms/picker.hpp>
+#include <mullion/algorithms/no_row.hpp>
 #include <mullion/algorithms/rank_set.hpp>
-#include <mullion/algorithms/stretches.hpp>
+#include <mullion/algorithms/reach.hpp>
 
 #include <algorithm>
 
@@ -44,9 +44,9 @@ public:
     void ask(const auto&... settings) const {
         Context& context = slab_.context;
         if (bounded_ && finder_.motion() <= Motion::advancing) {
-            return for_each_stretch(context, finder_, selection_, slab_.output, [&](Context& worker, Stretch stretch) {
-                const RankedRows ranked(worker, ordinals_, stretch.reach);
-                slide(worker, stretch.rows, ranked, Question(ranked, worker.scratch(), settings...));
+            return for_each_reach(context, finder_, selection_, slab_.output, [&](Context& worker, Reach reach) {
+                const RankedRows ranked(worker, ordinals_, reach.selected);
+                slide(worker, reach.rows, ranked, Question(ranked, worker.scratch(), settings...));
             });
         }
         const RankedRows all(context, ordinals_, {0, selection_.count()});
@@ -67,10 +67,11 @@ private:
         if (operand != no_row) operand = question.answer(items, operand);
     }
 
-    MULLION_NOINLINE void slide(Context& worker, Interval rows, const RankedRows& reach,
+    MULLION_NOINLINE void slide(Context& worker, Interval rows, const RankedRows& within,
                                 const Question& question) const {
         Memory* memory = worker.scratch();
-        MovingFrame frame(RankSet(reach.ranked.row_of_item.size(), memory), reach.ranked, reach.first, false, memory);
+        MovingFrame frame(RankSet(within.ranked.row_of_item.size(), memory), within.ranked, within.first, false,
+                          memory);
         Interval held;
         for (std::size_t at = rows.first; at < rows.last; at += worker.tuning.block_rows) {
             const Interval block{at, std::min(at + worker.tuning.block_rows, rows.last)};
@@ -79,7 +80,8 @@ private:
             question.pose(block, frames, operands);
             if (frames.ranges() == 1 && finder_.motion() <= Motion::advancing) {
                 if (at == rows.first) held = {frames.begins(0)[0], frames.begins(0)[0]};
-                held = with_wide_vectors([&] { return advance(frame.tally, held, reach, question, frames, operands); });
+                held =
+                    with_wide_vectors([&] { return advance(frame.tally, held, within, question, frames, operands); });
                 continue;
             }
             for (std::size_t i = 0; i < block.size(); ++i) {
@@ -91,12 +93,12 @@ private:
 
     /// The usual case, frames of one range that never step back, in a loop with nothing else to decide. `set` has the
     /// rows `held`, and it returns those that it has afterwards.
-    static MULLION_INLINE Interval advance(RankSet& set, Interval held, const RankedRows& reach,
+    static MULLION_INLINE Interval advance(RankSet& set, Interval held, const RankedRows& within,
                                            const Question& question, const Frames& frames, Row* operands) {
-        const Row* items = reach.ranked.item_of_row.data();
+        const Row* items = within.ranked.item_of_row.data();
         const Row* begins = frames.begins(0);
         const Row* ends = frames.ends(0);
-        const std::size_t first = reach.first;
+        const std::size_t first = within.first;
         for (std::size_t i = 0, count = frames.rows(); i < count; ++i) {
             while (held.last < ends[i]) set.add(items[held.last++ - first]);
             while (held.first < begins[i]) set.remove(items[held.first++ - first]);

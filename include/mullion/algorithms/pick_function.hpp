@@ -1,63 +1,23 @@
-// The value of a row that takes some work to find: by an `n` from a column, or in a second order.
+// Runs the functions that find a row and return its value: `lag`, `lead`, and `first_value` and its kin.
 #pragma once
 
-#include <mullion/algorithms/picker.hpp>
+#include <mullion/algorithms/no_row.hpp>
 #include <mullion/sweep/function.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <utility>
 
 namespace mullion::detail {
 
-/// Stands for a row outside the partition, in whose place comes the default.
-inline constexpr Row outside_row = no_row - 1;
-
-/// The `n` of each row, from a column of integers with its type erased. The source must outlive it.
-class RowCounts {
-public:
-    template <Integer Cell>
-    RowCounts(const Source<Cell>& source) : cells_(Input::cells_of(source)), load_(&load<Cell>) {}
-
-    void carry(Payload& payload) const { payload.add_column(cells_); }
-
-    /// Calls `visit(position, n)` for each row of the slab's output whose `n` is not null.
-    void for_each(Slab& slab, FunctionRef<void(std::size_t, std::int64_t)> visit) const {
-        load_(*cells_.column, slab, visit);
-    }
-
-private:
-    template <class Cell>
-    static void load(const Presence& source, Slab& slab, FunctionRef<void(std::size_t, std::int64_t)> visit) {
-        const Selection valued = slab.select({&source});
-        const Loaded<Cell> loaded = slab.load(static_cast<const Source<Cell>&>(source), valued);
-        for (std::size_t position = slab.output.first; position < slab.output.last; ++position) {
-            if (!valued.has(position)) continue;
-            const Cell n = loaded.cells[valued.rank(position)];
-            const bool huge = n > Cell{} && static_cast<std::uint64_t>(n) > max_rows;
-            visit(position, huge ? std::int64_t{max_rows} + 1 : static_cast<std::int64_t>(n));
-        }
-    }
-
-    Input cells_;
-    void (*load_)(const Presence&, Slab&, FunctionRef<void(std::size_t, std::int64_t)>);
-};
-
-/// Holds the `static_assert`, and is whether the column `N` can give each row's `n`.
-template <class N>
-constexpr bool counts_rows() {
-    static_assert(Integer<ValueOf<N>>, "the n of lag(), lead() or nth_value() is an integer, or a column of integers");
-    return Integer<ValueOf<N>>;
-}
-
-/// A `Chooser` has `reach()`, `algorithm()`, `carry(payload)` and `choose(slab, candidates)`. That gives, for each row
-/// of the output, a rank among the candidates, `no_row` or `outside_row`.
+/// A `Chooser` has `reach()`, `algorithm()`, `carry(payload)` and `prepare(slab, candidates)`. The candidates are the
+/// rows with a value if nulls are ignored, and otherwise all. `prepare` gives a function of `(worker, block, picks)`
+/// that writes, for each row of the block, a rank among the candidates, `no_row` or `outside_row`.
 template <class Cell, class Chooser>
 class PickFunction final : public FunctionOf<Cell> {
 public:
     /// `fallback` may be null.
     PickFunction(const CallSettings& settings, Chooser chooser, const Source<Cell>& source,
-                 const Source<Cell>* fallback)
+                 const Source<Cell>* fallback = nullptr)
         : FunctionOf<Cell>(chooser.reach()),
           chooser_(std::move(chooser)),
           ignore_nulls_(settings.ignore_nulls),
@@ -68,23 +28,51 @@ public:
     }
 
     void evaluate(Slab& slab) override {
-        const Picker<Cell> values(slab, source_, ignore_nulls_);
-        Buffer<Row> picks = chooser_.choose(slab, values.candidates());
+        const Selection valued = slab.select({&source_});
+        const Selection all(slab.size());
+        const Loaded<Cell> loaded = slab.load(source_, valued);
+        const auto choose = chooser_.prepare(slab, ignore_nulls_ ? valued : all);
         this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
-            Row* own = &picks[block.first - slab.output.first];
-            Buffer<Row> inside(block.size(), worker.scratch());
-            for (std::size_t i = 0; i < block.size(); ++i) {
-                inside[i] = own[i] != outside_row ? own[i] : no_row;
-                own[i] = own[i] != outside_row ? 0 : no_row;
+            Buffer<Row> room(block.size(), worker.scratch());
+            Row* picks = room.data();
+            choose(worker, block, picks);
+            if (!ignore_nulls_ && !valued.all()) rank_picks(valued, picks, block.size());
+            const Cell* cells = loaded.cells;
+            for (std::size_t i = 0, count = block.size(); i < count; ++i) {
+                const bool found = picks[i] < outside_row;
+                out[i] = found ? cells[picks[i]] : Cell();
+                if (!found) valid[i] = 0;
             }
-            values.pick(inside.data(), block.size(), out, valid);
-            if (fallback_ != nullptr) detail::fill_defaults(slab, *fallback_, block, own, out, valid, worker.scratch());
+            if (fallback_ != nullptr) fill_defaults(slab, block, picks, out, valid, worker.scratch());
         });
     }
 
     [[nodiscard]] std::string_view algorithm() const override { return chooser_.algorithm(); }
 
 private:
+    /// Turns positions into ranks among the `valued` rows, or into `no_row` where the value is null.
+    static void rank_picks(const Selection& valued, Row* picks, std::size_t count) {
+        for (std::size_t i = 0; i < count; ++i) {
+            if (picks[i] < outside_row) picks[i] = valued.has(picks[i]) ? valued.rank(picks[i]) : no_row;
+        }
+    }
+
+    /// Writes the default in the rows of `block` that pick `outside_row`. It overwrites `picks`.
+    void fill_defaults(const Slab& slab, Interval block, Row* picks, Cell* out, std::uint8_t* valid,
+                       Memory* memory) const {
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < block.size(); ++i) {
+            if (picks[i] == outside_row) picks[count++] = static_cast<Row>(block.first + i);
+        }
+        Buffer<Cell> cells(count, memory);
+        Buffer<std::uint8_t> present(count, memory);
+        slab.fetch(*fallback_, {picks, count}, cells.data(), present.data());
+        for (std::size_t i = 0; i < count; ++i) {
+            valid[picks[i] - block.first] = present[i];
+            out[picks[i] - block.first] = present[i] != 0 ? cells[i] : Cell();
+        }
+    }
+
     Chooser chooser_;
     bool ignore_nulls_;
     const Source<Cell>& source_;

@@ -5,8 +5,8 @@
 #include <mullion/algorithms/frame_aggregate.hpp>
 #include <mullion/algorithms/moving_frame.hpp>
 #include <mullion/algorithms/ranked_values.hpp>
+#include <mullion/algorithms/reach.hpp>
 #include <mullion/algorithms/sorted_windows.hpp>
-#include <mullion/algorithms/stretches.hpp>
 
 #include <algorithm>
 
@@ -44,14 +44,14 @@ public:
         const FrameFinder finder(slab, settings_.frame);
         const Input input{slab, selection, finder, loaded.cells};
 
-        if (settings_.frame.bounded() && finder.motion() <= Motion::advancing) return by_stretches(input);
+        if (settings_.frame.bounded() && finder.motion() <= Motion::advancing) return by_reaches(input);
 
         const Interval all{0, selection.count()};
         const RankedValues ranked = rank(slab.context, input, all);
         if constexpr (has_index) {
             if (finder.motion() == Motion::arbitrary && Method::indexes(settings_)) return look_up(input, ranked);
         }
-        // Each further thread would need a tally of its own, and would have to fill it with the rows before its share.
+        // Each further thread would need a tally of its own, and would have to fill it with the rows before its own.
         slide(slab.context, input, {slab.output, all}, ranked);
     }
 
@@ -71,14 +71,14 @@ private:
         const Cell* cells;
     };
 
-    /// Ranking only what a stretch of rows can reach keeps the sort and the tally in cache.
-    void by_stretches(const Input& input) {
+    /// Ranking only what a block can reach keeps the sort and the tally in cache.
+    void by_reaches(const Input& input) {
         Interval rest = input.slab.output;
         const auto tally_up_to = [&](std::size_t last) {
-            for_each_stretch(input.slab.context, input.finder, input.selection, {rest.first, last},
-                             [&](Context& worker, Stretch stretch) {
-                                 slide(worker, input, stretch, rank(worker, input, stretch.reach));
-                             });
+            for_each_reach(input.slab.context, input.finder, input.selection, {rest.first, last},
+                           [&](Context& worker, Reach reach) {
+                               slide(worker, input, reach, rank(worker, input, reach.selected));
+                           });
         };
         if constexpr (has_place) {
             const std::optional<FixedFrame> fixed = input.finder.fixed(input.selection);
@@ -119,14 +119,14 @@ private:
         return {context, input.cells + rows.first, rows.size(), Method::merges_ties || settings_.distinct};
     }
 
-    MULLION_NOINLINE void slide(Context& worker, const Input& input, Stretch stretch, const RankedValues& ranked) {
+    MULLION_NOINLINE void slide(Context& worker, const Input& input, Reach reach, const RankedValues& ranked) {
         Memory* memory = worker.scratch();
-        const ItemValues<Cell> values = ranked.values(input.cells + stretch.reach.first);
-        MovingFrame frame(method_.tally(values, memory), ranked, stretch.reach.first, settings_.distinct, memory);
+        const ItemValues<Cell> values = ranked.values(input.cells + reach.selected.first);
+        MovingFrame frame(method_.tally(values, memory), ranked, reach.selected.first, settings_.distinct, memory);
         const bool arbitrary = input.finder.motion() == Motion::arbitrary;
-        const std::size_t step = arbitrary ? stretch.rows.size() : worker.tuning.block_rows;
-        for (std::size_t at = stretch.rows.first; at < stretch.rows.last; at += step) {
-            const Interval block{at, std::min(at + step, stretch.rows.last)};
+        const std::size_t step = arbitrary ? reach.rows.size() : worker.tuning.block_rows;
+        for (std::size_t at = reach.rows.first; at < reach.rows.last; at += step) {
+            const Interval block{at, std::min(at + step, reach.rows.last)};
             const Frames frames = input.finder.find(block, input.selection, memory);
             const Buffer<Row> tour =
                 arbitrary ? detail::tour_of(frames, settings_.frame.exclude >= Exclude::group, memory) : Buffer<Row>();

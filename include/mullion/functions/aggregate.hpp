@@ -26,9 +26,9 @@ struct AggregateKind : Kind {
 
     bool operator==(const AggregateKind&) const = default;
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellFor<Values>>&... sources) const {
-        using Made = std::conditional_t<std::same_as<Key, Unordered>, AggregateFunction<A, CellFor<Values>...>,
+        using Made = std::conditional_t<std::same_as<OrderValue, Unordered>, AggregateFunction<A, CellFor<Values>...>,
                                         FrameAggregate<A, CellFor<Values>...>>;
         return Made(settings, aggregate, sources...);
     }

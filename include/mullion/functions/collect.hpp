@@ -31,10 +31,10 @@ public:
     void evaluate(Slab& slab) override {
         const Selection selection = slab.select({listing_.settings.filter, &source_});
         Buffer<FrameLists::List> lists;
-        const Part& part = kept_->parts.add(slab.context, [&](Memory* memory) {
-            FrameLists found(slab, listing_, selection, nullptr, this->output.is_passed_on(), kept_->totals, memory);
+        const SlabValues& stored = storage_->parts.add(slab.context, [&](Memory* memory) {
+            FrameLists found(slab, listing_, selection, nullptr, this->output.is_passed_on(), storage_->totals, memory);
             lists = std::move(found.of_row);
-            Part made{Buffer<T>(memory), std::move(found.members), nullptr};
+            SlabValues made{Buffer<T>(memory), std::move(found.members), nullptr};
             const Loaded<CellOf<T>> loaded = slab.load(source_, selection);
             made.values.reserve(selection.count());
             for (std::size_t i = 0; i < selection.count(); ++i) made.values.push_back(from_cell(loaded.cells[i]));
@@ -47,8 +47,8 @@ public:
                 const auto [first, size] = lists[block.first - slab.output.first + i];
                 valid[i] = first != no_row ? 1 : 0;
                 out[i] = size == 0 ? ListView<T>()
-                                   : Access::make<ListView<T>>(part.values.data() + (in_runs ? first : 0),
-                                                               in_runs ? nullptr : &part.members[first], size);
+                                   : Access::make<ListView<T>>(stored.values.data() + (in_runs ? first : 0),
+                                                               in_runs ? nullptr : &stored.members[first], size);
             }
         });
     }
@@ -56,23 +56,25 @@ public:
     [[nodiscard]] std::string_view algorithm() const override { return listing_.algorithm(); }
 
     /// Once it has run. A null is an empty list here.
-    [[nodiscard]] ListColumn<T> take_lists() { return Access::make<ListColumn<T>>(this->output.take_column(), kept_); }
+    [[nodiscard]] ListColumn<T> take_lists() {
+        return Access::make<ListColumn<T>>(this->output.take_column(), storage_);
+    }
 
 private:
-    struct Part {
+    struct SlabValues {
         Buffer<T> values;
         Buffer<Row> members;
         OwnedText text;
     };
 
-    struct Kept {
+    struct Storage {
         ListTotals totals;
-        KeptParts<Part> parts;
+        KeptParts<SlabValues> parts;
     };
 
     Listing listing_;
     const Source<CellOf<T>>& source_;
-    std::shared_ptr<Kept> kept_ = std::make_shared<Kept>();
+    std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
 };
 
 /// A template only so that a program that does not use it does not compile it.
@@ -95,12 +97,12 @@ public:
         const Loaded<Cell> loaded = slab.load(source_, selection);
         Memory* scratch = slab.context.scratch();
         Buffer<std::size_t> starts = starts_of(loaded.cells, Rows::run(0, selection.count()), scratch);
-        const FrameLists lists(slab, listing_, selection, starts.data(), true, kept_->totals, scratch);
+        const FrameLists lists(slab, listing_, selection, starts.data(), true, storage_->totals, scratch);
         const Rows joined = listing_.in_runs() ? Rows::run(0, selection.count())
                                                : Rows::listed(lists.members.data(), lists.members.size());
         if (!listing_.in_runs()) starts = starts_of(loaded.cells, joined, scratch);
         check_list_size(listing_.name, 0, starts[joined.count]);
-        const Buffer<char>& text = kept_->parts.add(slab.context, [&](Memory* memory) {
+        const Buffer<char>& text = storage_->parts.add(slab.context, [&](Memory* memory) {
             Buffer<char> made(starts[joined.count], memory);
             char* end = made.data();
             for (std::size_t i = 0; i < joined.count; ++i) {
@@ -123,7 +125,7 @@ public:
     [[nodiscard]] std::string_view algorithm() const override { return listing_.algorithm(); }
 
 private:
-    struct Kept {
+    struct Storage {
         ListTotals totals;
         KeptParts<Buffer<char>> parts;
     };
@@ -139,7 +141,7 @@ private:
     Listing listing_;
     std::string separator_;
     const Source<Cell>& source_;
-    std::shared_ptr<Kept> kept_ = std::make_shared<Kept>();
+    std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
 };
 
 /// What `collect_list` makes of its frame's values.
@@ -192,7 +194,7 @@ struct ListKind : Kind {
         return ListKind<Form, T, Distinct, NewKeys...>{{}, name, form, given};
     }
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source,
                             const Source<CellOf<Keys>>&... keys) const {
         Listing listing{name, settings, SecondOrder::of(directions, keys...)};

@@ -34,13 +34,13 @@ public:
 
     void evaluate_unsorted(Context& context, const PartitionNumbers& partitions, std::size_t size) override {
         const std::size_t count = partitions.count();
-        const std::size_t shares = std::clamp<std::size_t>(size / (4 * count), 1, context.threads_for(size));
-        Buffer<Row> sizes(shares * count, 0, context.scratch());
-        context.for_each_task(shares, size, [&](Context&, std::size_t share) {
-            partitions.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
+        const std::size_t tasks = std::clamp<std::size_t>(size / (4 * count), 1, context.threads_for(size));
+        Buffer<Row> sizes(tasks * count, 0, context.scratch());
+        context.for_each_task(tasks, size, [&](Context&, std::size_t task) {
+            partitions.for_each_batch(share_of(size, tasks, task), [&](Rows batch, const Word* numbers) {
                 std::array<std::uint8_t, batch_rows> counted;
                 mark_complete({filter_, column_}, batch, counted.data());
-                for (std::size_t i = 0; i < batch.count; ++i) sizes[share * count + numbers[i]] += counted[i];
+                for (std::size_t i = 0; i < batch.count; ++i) sizes[task * count + numbers[i]] += counted[i];
             });
         });
         for (std::size_t at = sizes.size(); at-- > count;) sizes[at - count] += sizes[at];
@@ -71,12 +71,12 @@ struct CountKind : Kind {
     static constexpr bool never_null = true;
     static constexpr std::string_view name = "count";
 
-    template <class Key>
+    template <class OrderValue>
     static CountFunction make(const CallSettings& settings) {
         return {settings, nullptr};
     }
 
-    template <class Key>
+    template <class OrderValue>
     static CountFunction make(const CallSettings& settings, const Presence& column) {
         return {settings, &column};
     }

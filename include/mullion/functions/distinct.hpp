@@ -27,7 +27,7 @@ struct TallyKind : Kind {
 
     bool operator==(const TallyKind&) const = default;
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<typename Method::Cell>& source) const {
         return TallyFunction<Method>(settings, method, source);
     }

@@ -18,7 +18,7 @@ namespace mullion {
 namespace detail {
 
 /// How a new value and all those before it divide their weight. The two add up to 1.
-struct Shares {
+struct Weights {
     double old, fresh;
 };
 
@@ -47,7 +47,7 @@ struct Ageing {
 
     /// For a value that comes `distance` after the last. `weight` is that of the values so far, and is brought up to
     /// date.
-    MULLION_INLINE Shares admit(double& weight, double distance) const {
+    MULLION_INLINE Weights admit(double& weight, double distance) const {
         const double decay = distance == period || ignores_missing ? factor : std::pow(factor, distance / period);
         const double old = weight * decay;
         const double fresh = !recursive ? 1 : by_key ? 1 - decay : alpha;
@@ -65,12 +65,12 @@ struct WeightedMean {
     void start(double x) { mean = x; }
 
     /// It steps from the nearer end, so the mean never leaves the range of its values.
-    MULLION_INLINE void add(double x, Shares shares) {
+    MULLION_INLINE void add(double x, Weights weights) {
         const double step = x - mean;
         if (!std::isfinite(step)) [[unlikely]] {
-            mean = shares.old * mean + shares.fresh * x;
+            mean = weights.old * mean + weights.fresh * x;
         } else {
-            mean = shares.fresh <= 0.5 ? mean + shares.fresh * step : x - shares.old * step;
+            mean = weights.fresh <= 0.5 ? mean + weights.fresh * step : x - weights.old * step;
         }
     }
 
@@ -85,16 +85,16 @@ struct WeightedVariance {
     Cell last = {};
     double mean = 0;
     double biased = 0;
-    double freedom = 0;  ///< 1 less the sum of the squares of the values' shares.
+    double freedom = 0;  ///< 1 less the sum of the squares of the values' weights.
 
     void start(Cell x) { *this = {x}; }
 
-    MULLION_INLINE void add(Cell x, Shares shares) {
+    MULLION_INLINE void add(Cell x, Weights weights) {
         const double step = difference(x, last) - mean;
         last = x;
-        mean = -shares.old * step;
-        biased = shares.old * (biased + shares.fresh * step * step);
-        freedom = shares.old * (shares.old * freedom + 2 * shares.fresh);
+        mean = -weights.old * step;
+        biased = weights.old * (biased + weights.fresh * step * step);
+        freedom = weights.old * (weights.old * freedom + 2 * weights.fresh);
     }
 
     [[nodiscard]] std::optional<double> finish() const {
@@ -114,8 +114,8 @@ struct Ewm {
 
     /// For an `x` that `counts`. `distance` is from the last such value, if there was one.
     MULLION_INLINE void add(const Ageing& ageing, const typename Statistic::Cell& x, double distance) {
-        const Shares shares = count++ > 0 ? ageing.admit(weight, distance) : Shares{0, weight = 1};
-        shares.old == 0 ? statistic.start(x) : statistic.add(x, shares);
+        const Weights weights = count++ > 0 ? ageing.admit(weight, distance) : Weights{0, weight = 1};
+        weights.old == 0 ? statistic.start(x) : statistic.add(x, weights);
     }
 
     [[nodiscard]] std::optional<double> finish(std::size_t min_periods, bool root) const {
@@ -193,24 +193,24 @@ struct EwmKind : Kind {
     [[nodiscard]] EwmKind recursive() const { return {{}, name, root, rate, true}; }
     [[nodiscard]] EwmKind ignore_nulls() const { return *this; }
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] Ageing ageing([[maybe_unused]] bool ignores_nulls) const {
         if constexpr (!Duration<Rate>) {
             return Ageing::by_alpha(name, rate, is_recursive, ignores_nulls);
-        } else if constexpr (Time<Key>) {
-            const std::chrono::duration<double, typename Tick<Key>::Period> ticks(rate);
-            return Ageing::by_half_life(name, ticks.count(), arithmetic_of<Key>, is_recursive);
+        } else if constexpr (Time<OrderValue>) {
+            const std::chrono::duration<double, typename Tick<OrderValue>::Period> ticks(rate);
+            return Ageing::by_half_life(name, ticks.count(), arithmetic_of<OrderValue>, is_recursive);
         } else {
             static_assert(
-                never<Key>,
+                never<OrderValue>,
                 "ewma(), ewm_var() or ewm_stddev() by a half-life needs exactly one order key, and a time one");
             return {};
         }
     }
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<typename Statistic::Cell>& source) const {
-        return EwmFunction<Statistic>(settings, ageing<Key>(settings.ignore_nulls), root, source);
+        return EwmFunction<Statistic>(settings, ageing<OrderValue>(settings.ignore_nulls), root, source);
     }
 };
 

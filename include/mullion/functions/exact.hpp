@@ -100,17 +100,17 @@ std::pair<double, double> rounded_and_rest(const T& number) {
     return {digits / parts.divisor, (parts.high - digits + parts.middle + parts.low) / parts.divisor};
 }
 
-/// The number `share` of the way from `from` to `to`, given what arithmetic on doubles has `found` for it. That is
+/// The number `fraction` of the way from `from` to `to`, given what arithmetic on doubles has `found` for it. That is
 /// found anew if the ends had to be rounded, and never lies outside them.
 template <class Number>
-MULLION_INLINE double settled_between(const Number& from, const Number& to, double share, double found) {
+MULLION_INLINE double settled_between(const Number& from, const Number& to, double fraction, double found) {
     const auto a = static_cast<double>(from);
     const auto b = static_cast<double>(to);
     if constexpr (FinerThanDouble<Number>) {
         if (std::same_as<Number, Limbs> || std::max(std::abs(a), std::abs(b)) >= 0x1p53) [[unlikely]] {
             const Limbs x = Limbs::of(from);
             const Limbs y = Limbs::of(to);
-            const auto mix = [=](double p, double q) { return p == q ? p : (1 - share) * p + share * q; };
+            const auto mix = [=](double p, double q) { return p == q ? p : (1 - fraction) * p + fraction * q; };
             found =
                 static_cast<double>(Limbs{mix(x.high, y.high), mix(x.middle, y.middle), mix(x.low, y.low), x.divisor});
         }

@@ -35,13 +35,13 @@ public:
                 return std::nullopt;
             const Row before = positions[next - 1];
             if (!distance.has_key(before) || !distance.has_key(positions[next])) return std::nullopt;
-            const double share = distance.share(before, row, positions[next]);
+            const double fraction = distance.share(before, row, positions[next]);
             const auto low = static_cast<double>(values.cells[next - 1]);
             const auto high = static_cast<double>(values.cells[next]);
-            if (share == 0 || share == 1) return share == 0 ? low : high;
+            if (fraction == 0 || fraction == 1) return fraction == 0 ? low : high;
             const double found =
-                std::isfinite(high - low) ? low + (high - low) * share : low * (1 - share) + high * share;
-            return settled_between(values.cells[next - 1], values.cells[next], share, found);
+                std::isfinite(high - low) ? low + (high - low) * fraction : low * (1 - fraction) + high * fraction;
+            return settled_between(values.cells[next - 1], values.cells[next], fraction, found);
         };
         output.fill(slab, [&](Context&, Interval block, double* out, std::uint8_t* valid) {
             slab.for_each_partition(block, [&](Interval partition, Interval part) {
@@ -76,10 +76,10 @@ struct InterpolateKind : Kind {
             "interpolate() needs exactly one order key: a numeric or time column, or input_order");
     }
 
-    template <class Key, class Number>
+    template <class OrderValue, class Number>
     static InterpolateFunction<Number> make(const CallSettings& /*settings*/, const Source<Number>& source) {
-        if constexpr (Measurable<Key>) {
-            return {arithmetic_of<Key>, source};
+        if constexpr (Measurable<OrderValue>) {
+            return {arithmetic_of<OrderValue>, source};
         } else {
             return {std::nullopt, source};
         }

@@ -15,10 +15,10 @@ namespace detail {
 /// The median distance from their median of `size` values, where `nth(k)` is number `k` in order.
 ///
 /// The nearer half of the values lie side by side: in 1 4 5 7 20, they are 4 5 7. So it is enough to find where that
-/// run starts, which is the first place whose value is no farther out than the one just past the run. `start` is where
-/// it did in the last frame. The search gallops out from there, in O(log size) calls and usually a few.
+/// run starts, which is the first value that is no farther out than the one just past the run. `hint` is 1 past
+/// where it did in the last frame, or 0. The search gallops out from there, in O(log size) calls and usually a few.
 template <class Nth>
-double median_deviation(std::size_t size, Nth nth, std::size_t& start) {
+double median_deviation(std::size_t size, Nth nth, std::size_t& hint) {
     constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
     const std::size_t run = (size + 1) / 2;
     const auto low = nth(run - 1);
@@ -36,7 +36,8 @@ double median_deviation(std::size_t size, Nth nth, std::size_t& start) {
     Trial early{not_a_number, 0};
     Trial late{0, not_a_number};
     Interval unknown{0, size - run};
-    for (std::size_t at = start, step = 1; unknown.size() > 0; step = std::min(2 * step, size)) {
+    for (std::size_t at = hint > 0 ? hint - 1 : size / 4, step = 1; unknown.size() > 0;
+         step = std::min(2 * step, size)) {
         at = std::clamp(at, unknown.first, unknown.last - 1);
         const Trial trial{beyond(at), beyond(at + run)};
         const bool too_early = trial.first > trial.past;
@@ -45,7 +46,7 @@ double median_deviation(std::size_t size, Nth nth, std::size_t& start) {
         const std::size_t stride = std::min(step, divide_up(unknown.size(), 2));
         at = too_early ? at + stride : at - stride;
     }
-    start = unknown.first;
+    hint = unknown.first + 1;
 
     double found = std::max(late.first, early.past);
     if (size % 2 == 1) return found;
@@ -58,8 +59,8 @@ double median_deviation(std::size_t size, Nth nth, std::size_t& start) {
 /// The method of `mad`, for `TallyFunction`.
 template <class C>
 struct Mad : OrderStatistic<Mad<C>, C, double> {
-    static double among(std::size_t size, auto nth, std::size_t& start) {
-        return detail::median_deviation(size, nth, start);
+    static double among(std::size_t size, auto nth, std::size_t& hint) {
+        return detail::median_deviation(size, nth, hint);
     }
 };
 

@@ -6,75 +6,11 @@
 #include <mullion/column/transform.hpp>
 #include <mullion/sweep/function.hpp>
 
-#include <algorithm>
 #include <cstdint>
 
 namespace mullion {
 
 namespace detail {
-
-/// Writes the rank among `candidates` of the one `step` away from each row of `block`. `step` is not 0, or else all
-/// rows are candidates.
-inline void find_offset_rows(const Slab& slab, const Selection& candidates, std::int64_t step, Interval block,
-                             Row* picks) {
-    const auto from = static_cast<Row>(block.first + (step > 0 ? 1 : 0));
-    in_lanes(block.size(), [=](std::size_t i) { picks[i] = from + static_cast<Row>(i); });
-    candidates.to_ranks(picks, block.size());
-    // Ranks and steps fit 31 bits, so a pick before the partition wraps round to one far past it.
-    const auto move = static_cast<Row>(step > 0 ? step - 1 : step);
-    slab.for_each_partition(block, [&](Interval partition, Interval part) {
-        const Row first = candidates.rank(partition.first);
-        const Row size = candidates.rank(partition.last) - first;
-        in_lanes(part.size(), [=, own = picks + (part.first - block.first)](std::size_t i) {
-            own[i] = own[i] + move - first < size ? own[i] + move : no_row;
-        });
-    });
-}
-
-template <class Cell>
-class OffsetFunction final : public FunctionOf<Cell> {
-public:
-    /// The value `n` rows later if `leads`, and earlier if not. `fallback` may be null.
-    OffsetFunction(const CallSettings& settings, std::int64_t n, bool leads, const Source<Cell>& source,
-                   const Source<Cell>* fallback)
-        : OffsetFunction(std::clamp(n, -farthest, farthest) * (leads ? 1 : -1), settings.ignore_nulls && n != 0, source,
-                         fallback) {}
-
-    void evaluate(Slab& slab) override {
-        const Picker<Cell> picker(slab, source_, ignore_nulls_);
-        this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
-            Buffer<Row> picks(block.size(), worker.scratch());
-            find_offset_rows(slab, picker.candidates(), step_, block, picks.data());
-            picker.pick(picks.data(), picks.size(), out, valid);
-            if (fallback_ != nullptr)
-                detail::fill_defaults(slab, *fallback_, block, picks.data(), out, valid, worker.scratch());
-        });
-    }
-
-    [[nodiscard]] std::string_view algorithm() const override { return "row lookup"; }
-
-private:
-    static constexpr std::int64_t farthest = max_rows;
-
-    OffsetFunction(std::int64_t step, bool ignore_nulls, const Source<Cell>& source, const Source<Cell>* fallback)
-        : FunctionOf<Cell>(ignore_nulls && source.nullable() ? FrameRule::whole_partition() : around(step)),
-          step_(step),
-          ignore_nulls_(ignore_nulls),
-          source_(source),
-          fallback_(fallback) {
-        this->carry(source);
-    }
-
-    static FrameRule around(std::int64_t step) {
-        const Distance rows{static_cast<std::uint64_t>(step < 0 ? -step : step)};
-        return FrameRule::rows({BoundKind::preceding, rows}, {BoundKind::following, rows});
-    }
-
-    std::int64_t step_;
-    bool ignore_nulls_;
-    const Source<Cell>& source_;
-    const Source<Cell>* fallback_;
-};
 
 template <class T>
 struct OffsetKind : Kind {
@@ -90,12 +26,13 @@ struct OffsetKind : Kind {
 
     bool operator==(const OffsetKind&) const = default;
 
-    template <class Key, class... Fallback>
+    template <class OrderValue, class... Fallback>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source,
                             const Fallback&... fallback) const {
         const Source<CellOf<T>>* given = nullptr;
         ((given = &fallback), ...);
-        return OffsetFunction<CellOf<T>>(settings, n, leads, source, given);
+        return PickFunction(settings, ChooseByStep(n, leads, settings.ignore_nulls && source.nullable()), source,
+                            given);
     }
 };
 
@@ -110,12 +47,12 @@ struct VaryingOffsetKind : Kind {
 
     bool operator==(const VaryingOffsetKind&) const = default;
 
-    template <class Key, class... Fallback>
+    template <class OrderValue, class... Fallback>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source, RowCounts counts,
                             const Fallback&... fallback) const {
         const Source<CellOf<T>>* given = nullptr;
         ((given = &fallback), ...);
-        return PickFunction<CellOf<T>, ChooseByOffset>(settings, {counts, leads}, source, given);
+        return PickFunction(settings, ChooseByOffset{counts, leads}, source, given);
     }
 };
 

@@ -1,8 +1,8 @@
 // The median and other quantiles. Each skips nulls, is null for an empty frame, and costs O(log w) a row.
 #pragma once
 
-#include <mullion/algorithms/indexed_frame.hpp>
 #include <mullion/algorithms/item_set.hpp>
+#include <mullion/algorithms/order_statistic.hpp>
 #include <mullion/functions/sum.hpp>
 
 #include <algorithm>
@@ -25,7 +25,7 @@ struct QuantilePlace {
     }
 
     static QuantilePlace discrete(double q, std::size_t size) {
-        // The product may round past a whole number, as 0.07 * 100 does, so the shares themselves decide.
+        // The product may round past a whole number, as 0.07 * 100 does, so the fractions themselves decide.
         const double count = static_cast<Row>(size);
         const Row needed = std::max(Row{1}, static_cast<Row>(q * count));
         return {size, needed / count < q ? needed : needed - 1};
@@ -35,35 +35,33 @@ struct QuantilePlace {
     [[nodiscard]] Row above() const { return past == 0 ? below : below + 1; }
 };
 
-/// The number `share` of the way from `low` to `high`.
+/// The number `fraction` of the way from `low` to `high`.
 template <class Exact>
-MULLION_INLINE double part_way(const Exact& low, const Exact& high, double share) {
-    if (share == 0) return static_cast<double>(low);
-    return settled_between(low, high, share,
-                           (1 - share) * static_cast<double>(low) + share * static_cast<double>(high));
+MULLION_INLINE double part_way(const Exact& low, const Exact& high, double fraction) {
+    if (fraction == 0) return static_cast<double>(low);
+    return settled_between(low, high, fraction,
+                           (1 - fraction) * static_cast<double>(low) + fraction * static_cast<double>(high));
 }
 
 /// The same of any values that have a mean.
 template <class T>
-MULLION_INLINE auto quantile_between(const T& low, const T& high, double share) {
+MULLION_INLINE auto quantile_between(const T& low, const T& high, double fraction) {
     if constexpr (Instant<T>) {
-        return MeanTime<T>::between(low, high, share);
+        return MeanTime<T>::between(low, high, fraction);
     } else {
         using Exact = ExactCell<NumberIn<T>>;
         return typename Fractional<T>::Type(
-            detail::part_way(static_cast<Exact>(number_in(low)), static_cast<Exact>(number_in(high)), share));
+            detail::part_way(static_cast<Exact>(number_in(low)), static_cast<Exact>(number_in(high)), fraction));
     }
 }
 
+template <class C, bool Continuous>
+using QuantileOf = std::conditional_t<Continuous, typename Fractional<C>::Type, C>;
+
 /// The method of `quantile_cont` if `Continuous`, and of `quantile_disc` if not.
 template <class C, bool Continuous>
-class Quantile {
+class Quantile : public OrderStatistic<Quantile<C, Continuous>, C, QuantileOf<C, Continuous>, ItemSet, QuantilePlace> {
 public:
-    using Cell = C;
-    using Result = std::conditional_t<Continuous, typename Fractional<C>::Type, C>;
-    static constexpr bool counts = false;
-    static constexpr bool merges_ties = false;
-
     explicit Quantile(double q) : q_(q) {}
 
     bool operator==(const Quantile&) const = default;
@@ -75,35 +73,9 @@ public:
         }
     }
 
-    struct Tally : ItemSet {
-        QuantilePlace place;
-    };
-
-    static Tally tally(const ItemValues<Cell>& values, Memory* memory) { return {{values.count, memory}, {}}; }
-
-    MULLION_INLINE bool finish(Tally& tally, std::size_t size, const ItemValues<Cell>& values, Result& out) const {
-        if (size != tally.place.size) tally.place = place_among(size);
-        out = value_at(tally.place, [&](std::size_t k) { return values[tally.nth(k)]; });
-        return true;
-    }
-
-    static bool indexes(const CallSettings& settings) { return !settings.distinct; }
-
-    static WaveletMatrix make_index(const RankedValues& ranked, Memory* memory) {
-        return IndexedFrame::make_index(ranked, memory);
-    }
-
-    bool finish(const WaveletMatrix& index, const Frames& frames, std::size_t i, const ItemValues<Cell>& values,
-                Result& out) const {
-        const IndexedFrame items{index, frames, i};
-        out = of_sorted(frames.size(i), [&](std::size_t k) { return values[items.nth(k)]; });
-        return true;
-    }
-
-    /// Of `size` values, where `nth(k)` is number `k` in order.
-    template <class Nth>
-    [[nodiscard]] Result of_sorted(std::size_t size, Nth nth) const {
-        return value_at(place_among(size), nth);
+    MULLION_INLINE auto among(std::size_t size, auto nth, QuantilePlace& place) const {
+        if (size != place.size) place = place_among(size);
+        return value_at(place, nth);
     }
 
     [[nodiscard]] QuantilePlace place_among(std::size_t size) const {
@@ -111,8 +83,8 @@ public:
     }
 
     template <class Nth>
-    static MULLION_INLINE Result value_at(QuantilePlace place, Nth nth) {
-        const Cell low = nth(place.below);
+    static MULLION_INLINE QuantileOf<C, Continuous> value_at(QuantilePlace place, Nth nth) {
+        const C low = nth(place.below);
         if constexpr (Continuous) {
             return detail::quantile_between(low, place.past == 0 ? low : nth(place.below + 1), place.past);
         } else {
@@ -151,7 +123,7 @@ template <class C>
     return detail::continuous_call("median", std::forward<C>(column), 0.5);
 }
 
-/// The first value in order whose cumulative share of the frame reaches `q`, which is from 0 to 1.
+/// The first value in order whose cumulative fraction of the frame reaches `q`, which is from 0 to 1.
 template <class C>
 [[nodiscard]] auto quantile_disc(C&& column, double q) {
     using T = detail::ValueOf<C>;

@@ -1,4 +1,4 @@
-// The functions of a row's place in its partition. Each is never null, needs an order, and costs O(1) a row.
+// The functions of where a row stands in its partition. Each is never null, needs an order, and costs O(1) a row.
 // `.ignore_nulls()` leaves out the rows with a null key, and `.order_by(...)` places a row in its frame instead.
 #pragma once
 
@@ -13,7 +13,7 @@ namespace mullion {
 
 namespace detail {
 
-/// Each kind of ranking gives `place(partition, peers)`, which maps the partition's positions to their results, or if
+/// Each kind of ranking gives `results(partition, peers)`, which maps the partition's positions to their results, or if
 /// it uses peers, its peer groups. One that takes a second order also says which rows it counts as `ahead`.
 template <class T, bool UsesPeers>
 struct Ranking : Kind {
@@ -36,9 +36,9 @@ public:
         const Peers* peers = R::uses_peers ? &slab.peers() : nullptr;
         this->output.fill(slab, [&](Context&, Interval block, Result* out, std::uint8_t*) {
             slab.for_each_partition(block, [&](Interval partition, Interval part) {
-                const auto place = ranking_.place(partition, peers);
+                const auto result_at = ranking_.results(partition, peers);
                 const auto write = [=, own = out + (part.first - block.first)](std::size_t i, std::size_t at) {
-                    own[i] = static_cast<Result>(place(at));
+                    own[i] = static_cast<Result>(result_at(at));
                 };
                 if constexpr (R::uses_peers) {
                     peers->for_each_row(part, write);
@@ -89,7 +89,7 @@ public:
                     const bool has = keyed.has(row);
                     *valid++ = has ? 1 : 0;
                     *out++ = has ? static_cast<Result>(
-                                       ranking_.place(counted, &peers)(R::uses_peers ? peers.group_of(at) : at))
+                                       ranking_.results(counted, &peers)(R::uses_peers ? peers.group_of(at) : at))
                                  : 0;
                 }
             });
@@ -105,7 +105,7 @@ private:
 struct RowNumber : Ranking<std::int64_t, false> {
     static constexpr Ahead ahead = Ahead::earlier_ties;
 
-    static auto place(Interval partition, const Peers* /*peers*/) {
+    static auto results(Interval partition, const Peers* /*peers*/) {
         return [=](std::size_t row) { return row - partition.first + 1; };
     }
 };
@@ -113,7 +113,7 @@ struct RowNumber : Ranking<std::int64_t, false> {
 struct Rank : Ranking<std::int64_t, true> {
     static constexpr Ahead ahead = Ahead::untied;
 
-    static auto place(Interval partition, const Peers* peers) {
+    static auto results(Interval partition, const Peers* peers) {
         return [=](std::size_t group) { return peers->starts[group] - partition.first + 1; };
     }
 };
@@ -121,7 +121,7 @@ struct Rank : Ranking<std::int64_t, true> {
 struct AverageRank : Ranking<double, true> {
     static constexpr Ahead ahead = Ahead::half_of_ties;
 
-    static auto place(Interval partition, const Peers* peers) {
+    static auto results(Interval partition, const Peers* peers) {
         return [=](std::size_t group) {
             const std::size_t before = peers->starts[group] - partition.first;
             return static_cast<double>(before + (peers->starts[group + 1] - partition.first) + 1) / 2;
@@ -130,7 +130,7 @@ struct AverageRank : Ranking<double, true> {
 };
 
 struct DenseRank : Ranking<std::int64_t, true> {
-    static auto place(Interval partition, const Peers* peers) {
+    static auto results(Interval partition, const Peers* peers) {
         return [=, first = peers->group_of(partition.first)](std::size_t group) { return group - first + 1; };
     }
 };
@@ -138,7 +138,7 @@ struct DenseRank : Ranking<std::int64_t, true> {
 struct PercentRank : Ranking<double, true> {
     static constexpr Ahead ahead = Ahead::untied;
 
-    static auto place(Interval partition, const Peers* peers) {
+    static auto results(Interval partition, const Peers* peers) {
         const auto others = static_cast<double>(std::max<std::size_t>(partition.size() - 1, 1));
         return [=](std::size_t group) { return static_cast<double>(peers->starts[group] - partition.first) / others; };
     }
@@ -147,7 +147,7 @@ struct PercentRank : Ranking<double, true> {
 struct CumeDist : Ranking<double, true> {
     static constexpr Ahead ahead = Ahead::all_ties;
 
-    static auto place(Interval partition, const Peers* peers) {
+    static auto results(Interval partition, const Peers* peers) {
         const auto size = static_cast<double>(partition.size());
         return
             [=](std::size_t group) { return static_cast<double>(peers->starts[group + 1] - partition.first) / size; };
@@ -163,7 +163,7 @@ inline std::size_t checked_positive(std::int64_t n, std::string_view name) {
 struct Ntile : Ranking<std::int64_t, false> {
     explicit Ntile(std::int64_t n) : buckets(checked_positive(n, "ntile")) {}
 
-    [[nodiscard]] auto place(Interval partition, const Peers* /*peers*/) const {
+    [[nodiscard]] auto results(Interval partition, const Peers* /*peers*/) const {
         const std::size_t fewest = partition.size() / buckets;
         const std::size_t large_buckets = partition.size() % buckets;
         return [=](std::size_t row) {
@@ -197,7 +197,7 @@ struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
 
     bool operator==(const RankingKind&) const = default;
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] auto make(const CallSettings& /*settings*/) const {
         using Made = std::conditional_t<SkipsNulls, KeyedRankingFunction<R>, RankingFunction<R>>;
         return Made(ranking_of<R>(n));
@@ -211,39 +211,61 @@ struct RankingKind : Ranking<typename R::Result, R::uses_peers> {
     }
 };
 
+template <class R, class... Arguments>
+auto ranking_call(std::string_view name, std::int64_t n = 0) {
+    static_assert(sizeof...(Arguments) == 0,
+                  "a ranking takes no column: it ranks by the window's order, so put the column in order_by(...), or "
+                  "to rank x within a frame write rank().order_by(x)");
+    return detail::make_call(RankingKind<R>{{}, name, n});
+}
+
 }  // namespace detail
 
 /// 1, 2, 3, ... in each partition. Tied rows are numbered in their input order.
-[[nodiscard]] inline auto row_number() {
-    return detail::make_call(detail::RankingKind<detail::RowNumber>{{}, "row_number"});
+template <class... Nothing>
+[[nodiscard]] auto row_number(const Nothing&... /*misused*/) {
+    return detail::ranking_call<detail::RowNumber, Nothing...>("row_number");
 }
 
 /// 1 more than the number of rows before this row's peers: 1, 2, 2, 4.
-[[nodiscard]] inline auto rank() { return detail::make_call(detail::RankingKind<detail::Rank>{{}, "rank"}); }
+template <class... Nothing>
+[[nodiscard]] auto rank(const Nothing&... /*misused*/) {
+    return detail::ranking_call<detail::Rank, Nothing...>("rank");
+}
 
 /// The mean of the row numbers of this row's peers, as a `double`: 1, 2.5, 2.5, 4.
-[[nodiscard]] inline auto average_rank() {
-    return detail::make_call(detail::RankingKind<detail::AverageRank>{{}, "average_rank"});
+template <class... Nothing>
+[[nodiscard]] auto average_rank(const Nothing&... /*misused*/) {
+    return detail::ranking_call<detail::AverageRank, Nothing...>("average_rank");
 }
 
 /// The rank without gaps: 1, 2, 2, 3.
-[[nodiscard]] inline auto dense_rank() {
-    return detail::make_call(detail::RankingKind<detail::DenseRank>{{}, "dense_rank"});
+template <class... Nothing>
+[[nodiscard]] auto dense_rank(const Nothing&... /*misused*/) {
+    return detail::ranking_call<detail::DenseRank, Nothing...>("dense_rank");
 }
 
 /// `(rank - 1) / (rows - 1)`, and 0 in a partition of one row.
-[[nodiscard]] inline auto percent_rank() {
-    return detail::make_call(detail::RankingKind<detail::PercentRank>{{}, "percent_rank"});
+template <class... Nothing>
+[[nodiscard]] auto percent_rank(const Nothing&... /*misused*/) {
+    return detail::ranking_call<detail::PercentRank, Nothing...>("percent_rank");
 }
 
-/// The share of the partition up to this row's last peer.
-[[nodiscard]] inline auto cume_dist() {
-    return detail::make_call(detail::RankingKind<detail::CumeDist>{{}, "cume_dist"});
+/// The fraction of the partition up to this row's last peer.
+template <class... Nothing>
+[[nodiscard]] auto cume_dist(const Nothing&... /*misused*/) {
+    return detail::ranking_call<detail::CumeDist, Nothing...>("cume_dist");
 }
 
 /// Which of `n` buckets of nearly equal size the row is in, from 1, larger buckets first. `n <= 0` is an error.
-[[nodiscard]] inline auto ntile(std::int64_t n) {
-    return detail::make_call(detail::RankingKind<detail::Ntile>{{}, "ntile", n});
+template <class... Nothing>
+[[nodiscard]] auto ntile(std::int64_t n, const Nothing&... /*misused*/) {
+    return detail::ranking_call<detail::Ntile, Nothing...>("ntile", n);
+}
+
+template <detail::ColumnLike C, class... Rest>
+[[nodiscard]] auto ntile(const C& /*misused*/, const Rest&... /*misused*/) {
+    return detail::ranking_call<detail::Ntile, C>("ntile");
 }
 
 }  // namespace mullion

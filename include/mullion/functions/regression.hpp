@@ -34,15 +34,15 @@ struct CoMomentsOf {
 
     static State combine(const State& a, const State& b) {
         const double count = a.count + b.count;
-        const double share = b.count / count;
-        const double weight = a.count * share;
+        const double fraction = b.count / count;
+        const double weight = a.count * fraction;
         const double dy = difference(b.y_pivot, a.y_pivot) + (b.y_mean - a.y_mean);
         const double dx = difference(b.x_pivot, a.x_pivot) + (b.x_mean - a.x_mean);
         return {count,
                 a.y_pivot,
                 a.x_pivot,
-                a.y_mean + dy * share,
-                a.x_mean + dx * share,
+                a.y_mean + dy * fraction,
+                a.x_mean + dx * fraction,
                 a.yy + b.yy + dy * dy * weight,
                 a.xx + b.xx + dx * dx * weight,
                 a.xy + b.xy + dx * dy * weight};
@@ -174,7 +174,7 @@ template <class Y, class X>
     return detail::pairwise_call<detail::FinishIntercept>("regr_intercept", std::forward<Y>(y), std::forward<X>(x));
 }
 
-/// The share of the variance of `y` that the line explains. Null if `x` is constant, and else 1 if `y` is.
+/// The fraction of the variance of `y` that the line explains. Null if `x` is constant, and else 1 if `y` is.
 template <class Y, class X>
 [[nodiscard]] auto regr_r2(Y&& y, X&& x) {
     return detail::pairwise_call<detail::FinishR2>("regr_r2", std::forward<Y>(y), std::forward<X>(x));

@@ -1,8 +1,8 @@
 // A ranking with a second order, which places each row among the rows of its frame. O(log w) a row.
 #pragma once
 
+#include <mullion/algorithms/no_row.hpp>
 #include <mullion/algorithms/ordered_frames.hpp>
-#include <mullion/algorithms/picker.hpp>
 #include <mullion/algorithms/second_order.hpp>
 #include <mullion/call/call.hpp>
 #include <mullion/sweep/function.hpp>
@@ -143,7 +143,7 @@ struct RollingRankKind : Kind {
 
     bool operator==(const RollingRankKind&) const = default;
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<Keys>>&... keys) const {
         return RollingRankFunction<Result>(settings, R::ahead, SecondOrder::of(directions, keys...));
     }

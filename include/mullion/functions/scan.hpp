@@ -78,7 +78,7 @@ struct ScanKind : Kind {
 
     Scan<State, Step> scan;
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] auto make(const CallSettings& /*settings*/, const Source<AsGiven<Values>>&... sources) const {
         return ScanFunction<Scan<State, Step>, AsGiven<Values>...>(scan, sources...);
     }

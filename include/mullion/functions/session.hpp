@@ -58,15 +58,16 @@ struct SessionKind : Kind {
         check_range_offset<Gap, OrderKeys>();
     }
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] BoundRule bound() const {
-        const Distance distance = checked_distance<Key>(gap, ErrorCode::invalid_argument, "gap of session_number");
-        return {BoundKind::preceding, distance, nullptr, false, OffsetScale<Gap, Key>::ticks_per_day};
+        const Distance distance =
+            checked_distance<OrderValue>(gap, ErrorCode::invalid_argument, "gap of session_number");
+        return {BoundKind::preceding, distance, nullptr, false, OffsetScale<Gap, OrderValue>::ticks_per_day};
     }
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] SessionFunction make(const CallSettings& /*settings*/) const {
-        return {bound<Key>(), arithmetic_of<std::conditional_t<Measurable<Key>, Key, int>>};
+        return {bound<OrderValue>(), arithmetic_of<std::conditional_t<Measurable<OrderValue>, OrderValue, int>>};
     }
 };
 

@@ -29,11 +29,11 @@ struct FinerTicks {
         return narrowed(sum.is_negative() ? -rounded : rounded);
     }
 
-    /// The point `share`, which is below 1, of the way from `low` up to `high`.
-    [[nodiscard]] Ticks between(Ticks low, Ticks high, double share) const {
+    /// The point `fraction`, which is below 1, of the way from `low` up to `high`.
+    [[nodiscard]] Ticks between(Ticks low, Ticks high, double fraction) const {
         // The high word of each product is whole ticks, and the low one a fraction of a tick.
         const Int128 coarse = Int128::product(static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low),
-                                              static_cast<std::uint64_t>(share * 0x1p64));
+                                              static_cast<std::uint64_t>(fraction * 0x1p64));
         const Int128 fine = Int128::product(coarse.low, factor);
         const Int128 whole = Int128::of(low) + Int128::of(coarse.high);
         const Int128 scaled = Int128::product(whole.magnitude().low, factor);
@@ -73,13 +73,13 @@ struct MeanTime {
         }
     }
 
-    static Type between(const T& low, const T& high, double share) {
+    static Type between(const T& low, const T& high, double fraction) {
         const auto from = static_cast<Ticks>(number_in(low));
         const auto to = static_cast<Ticks>(number_in(high));
         if constexpr (Integer<Ticks>) {
-            return Type(Length(FinerTicks<Ticks>{factor}.between(from, to, share)));
+            return Type(Length(FinerTicks<Ticks>{factor}.between(from, to, fraction)));
         } else {
-            return Type(Length((from == to ? from : from + (to - from) * static_cast<Ticks>(share)) * factor));
+            return Type(Length((from == to ? from : from + (to - from) * static_cast<Ticks>(fraction)) * factor));
         }
     }
 };

@@ -1,4 +1,4 @@
-// The value at one place in the frame. Each is null if there is no such row, and costs O(1) a row, or
+// The value in one row of the frame. Each is null if there is no such row, and costs O(1) a row, or
 // O(log w) in a second order.
 #pragma once
 
@@ -14,41 +14,9 @@ namespace mullion {
 
 namespace detail {
 
-template <class Cell>
-class ValueFunction final : public FunctionOf<Cell> {
-public:
-    /// The value of row `n` of the frame, from 1; with no `n`, of its last row.
-    ValueFunction(const CallSettings& settings, std::optional<std::int64_t> n, const Source<Cell>& source)
-        : FunctionOf<Cell>(settings.frame),
-          n_(n ? checked_positive(*n, "nth_value") : 0),
-          ignore_nulls_(settings.ignore_nulls),
-          source_(source) {
-        this->carry(source);
-    }
-
-    void evaluate(Slab& slab) override {
-        const Picker<Cell> picker(slab, source_, ignore_nulls_);
-        const FrameFinder finder(slab, this->reach);
-        this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
-            const Frames frames = finder.find(block, picker.candidates(), worker.scratch());
-            Buffer<Row> picks(block.size(), worker.scratch());
-            for (std::size_t i = 0; i < block.size(); ++i)
-                picks[i] = nth_in_frame(frames, i, n_ > 0 ? n_ : frames.size(i));
-            picker.pick(picks.data(), picks.size(), out, valid);
-        });
-    }
-
-    [[nodiscard]] std::string_view algorithm() const override { return "row lookup"; }
-
-private:
-    std::size_t n_;
-    bool ignore_nulls_;
-    const Source<Cell>& source_;
-};
-
 /// With an `n` from a column of `Count`, unless that is void, and a second order on `Keys`, if there are any.
-template <class T, class Count, class... Keys>
-struct ChosenValueKind : Kind {
+template <class T, class Count = void, class... Keys>
+struct ValueKind : Kind {
     using Result = T;
     static constexpr Family family = Family::value;
     static constexpr bool takes_second_order = sizeof...(Keys) == 0;
@@ -57,48 +25,31 @@ struct ChosenValueKind : Kind {
     std::optional<std::int64_t> n;
     std::array<Direction, sizeof...(Keys)> directions = {};
 
-    bool operator==(const ChosenValueKind&) const = default;
+    bool operator==(const ValueKind&) const = default;
 
     template <class... NewKeys>
     [[nodiscard]] auto order_by(const std::array<Direction, sizeof...(NewKeys)>& given) const {
-        return ChosenValueKind<T, Count, NewKeys...>{{}, name, n, given};
+        return ValueKind<T, Count, NewKeys...>{{}, name, n, given};
     }
 
-    template <class Key>
+    template <class OrderValue>
     [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source, const auto&... rest) const {
-        return PickFunction<CellOf<T>, ChooseInFrame>(settings, chooser(settings.frame, rest...), source, nullptr);
+        return PickFunction(settings, chooser(settings.frame, rest...), source);
     }
 
 private:
-    [[nodiscard]] ChooseInFrame chooser(const FrameRule& frame, const Source<CellOf<Keys>>&... keys) const {
-        return {frame, n ? checked_positive(*n, name) : 0, std::nullopt, SecondOrder::of(directions, keys...)};
+    [[nodiscard]] auto chooser(const FrameRule& frame, const Source<CellOf<Keys>>&... keys) const {
+        const std::size_t checked = n ? checked_positive(*n, name) : 0;
+        if constexpr (sizeof...(Keys) == 0) {
+            return ChooseNth{{}, frame, checked};
+        } else {
+            return ChooseInFrame{frame, checked, std::nullopt, SecondOrder::of(directions, keys...)};
+        }
     }
 
     [[nodiscard]] ChooseInFrame chooser(const FrameRule& frame, RowCounts counts,
                                         const Source<CellOf<Keys>>&... keys) const {
         return {frame, 0, counts, SecondOrder::of(directions, keys...)};
-    }
-};
-
-template <class T>
-struct ValueKind : Kind {
-    using Result = T;
-    static constexpr Family family = Family::value;
-    static constexpr bool takes_second_order = true;
-
-    std::string_view name;
-    std::optional<std::int64_t> n;
-
-    bool operator==(const ValueKind&) const = default;
-
-    template <class Key>
-    [[nodiscard]] auto make(const CallSettings& settings, const Source<CellOf<T>>& source) const {
-        return ValueFunction<CellOf<T>>(settings, n, source);
-    }
-
-    template <class... Keys>
-    [[nodiscard]] auto order_by(const std::array<Direction, sizeof...(Keys)>& directions) const {
-        return ChosenValueKind<T, void, Keys...>{{}, name, n, directions};
     }
 };
 
@@ -127,7 +78,7 @@ template <class C>
 template <class C, detail::ColumnLike N>
 [[nodiscard]] auto nth_value(C&& column, N&& n) {
     if constexpr (detail::counts_rows<N>()) {
-        using Made = detail::ChosenValueKind<detail::ValueOf<C>, detail::ValueOf<N>>;
+        using Made = detail::ValueKind<detail::ValueOf<C>, detail::ValueOf<N>>;
         return detail::make_call(Made{{}, "nth_value", std::nullopt}, std::forward<C>(column), std::forward<N>(n));
     } else {
         return mullion::nth_value(std::forward<C>(column), 1);

@@ -39,7 +39,7 @@ struct FrameCheck<Site, Frame<U, Start, End>> {
 template <class K>
 inline constexpr bool reads_n_from_column = is_instance<K, VaryingOffsetKind>;
 template <class T, class N, class... Keys>
-inline constexpr bool reads_n_from_column<ChosenValueKind<T, N, Keys...>> = !std::is_void_v<N>;
+inline constexpr bool reads_n_from_column<ValueKind<T, N, Keys...>> = !std::is_void_v<N>;
 
 /// The primary template is for what is no call.
 template <class Site, class R>

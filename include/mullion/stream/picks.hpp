@@ -78,17 +78,12 @@ private:
     bool ignore_nulls_;
 };
 
-template <class T, class Mark, class Argument>
-class Contents<ValueKind<T>, Mark, Argument> : public QueuedFrame<Picking<Argument>, Mark> {
-public:
-    using Contents::QueuedFrame::QueuedFrame;
-};
-
 template <class T, class... KeyValues, class Mark, class Argument, class... Keys>
-class Contents<ChosenValueKind<T, void, KeyValues...>, Mark, Argument, Keys...>
-    : public SortedFrame<Picking<Argument, Keys...>, Mark> {
+class Contents<ValueKind<T, void, KeyValues...>, Mark, Argument, Keys...>
+    : public FrameInOrder<Picking<Argument, Keys...>, Mark, Keys...> {
 public:
-    using Contents::SortedFrame::SortedFrame;
+    Contents(const auto& kind, const auto& modifiers)
+        : FrameInOrder<Picking<Argument, Keys...>, Mark, Keys...>(kind, modifiers) {}
 };
 
 /// `collect_list` and `string_agg`, whose `Form` is `AsList` or `AsText`.

@@ -32,36 +32,24 @@ private:
     bool merges_ties_;
 };
 
-/// What stands in a stream for a method of `TallyFunction` whose results are of type `T`.
+/// What stands in a stream for a method of `TallyFunction` whose results are of type `T`. This is for an
+/// `OrderStatistic`.
 template <class Method, class T>
-class TallyMethod;
-
-template <class Cell, bool Continuous, class T>
-class TallyMethod<Quantile<Cell, Continuous>, T> : public ByValue<Cell> {
+class TallyMethod : public ByValue<typename Method::Cell> {
 public:
-    TallyMethod(const auto& kind, const auto& modifiers) : ByValue<Cell>(modifiers.distinct), quantile_(kind.method) {
-        quantile_.check();
+    TallyMethod(const auto& kind, const auto& modifiers)
+        : TallyMethod::ByValue(modifiers.distinct), method_(kind.method) {
+        if constexpr (requires { method_.check(); }) method_.check();
     }
 
     [[nodiscard]] std::optional<Owned<T>> finish(const auto& tree, const auto&... /*row*/) const {
         if (tree.size() == 0) return std::nullopt;
-        return online::result_from<T>(quantile_.of_sorted(tree.size(), this->cells_of(tree)));
+        typename Method::Hint hint = {};
+        return online::result_from<T>(method_.among(tree.size(), this->cells_of(tree), hint));
     }
 
 private:
-    Quantile<Cell, Continuous> quantile_;
-};
-
-template <class Cell>
-class TallyMethod<Mad<Cell>, double> : public ByValue<Cell> {
-public:
-    TallyMethod(const auto& /*kind*/, const auto& modifiers) : ByValue<Cell>(modifiers.distinct) {}
-
-    [[nodiscard]] std::optional<double> finish(const auto& tree, const auto&... /*row*/) const {
-        if (tree.size() == 0) return std::nullopt;
-        std::size_t guess = tree.size() / 4;
-        return detail::median_deviation(tree.size(), this->cells_of(tree), guess);
-    }
+    Method method_;
 };
 
 template <class Cell, class T>

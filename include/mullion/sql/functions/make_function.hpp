@@ -36,43 +36,37 @@ inline std::optional<RowCounts> counts_of(OpenCall& open) {
     return open.keeper.keep(counts.source<std::int64_t>(open.memory()));
 }
 
-/// `lag` or `lead` by an `n` from a column. Only a default needs the values themselves.
-MULLION_COLD inline void use_varying_offset(OpenCall& open, ChooseByOffset chooser) {
-    if (open.call.columns.size() == 1) {
-        return open.use_then<PickFunction<std::int64_t, ChooseByOffset>>(picking(open), open.settings, chooser,
-                                                                         open.numbers_of_values(), nullptr);
+/// `lag` or `lead`. Only a default needs the values themselves; otherwise their row numbers will do.
+template <class Chooser>
+MULLION_COLD void use_offset(OpenCall& open, const Chooser& chooser, bool by_numbers) {
+    const bool has_default = open.call.columns.size() > 1;
+    if (by_numbers && !has_default) {
+        return open.use_then<PickFunction<std::int64_t, Chooser>>(picking(open), open.settings, chooser,
+                                                                  open.numbers_of_values());
     }
     visit_cell(open.type, [&]<class Cell>(Cell) {
-        open.use<PickFunction<Cell, ChooseByOffset>>(open.settings, chooser, open.source<Cell>(),
-                                                     &open.source<Cell>(1));
-    });
-}
-
-MULLION_COLD inline void use_offset(OpenCall& open, bool leads) {
-    if (const std::optional<RowCounts> counts = counts_of(open)) return use_varying_offset(open, {*counts, leads});
-    if (!open.type.is_plain() && open.call.columns.size() == 1) {
-        return open.use_then<OffsetFunction<std::int64_t>>(picking(open), open.settings, open.call.n, leads,
-                                                           open.numbers_of_values(), nullptr);
-    }
-    visit_cell(open.type, [&]<class Cell>(Cell) {
-        const Source<Cell>* fallback = open.call.columns.size() > 1 ? &open.source<Cell>(1) : nullptr;
-        open.use<OffsetFunction<Cell>>(open.settings, open.call.n, leads, open.source<Cell>(), fallback);
+        open.use<PickFunction<Cell, Chooser>>(open.settings, chooser, open.source<Cell>(),
+                                              has_default ? &open.source<Cell>(1) : nullptr);
     });
 }
 
 template <bool Leads>
 void make_offset(OpenCall& open) {
-    use_offset(open, Leads);
+    if (const std::optional<RowCounts> counts = counts_of(open))
+        return use_offset(open, ChooseByOffset{*counts, Leads}, true);
+    const bool skips = open.call.ignore_nulls && open.column().presence(open.memory())->nullable();
+    use_offset(open, ChooseByStep(open.call.n, Leads, skips), !open.type.is_plain());
 }
 
-/// Row `n` of the frame, or with no `n` its last.
-MULLION_COLD inline void use_value(OpenCall& open, std::optional<std::int64_t> n) {
+/// Row `n` of the frame, or for 0 its last.
+MULLION_COLD inline void use_value(OpenCall& open, std::size_t n) {
+    const ChooseNth nth{{}, open.settings.frame, n};
     const bool chooses = open.call.counts || !open.call.second_order.empty();
     const bool is_direct = open.type.is_plain() && open.settings.filter == nullptr && !chooses;
     if (is_direct && open.type.cell() == CellKind::int64)
-        return open.use<ValueFunction<std::int64_t>>(open.settings, n, open.source<std::int64_t>());
+        return open.use<PickFunction<std::int64_t, ChooseNth>>(open.settings, nth, open.source<std::int64_t>());
     if (is_direct && open.type.cell() == CellKind::float64)
-        return open.use<ValueFunction<double>>(open.settings, n, open.source<double>());
+        return open.use<PickFunction<double, ChooseNth>>(open.settings, nth, open.source<double>());
 
     const Source<std::int64_t>* rows = &open.numbers_of_values();
     if (open.settings.filter != nullptr) {  // The rows that a FILTER drops are skipped as nulls would be.
@@ -80,15 +74,14 @@ MULLION_COLD inline void use_value(OpenCall& open, std::optional<std::int64_t> n
         rows = &open.keeper.make<RowNumbers>(rows->size(), std::make_shared<Filtered>(values, *open.settings.filter));
         open.settings.ignore_nulls = true;
     }
-    if (!chooses) return open.use_then<ValueFunction<std::int64_t>>(picking(open), open.settings, n, *rows);
-    const ChooseInFrame chooser{open.settings.frame, n ? checked_positive(*n, "nth_value") : 0, counts_of(open),
-                                open.second_order()};
-    open.use_then<PickFunction<std::int64_t, ChooseInFrame>>(picking(open), open.settings, chooser, *rows, nullptr);
+    if (!chooses) return open.use_then<PickFunction<std::int64_t, ChooseNth>>(picking(open), open.settings, nth, *rows);
+    const ChooseInFrame chooser{open.settings.frame, n, counts_of(open), open.second_order()};
+    open.use_then<PickFunction<std::int64_t, ChooseInFrame>>(picking(open), open.settings, chooser, *rows);
 }
 
 template <bool Last>
 void make_value(OpenCall& open) {
-    use_value(open, Last ? std::nullopt : std::optional{open.call.n});
+    use_value(open, Last || open.call.counts ? 0 : checked_positive(open.call.n, "nth_value"));
 }
 
 /// Any column but one of doubles goes by its codes, which are in the order of its values.

@@ -76,7 +76,8 @@ private:
         const auto allow = [&](bool given, bool allowed, std::string_view modifier) {
             if (given && !allowed) refuse((name_ + " does not take ").append(modifier));
         };
-        const bool picks = function_.family != Family::aggregate && function_.family != Family::series;
+        const bool treats_nulls = (function_.family != Family::aggregate && function_.family != Family::series) ||
+                                  function_.parameters.kinds[1] == Parameter::rate;
         const bool framed = function_.family == Family::aggregate || function_.family == Family::value;
         allow(written_.star, function_.has(Trait::star), "*");
         allow(written_.distinct, function_.has(Trait::distinct) && !written_.arguments.empty(),
@@ -86,8 +87,8 @@ private:
         allow(!written_.order_by.empty(),
               function_.has(Trait::second_order) || (written_.within_group && function_.has(Trait::within_group)),
               "an ORDER BY of its own: a window's order goes inside OVER (...)");
-        allow(written_.ignore_nulls == true, picks || function_.has(Trait::skips_nulls), "IGNORE NULLS");
-        allow(written_.ignore_nulls == false, picks, "RESPECT NULLS");
+        allow(written_.ignore_nulls == true, treats_nulls || function_.has(Trait::skips_nulls), "IGNORE NULLS");
+        allow(written_.ignore_nulls == false, treats_nulls, "RESPECT NULLS");
         call_.distinct = written_.distinct;
         call_.ignore_nulls = written_.ignore_nulls.value_or(function_.has(Trait::skips_nulls));
         if (!written_.filter) return;
