@@ -7,25 +7,29 @@
 
 #include <algorithm>
 #include <array>
+#include <string_view>
 
 namespace mullion::detail {
 
-/// For each partition, a word that none of its top rows is above. It tightens each time `2 * n` words have been
-/// offered.
+/// For each partition, a value that none of its top rows is above. It tightens each time `2 * n` have been offered.
+template <class Value>
 class Cutoffs {
 public:
-    Cutoffs(std::size_t partitions, std::size_t n, bool distinct, Memory* memory)
+    /// No value is above `highest`.
+    Cutoffs(std::size_t partitions, std::size_t n, bool distinct, Value highest, Memory* memory)
         : n_(n),
           distinct_(distinct),
-          cutoffs_(partitions, ~Word{0}, memory),
+          cutoffs_(partitions, highest, memory),
           counts_(partitions, 0, memory),
           best_(partitions * 2 * n, memory) {}
 
-    [[nodiscard]] Word of(std::size_t partition) const { return cutoffs_[partition]; }
+    [[nodiscard]] bool rules_out(std::size_t partition, const Value& value) const {
+        return cutoffs_[partition] < value;
+    }
 
-    void offer(std::size_t partition, Word word) {
-        Word* best = &best_[partition * 2 * n_];
-        best[counts_[partition]++] = word;
+    void offer(std::size_t partition, const Value& value) {
+        Value* best = &best_[partition * 2 * n_];
+        best[counts_[partition]++] = value;
         if (counts_[partition] < 2 * n_) return;
         std::sort(best, best + 2 * n_);
         const std::size_t count = distinct_ ? static_cast<std::size_t>(std::unique(best, best + 2 * n_) - best) : n_;
@@ -36,39 +40,151 @@ public:
 private:
     std::size_t n_;
     bool distinct_;
-    Buffer<Word> cutoffs_;
+    Buffer<Value> cutoffs_;
     Buffer<Row> counts_;
-    Buffer<Word> best_;
+    Buffer<Value> best_;
 };
 
-/// The rows, ascending, that the first order key does not rule out; or none if pruning would not pay.
-inline Buffer<Row> top_candidates(Context& context, WindowKeys keys, std::size_t size, std::size_t n, Ties ties) {
+/// The rows, ascending, whose values the cut-offs of their partitions do not rule out.
+template <class Value>
+Buffer<Row> within_cutoffs(Context& context, const PartitionNumbers& partitions, std::size_t size, std::size_t n,
+                           Ties ties, Value highest, FunctionRef<void(Rows, Value*)> read) {
+    struct Candidate {
+        Value value;
+        Row row, partition;
+    };
     const std::size_t shares = context.threads_for(size);
-    if (!context.tuning.shortcuts || n > size / (4 * shares)) return {};
-    const PartitionNumbers partitions(context, keys.partition, size, size / (4 * shares * n));
-    if (partitions.count() == 0) return {};
-    const KeyEncoder order(context, {{}, keys.order}, size);
-
     Buffer<Buffer<Row>> found(shares, context.scratch());
     context.for_each_task(shares, size, [&](Context& worker, std::size_t share) {
-        Cutoffs cutoffs(partitions.count(), n, ties == Ties::dense, worker.scratch());
-        Buffer<Row> rows(context.shared_scratch());
-        partitions.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
-            std::array<Word, batch_rows> words;
-            order.encode(0, batch, words.data());
-            for (std::size_t i = 0; i < batch.count; ++i) {
-                const auto partition = static_cast<std::size_t>(numbers[i]);
-                if (words[i] > cutoffs.of(partition)) continue;
-                rows.push_back(static_cast<Row>(batch.first + i));
-                cutoffs.offer(partition, words[i]);
+        Cutoffs<Value> cutoffs(partitions.count(), n, ties == Ties::dense, highest, worker.scratch());
+        Buffer<Candidate> kept(worker.scratch());
+        // Where the best rows come last, as the latest do in a log, every row is a candidate for a while.
+        std::size_t room = batch_rows + 4 * n * partitions.count();
+        const auto drop_beaten = [&] {
+            std::size_t left = 0;
+            for (const Candidate& candidate : kept) {
+                kept[left] = candidate;
+                left += cutoffs.rules_out(candidate.partition, candidate.value) ? 0U : 1U;
             }
+            kept.truncate(left);
+            room = std::max(room, 2 * left);
+        };
+        partitions.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
+            Uninitialised<Value, batch_rows> values;
+            read(batch, values.data());
+            for (std::size_t i = 0; i < batch.count; ++i) {
+                const auto partition = static_cast<Row>(numbers[i]);
+                const Value& value = values.data()[i];
+                if (cutoffs.rules_out(partition, value)) continue;
+                kept.push_back({value, static_cast<Row>(batch.first + i), partition});
+                cutoffs.offer(partition, value);
+            }
+            if (kept.size() > room) drop_beaten();
         });
-        found[share] = std::move(rows);
+        drop_beaten();
+        found[share] = Buffer<Row>(kept.size(), context.shared_scratch());
+        for (std::size_t i = 0; i < kept.size(); ++i) found[share][i] = kept[i].row;
     });
     for (std::size_t share = 1; share < shares; ++share) {
         for (const Row row : found[share]) found[0].push_back(row);
     }
     return std::move(found[0]);
+}
+
+/// A text or a null, which compares as it sorts.
+struct SortedText {
+    enum Tier : std::uint8_t { early_null, ascending, descending, late_null };
+
+    std::string_view text;
+    Tier tier;
+
+    bool operator==(const SortedText&) const = default;
+    bool operator<(const SortedText& other) const {
+        if (tier != other.tier) return tier < other.tier;
+        return tier == descending ? other.text < text : text < other.text;
+    }
+
+    static void read(const Source<std::string_view>& source, Direction direction, Rows rows, SortedText* out) {
+        Uninitialised<std::string_view, batch_rows> room;
+        std::array<std::uint8_t, batch_rows> valid;
+        const std::string_view* texts = source.view(rows, room.data());
+        source.mark_values(rows, valid.data());
+        const Tier of_text = direction.descending ? descending : ascending;
+        const Tier of_null = direction.nulls_first ? early_null : late_null;
+        for (std::size_t i = 0; i < rows.count; ++i) out[i] = {texts[i], valid[i] != 0 ? of_text : of_null};
+    }
+};
+
+/// The rows, ascending, that the first order keys do not rule out; or none if pruning would not pay.
+inline Buffer<Row> top_candidates(Context& context, WindowKeys keys, std::size_t size, std::size_t n, Ties ties) {
+    const std::size_t shares = context.threads_for(size);
+    if (!context.tuning.shortcuts || n > size / (4 * shares)) return {};
+    const PartitionNumbers partitions(context, keys.partition, size, size / (4 * shares * n));
+    if (partitions.count() == 0) return {};
+
+    // To encode a text key is to sort it, so it is compared as it is, or left out.
+    const auto text = std::ranges::find_if(keys.order, [](const Key* key) { return key->texts() != nullptr; });
+    if (text != keys.order.end() && text == keys.order.begin()) {
+        return within_cutoffs<SortedText>(
+            context, partitions, size, n, ties, {{}, SortedText::late_null},
+            [key = *text](Rows rows, SortedText* out) { SortedText::read(*key->texts(), key->direction, rows, out); });
+    }
+    const KeyEncoder order(context, {{}, {keys.order.begin(), text}}, size);
+    return within_cutoffs<Word>(context, partitions, size, n, ties, ~Word{0},
+                                [&](Rows rows, Word* out) { order.encode(0, rows, out); });
+}
+
+/// A text key of which only some rows are given codes.
+class SomeTexts final : public Key {
+public:
+    SomeTexts(const Key& all, Rows rows) : Key(all.presence, all.direction, false), picked_(*all.texts(), rows) {}
+
+    [[nodiscard]] Codes codes(Context& context, std::size_t size, bool ordered) const override {
+        const Codes some = text_codes(context, picked_, picked_.size(), ordered);
+        Codes spread{Buffer<Row>(size, context.scratch()), some.count};
+        for (std::size_t i = 0; i < picked_.size(); ++i) spread.of_row[picked_.picks[i]] = some.of_row[i];
+        return spread;
+    }
+
+private:
+    /// A null reads as empty text. The key's own presence tells them apart.
+    struct Picked final : Source<std::string_view> {
+        Picked(const Source<std::string_view>& source, Rows rows) : all(source), picks(rows) {}
+
+        [[nodiscard]] std::size_t size() const override { return picks.count; }
+        [[nodiscard]] bool nullable() const override { return false; }
+        void clear_nulls(Rows /*rows*/, std::uint8_t* /*mask*/) const override {}
+
+        void read(Rows rows, std::string_view* out) const override {
+            std::array<Row, batch_rows> list;
+            for (std::size_t done = 0; done < rows.count; done += batch_rows) {
+                const Rows part = rows.part(done, batch_rows);
+                gather(picks.list, part, list.data());
+                all.read(Rows::listed(list.data(), part.count), out + done);
+            }
+        }
+
+        const Source<std::string_view>& all;
+        Rows picks;
+    };
+
+    Picked picked_;
+};
+
+/// Sorts the listed rows alone.
+inline Sorted sort_candidates(Context& context, WindowKeys keys, std::size_t size, Rows rows) {
+    Buffer<SomeTexts> texts(context.scratch());
+    Buffer<const Key*> all(context.scratch());
+    texts.reserve(keys.partition.size() + keys.order.size());
+    for (const KeyList list : {keys.partition, keys.order}) {
+        for (const Key* key : list) {
+            if (key->texts() != nullptr) texts.push_back(SomeTexts(*key, rows));
+            all.push_back(key->texts() != nullptr ? &texts[texts.size() - 1] : key);
+        }
+    }
+    const KeyList both(all.data(), all.size());
+    const KeyEncoder words(context, {both.first(keys.partition.size()), both.last(keys.order.size())}, size, rows);
+    return sort_rows(context, SomeWords(words, rows.list), rows.count);
 }
 
 MULLION_ENTRY Buffer<std::size_t> top_rows(Context& context, WindowKeys keys, std::size_t size, std::int64_t n,
@@ -79,10 +195,8 @@ MULLION_ENTRY Buffer<std::size_t> top_rows(Context& context, WindowKeys keys, st
     const auto limit = static_cast<std::size_t>(std::min(n, std::int64_t{max_rows}));
     const Buffer<Row> candidates = top_candidates(context, keys, size, limit, ties);
     const Rows rows = candidates.empty() ? Rows::run(0, size) : Rows::listed(candidates.data(), candidates.size());
-    const KeyEncoder all(context, keys, size, rows);
-    const SomeWords some(all, candidates.data());
-    const Sorted sorted =
-        sort_rows(context, candidates.empty() ? static_cast<const SortWords&>(all) : some, rows.count);
+    const Sorted sorted = candidates.empty() ? sort_rows(context, KeyEncoder(context, keys, size), size)
+                                             : sort_candidates(context, keys, size, rows);
 
     for (std::size_t i = 0, start = 0, rank = 0; i < rows.count; ++i) {
         if (sorted.marks[i] == new_partition) {
