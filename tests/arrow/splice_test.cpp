@@ -21,8 +21,8 @@ TEST_CASE("batches that share dictionaries, in turns or as they grow, merge only
     ArrowField field("c");
     field.dictionary.emplace_back("l");
 
-    CHECK(DistinctDictionaries(Splice{field, runs, "a", std::pmr::get_default_resource()}).all.size() == 2);
-    const ArrayData joined = splice(field, runs, "a", std::pmr::get_default_resource());
+    CHECK(DistinctDictionaries(Splice{field, runs, "a"}).all.size() == 2);
+    const ArrayData joined = splice(field, runs, "a");
     REQUIRE(joined.dictionary[0].length == 6);
     for (std::size_t row = 0; row < joined.length; ++row) {
         CHECK(joined.dictionary[0].buffer<std::int64_t>(1)[joined.integer(field.format, row)] ==

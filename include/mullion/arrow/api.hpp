@@ -7,12 +7,13 @@
 namespace mullion {
 
 /// Reads a stream of record batches to its end. The stream is released, on an error too, and each batch once the last
-/// table or export that uses it is gone. No value is copied or read: a column of several batches is joined when
-/// something is first computed on it, and only then is a type that cannot be computed on refused.
+/// table or export that uses it is gone. No value is copied or read, so a type that cannot be computed on is refused
+/// only when something tries to.
 [[nodiscard]] Table import_arrow(ArrowArrayStream* stream);
 
 /// Fills `out` with a stream of the table's rows, for the caller to release; on an error `out` is untouched. The stream
-/// and its batches may outlive the table: they share imported columns and results, and copy borrowed ones.
+/// and its batches may outlive the table, its containers and any memory resource, and be released on any thread: they
+/// share imported columns and results that are on the heap, and copy the rest.
 void export_arrow(const Table& table, ArrowArrayStream* out);
 
 }  // namespace mullion

@@ -3,7 +3,7 @@
 
 #include <mullion/arrow/abi.hpp>
 #include <mullion/arrow/format.hpp>
-#include <mullion/table/sources.hpp>
+#include <mullion/table/any_column.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -88,12 +88,15 @@ struct ArrayData {
     /// For a shape that has a bitmap.
     [[nodiscard]] Validity validity() const { return {null_count == 0 ? nullptr : buffer<std::uint8_t>(0), offset}; }
 
-    /// Row `row` of a buffer of integers: offsets, sizes, indices or run ends. A negative one comes out huge.
+    /// Row `row` of a buffer of integers: offsets, sizes, indices or run ends. One that is negative, or past what an
+    /// address can reach, comes out huge.
     [[nodiscard]] std::size_t integer(const ArrowFormat& format, std::size_t row, std::size_t index = 1) const {
         const bool is_signed = format.type.kind != TypeKind::unsigned_integer;
         const auto load = [&]<class T>(T) {
             const T value = load_unaligned<T>(buffers[index], offset + row);
-            return is_signed && value < 0 ? ~std::size_t{0} : std::size_t{static_cast<std::make_unsigned_t<T>>(value)};
+            constexpr std::size_t huge = ~std::size_t{0};
+            const auto bits = static_cast<std::make_unsigned_t<T>>(value);
+            return is_signed && value < 0 ? huge : static_cast<std::size_t>(std::min<std::uint64_t>(bits, huge));
         };
         if (format.width == 1) return load(std::int8_t{});
         if (format.width == 2) return load(std::int16_t{});
@@ -144,7 +147,7 @@ struct ArrowColumn {
 /// Assembles an array from new buffers and shared ones.
 class ArrayBuilder {
 public:
-    ArrayBuilder(std::size_t length, Memory* memory) : memory_(memory), kept_(std::make_shared<Kept>()) {
+    explicit ArrayBuilder(std::size_t length) : kept_(std::make_shared<Kept>()) {
         array.length = length;
         array.owner = kept_;
     }
@@ -152,7 +155,7 @@ public:
     /// Appends a buffer of `count` elements, to be filled by the caller.
     template <class T>
     T* add(std::size_t count) {
-        Line* start = kept_->buffers.emplace_back(count * sizeof(T) / sizeof(Line) + 1, memory_).data();
+        Line* start = kept_->buffers.emplace_back(count * sizeof(T) / sizeof(Line) + 1, arrow_memory()).data();
         array.buffers.push_back(start);
         return reinterpret_cast<T*>(start);
     }
@@ -181,7 +184,6 @@ private:
         std::vector<std::shared_ptr<const void>> owners;
     };
 
-    Memory* memory_;
     std::shared_ptr<Kept> kept_;
 };
 

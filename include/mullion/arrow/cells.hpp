@@ -195,47 +195,4 @@ inline SharedSource<std::int64_t> list_size_cells(const ArrowFormat& format, con
     return std::make_shared<DecodedSource<std::int64_t, decltype(nowhere), decltype(decode)>>(array, nowhere, decode);
 }
 
-/// The `entries` that `indices` name. Every valid index must be within them, and there must be one at least.
-template <class Cell>
-class DictionarySource final : public Source<Cell> {
-public:
-    DictionarySource(SharedSource<std::int64_t> indices, SharedSource<Cell> entries)
-        : indices_(std::move(indices)), entries_(std::move(entries)) {}
-
-    [[nodiscard]] std::size_t size() const override { return indices_->size(); }
-    [[nodiscard]] bool nullable() const override { return indices_->nullable() || entries_->nullable(); }
-
-    void clear_nulls(Rows rows, std::uint8_t* mask) const override {
-        indices_->clear_nulls(rows, mask);
-        if (!entries_->nullable()) return;
-        for_each_batch(rows, [&](Rows entries, std::size_t done) { entries_->clear_nulls(entries, mask + done); });
-    }
-
-    void read(Rows rows, Cell* out) const override {
-        for_each_batch(rows, [&](Rows entries, std::size_t done) { entries_->read(entries, out + done); });
-        if (!Text<Cell> || !indices_->nullable()) return;
-        for_each_cell(*indices_, rows, [out](std::size_t i, std::int64_t, bool valid) {
-            if (!valid) out[i] = Cell{};
-        });
-    }
-
-private:
-    void for_each_batch(Rows rows, auto visit) const {
-        std::array<std::int64_t, batch_rows> room;
-        std::array<Row, batch_rows> entries;
-        const std::size_t last = entries_->size() - 1;  // An index under a null may be anything.
-        for (std::size_t done = 0; done < rows.count; done += batch_rows) {
-            const Rows part = rows.part(done, batch_rows);
-            const std::int64_t* indices = indices_->view(part, room.data());
-            for (std::size_t i = 0; i < part.count; ++i) {
-                entries[i] = static_cast<Row>(std::min(static_cast<std::size_t>(indices[i]), last));
-            }
-            visit(Rows::listed(entries.data(), part.count), done);
-        }
-    }
-
-    SharedSource<std::int64_t> indices_;
-    SharedSource<Cell> entries_;
-};
-
 }  // namespace mullion::detail

@@ -33,7 +33,7 @@ private:
         : type_(column.type()),
           owned_(column.store().owned_validity()),
           field_(format_of(type_)),
-          out_(column.size(), std::pmr::get_default_resource()) {}
+          out_(column.size()) {}
 
     template <class Cell>
     void encode(const SharedSource<Cell>& source) {
@@ -41,7 +41,7 @@ private:
             out_.share(owned_ ? owned_->bits : nullptr, owned_ ? source : nullptr);
         } else {
             const auto bits = std::make_shared<Buffer<std::uint8_t>>(
-                validity_of(*source, Rows::run(0, source->size()), std::pmr::get_default_resource()));
+                validity_of(*source, Rows::run(0, source->size()), arrow_memory()));
             out_.share(bits->data(), bits);
         }
         const bool same_bytes = field_.format.shape == ArrowShape::fixed && field_.format.width == sizeof(Cell) &&
@@ -120,7 +120,7 @@ private:
         for (std::size_t first = 0, last = 0; first < wide.length; first = last) {
             const std::size_t start = wide.integer(format, first);
             while (last < wide.length && wide.integer(format, last + 1) - start <= narrow_offset_limit) ++last;
-            ArrayBuilder chunk(last - first, std::pmr::get_default_resource());
+            ArrayBuilder chunk(last - first);
             std::uint8_t* valid = chunk.add_bits(true);
             if (wide.null_count != 0) copy_bits(wide.validity().bits, first, last - first, valid, 0);
             auto* offsets = chunk.add<std::int32_t>(last - first + 1);

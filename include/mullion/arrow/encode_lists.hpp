@@ -13,7 +13,7 @@ namespace mullion::detail {
 
 /// The values of all the lists, end to end. If there are none it is one null, so that an array of them can be made.
 inline AnyColumn flattened(const ListStore& store, std::string_view name) {
-    Memory* memory = std::pmr::get_default_resource();
+    Memory* memory = arrow_memory();
     std::uint64_t count = 0;
     for (const ListStore::List& list : store.lists) count += list.size();
     check_list_size(name, count, 0);
@@ -41,7 +41,7 @@ inline ArrowColumn encode_lists(const ListStore& store, ArrowColumn values) {
     column.field.children.back().allow_nulls();
     if (store.size == 0) return column;
 
-    ArrayBuilder out(store.size, std::pmr::get_default_resource());
+    ArrayBuilder out(store.size);
     std::uint8_t* valid = out.add_bits(true);
     auto* offsets = out.add<std::int32_t>(store.size + 1);
     offsets[0] = 0;

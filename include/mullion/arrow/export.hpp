@@ -5,6 +5,7 @@
 #include <mullion/arrow/batches.hpp>
 #include <mullion/arrow/encode.hpp>
 #include <mullion/arrow/encode_lists.hpp>
+#include <mullion/arrow/notes.hpp>
 #include <mullion/arrow/write.hpp>
 #include <mullion/core/thread_team.hpp>
 
@@ -36,7 +37,7 @@ inline ArrowColumn lists_to_arrow(const TableColumn& from, const ListStore& list
              " outgrows the indices or offsets of its values' type: cast them, or import a wider type");
     }
     const auto part = [&](std::size_t first, std::size_t last) {
-        Memory* memory = std::pmr::get_default_resource();
+        Memory* memory = arrow_memory();
         const TakenRows rows(std::views::iota(static_cast<Row>(first), static_cast<Row>(last)), memory);
         return to_arrow({from.name, from.values.take(rows, memory)});
     };
@@ -74,7 +75,7 @@ MULLION_ENTRY ArrowColumn to_batches(const Table& table) {
 
     ArrowColumn batches{ArrowField("+s"), {}};
     batches.field.flags = 0;
-    batches.field.metadata = data.metadata;
+    batches.field.metadata = true_metadata(data);
     for (std::size_t i = 0; i < ends.size(); ++i) {
         batches.chunks.push_back({ends[i] - (i == 0 ? 0 : ends[i - 1]), 0, 0, {nullptr}, {}, {}, nullptr});
     }

@@ -21,7 +21,7 @@ inline void check_row_count(std::size_t rows) {
 }
 
 MULLION_ENTRY Table to_table(const ArrowColumn& batches) {
-    TableData table{0, {}, batches.field.metadata};
+    TableData table{0, {}, batches.field.metadata, true};
     for (const ArrayData& batch : batches.chunks) check_row_count(table.rows += batch.length);
     for (const ArrowField& field : batches.field.children) {
         ArrowColumn column{field, {}};

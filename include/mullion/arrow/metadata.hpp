@@ -7,12 +7,19 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace mullion::detail {
 
 struct ArrowMetadata {
     std::size_t size = 0;  ///< In bytes.
     std::optional<std::string_view> extension;
+
+    struct Entry {
+        std::string_view key;
+        std::string_view encoded;  ///< The key and its value.
+    };
+    std::vector<Entry> entries;
 
     /// `encoded` is a count of pairs, then each key and value after its length; or null.
     explicit ArrowMetadata(const char* encoded) {
@@ -29,8 +36,10 @@ struct ArrowMetadata {
             return std::string_view(encoded + size - length, length);
         };
         for (std::size_t pairs = number(); pairs > 0; --pairs) {
+            const std::size_t start = size;
             const std::string_view key = text();
             const std::string_view value = text();
+            entries.push_back({key, {encoded + start, size - start}});
             if (key == "ARROW:extension:name") extension = value;
         }
     }

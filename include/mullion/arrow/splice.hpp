@@ -18,11 +18,11 @@
 
 namespace mullion::detail {
 
-inline ArrayData splice(ArrowField& field, const ArrowRuns& runs, std::string_view column, Memory* memory);
+inline ArrayData splice(ArrowField& field, const ArrowRuns& runs, std::string_view column);
 
 inline void splice_child(Splice& s, const ArrowRuns& parts) {
     std::vector<ArrayData>& children = s.out.array.children;
-    children.push_back(splice(s.field.children[children.size()], parts, s.column, s.memory));
+    children.push_back(splice(s.field.children[children.size()], parts, s.column));
 }
 
 /// Whether a field of integers can number `count` things from 0.
@@ -98,7 +98,7 @@ inline void splice_run_ends(Splice& s) {
         ends.back() = at + 1;
     });
     if (!can_number(ends_field, s.out.array.length + 1)) ends_field.set_format("i");
-    ArrayBuilder child(ends.size(), s.memory);
+    ArrayBuilder child(ends.size());
     child.share(nullptr, nullptr);
     char* to = child.add<char>(ends.size() * ends_field.format.width);
     for (std::size_t i = 0; i < ends.size(); ++i) store_integer(to, ends_field.format.width, i, ends[i]);
@@ -106,22 +106,23 @@ inline void splice_run_ends(Splice& s) {
     splice_child(s, values);
 }
 
-/// The dictionaries of a splice's arrays. Those that lie in one place count as one, the longest.
+/// The dictionaries of a splice's arrays, even of those that give no row. Those that lie in one place count as one, the
+/// longest.
 struct DistinctDictionaries {
     std::vector<const ArrayData*> all;
     std::unordered_map<const ArrayData*, std::size_t> number_of;  ///< By the array of indices.
 
     explicit DistinctDictionaries(const Splice& s) {
         std::map<ArrayPlace, std::size_t> by_place;
-        s.for_each_run([&](const ArrowRun& run, std::size_t) {
-            if (run.array == nullptr || number_of.contains(run.array)) return;
+        for (const ArrowRun& run : s.runs) {
+            if (run.array == nullptr || number_of.contains(run.array)) continue;
             const ArrayData& entries = run.array->dictionary[0];
             const std::size_t number =
                 by_place.try_emplace(place_of(s.field.dictionary[0], entries), all.size()).first->second;
             if (number == all.size()) all.push_back(&entries);
             if (entries.length > all[number]->length) all[number] = &entries;
             number_of[run.array] = number;
-        });
+        }
     }
 };
 
@@ -155,7 +156,7 @@ inline void splice_dictionary(Splice& s) {
         merged.keep({used.begin(), used.end()});
         if (!can_number(s.field, used.size())) s.field.set_format("i");
     }
-    s.out.array.dictionary.push_back(splice(s.field.dictionary[0], merged.entries, s.column, s.memory));
+    s.out.array.dictionary.push_back(splice(s.field.dictionary[0], merged.entries, s.column));
 
     const std::size_t bytes = s.out.array.length * s.format.width;
     void* to = std::memset(s.out.add<char>(bytes), 0, bytes);
@@ -166,8 +167,8 @@ inline void splice_dictionary(Splice& s) {
 
 /// `field` is changed where the result needs it: wider offsets or indices, or an order that was lost. `column` is for
 /// messages.
-inline ArrayData splice(ArrowField& field, const ArrowRuns& runs, std::string_view column, Memory* memory) {
-    Splice s{field, runs, column, memory};
+inline ArrayData splice(ArrowField& field, const ArrowRuns& runs, std::string_view column) {
+    Splice s{field, runs, column};
     if (s.format.has_validity()) splice_validity(s);
     switch (s.format.shape) {
         case ArrowShape::unknown:
@@ -212,12 +213,12 @@ inline ArrayData splice(ArrowField& field, const ArrowRuns& runs, std::string_vi
 }
 
 /// Appends `runs` to `to` in its own type, halving them until each chunk fits that. A single row always does.
-inline void splice_into(ArrowColumn& to, const ArrowRuns& runs, Memory* memory) {
+inline void splice_into(ArrowColumn& to, const ArrowRuns& runs) {
     const std::size_t rows = rows_in(runs);
     if (rows == 0) return;
     {
         ArrowField needed = to.field;
-        ArrayData whole = splice(needed, runs, to.field.name, memory);
+        ArrayData whole = splice(needed, runs, to.field.name);
         if (ArrowField::same_type(needed, to.field)) return to.chunks.push_back(std::move(whole));
     }
     if (rows == 1) fail(ErrorCode::arrow, "column ", to.field.name, " has a row that its own type cannot hold");
@@ -230,8 +231,8 @@ inline void splice_into(ArrowColumn& to, const ArrowRuns& runs, Memory* memory) 
         if (count < run.count) back.push_back({run.array, run.first + count, run.count - count});
         wanted -= count;
     }
-    splice_into(to, front, memory);
-    splice_into(to, back, memory);
+    splice_into(to, front);
+    splice_into(to, back);
 }
 
 }  // namespace mullion::detail

@@ -18,9 +18,8 @@ struct Splice {
     ArrowField& field;
     const ArrowRuns& runs;
     std::string_view column;
-    Memory* memory;
     const ArrowFormat& format = field.format;
-    ArrayBuilder out{rows_in(runs), memory};
+    ArrayBuilder out{rows_in(runs)};
     std::uint8_t* valid = nullptr;  ///< The result's validity bitmap, if its shape has one.
 
     /// Calls `visit(run, at)` for each run that has rows, where `at` is its first row in the result.

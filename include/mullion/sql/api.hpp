@@ -12,8 +12,8 @@
 namespace mullion {
 
 /// Runs one SQL statement on `table`, which every FROM that names no WITH statement means. SELECT and FROM may be left
-/// out. Rows keep their input order until an ORDER BY. Computed columns own their values; one that is merely passed
-/// through may share the input's. Calls with the same keys share a sort. A bad statement raises an `Error` that gives
+/// out. Rows keep their input order until an ORDER BY. The result borrows nothing of the caller's, and shares
+/// the columns that the table owns. Calls with the same keys share a sort. A bad statement raises an `Error` that gives
 /// its line and column.
 ///
 ///     ml::select(sales, "select store, sum(amount) / sum(sum(amount)) over () as share from sales group by store");

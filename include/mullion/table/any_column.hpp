@@ -50,6 +50,11 @@ auto visit_cell(const LogicalType& type, Visit visit) {
     fail(ErrorCode::unsupported, "values of type ", type.name(), " can be passed through, but not computed on");
 }
 
+/// Where all that an Arrow consumer may get is allocated. It releases batches on any thread, at any time, which no
+/// other resource is sure to allow.
+inline Memory* arrow_memory() { return std::pmr::new_delete_resource(); }
+
+class AnyColumn;
 class Context;
 struct ArrowColumn;
 struct ArrowField;
@@ -74,8 +79,19 @@ public:
     /// Integers that sort and tie as the rows do, or null if the cells serve as well.
     [[nodiscard]] virtual Shared ranks(Memory* /*memory*/) const { return nullptr; }
 
+    /// The entries of an ordered dictionary, in their order. Null for any other column, or if it has no rows.
+    [[nodiscard]] virtual Shared ordered_entries() const { return nullptr; }
+
+    /// A column of this dictionary's type and entries, whose rows are the entries at `positions`, which may be null.
+    [[nodiscard]] virtual Shared entries_at(const AnyColumn& /*positions*/, Memory* /*memory*/) const {
+        return nullptr;
+    }
+
     /// For `TypeLayout::list`, how many values each row holds, as 64-bit integers.
     [[nodiscard]] virtual Shared list_sizes(Memory* /*memory*/) const { return nullptr; }
+
+    /// Whether it may be part of a result as it is. If not, its cells are copied there.
+    [[nodiscard]] virtual bool stands_alone() const { return true; }
 
     /// The validity bits, if the store owns both them and the `data()` of its source: an export can share these.
     [[nodiscard]] virtual std::optional<Validity> owned_validity() const { return std::nullopt; }
@@ -125,21 +141,40 @@ public:
     /// The same, on the context's threads.
     template <std::same_as<Context> C>
     [[nodiscard]] AnyColumn take(const TakenRows& picks, C& context) const {
-        return take_by(picks, context.results(), [&](TakePart part) {
-            const std::size_t step = (context.tuning.thread_rows + 7) / 8 * 8;
-            context.for_each_part({0, picks.size()}, step, [&](C&, auto rows) { part(rows.first, rows.size()); });
-        });
+        return take_by(picks, context.results(), [&](TakePart part) { share_out(context, picks.size(), part); });
+    }
+
+    /// The same column, known to lie in `memory`. An export copies it unless that is `arrow_memory()`.
+    [[nodiscard]] AnyColumn lying_in(Memory* memory) const;
+
+    /// The same values in a column that needs nothing of the caller's.
+    template <std::same_as<Context> C>
+    [[nodiscard]] AnyColumn standing_alone(C& context) const {
+        if (store_->stands_alone()) return *this;
+        return copy_cells(Rows::run(0, size()), {}, context.results(),
+                          [&](TakePart part) { share_out(context, size(), part); });
     }
 
 private:
     /// Copies `count` of the picks from `first`, which is a multiple of 8.
     using TakePart = FunctionRef<void(std::size_t first, std::size_t count)>;
 
-    [[nodiscard]] AnyColumn take_by(const TakenRows& picks, Memory* memory, FunctionRef<void(TakePart)> split) const {
-        return AnyColumn(take_values(picks, memory, split).store_, picks.may_take_nulls() ? nullptr : field_);
+    template <class C>
+    static void share_out(C& context, std::size_t count, TakePart part) {
+        const std::size_t step = (context.tuning.thread_rows + 7) / 8 * 8;
+        context.for_each_part({0, count}, step, [&](C&, auto rows) { part(rows.first, rows.size()); });
     }
-    [[nodiscard]] AnyColumn take_values(const TakenRows& picks, Memory* memory,
-                                        FunctionRef<void(TakePart)> split) const;
+
+    [[nodiscard]] AnyColumn take_by(const TakenRows& picks, Memory* memory, FunctionRef<void(TakePart)> split) const {
+        picks.check_within(size());
+        ColumnStore::Shared taken = store_->take(picks, memory);
+        if (taken == nullptr) taken = copy_cells(picks.rows(), picks.validity(), memory, split).store_;
+        return AnyColumn(std::move(taken), picks.may_take_nulls() ? nullptr : field_);
+    }
+
+    /// Null where the column is, and where `picked` is clear.
+    [[nodiscard]] AnyColumn copy_cells(Rows picks, Validity picked, Memory* memory,
+                                       FunctionRef<void(TakePart)> split) const;
 
     template <class Cell>
     [[nodiscard]] SharedSource<Cell> own_source(Memory* memory) const {
@@ -163,6 +198,11 @@ private:
     std::shared_ptr<const Presence> source_;
     std::optional<Validity> validity_;
 };
+
+inline AnyColumn AnyColumn::lying_in(Memory* memory) const {
+    if (memory == arrow_memory() || !store_->owned_validity()) return *this;
+    return AnyColumn(std::make_shared<OwnedStore>(type(), store_->open(memory), std::nullopt), field_);
+}
 
 /// A column that reads `source`, whose cell must be that of `type`.
 template <class Cell>
@@ -237,25 +277,23 @@ inline std::vector<AnyColumn> AnyColumn::sort_keys(Memory* memory) const {
             word([](Int128 d) { return d.low; }, LogicalType::unsigned_integer())};
 }
 
-inline AnyColumn AnyColumn::take_values(const TakenRows& picks, Memory* memory,
-                                        FunctionRef<void(TakePart)> split) const {
-    picks.check_within(size());
-    if (ColumnStore::Shared taken = store_->take(picks, memory)) return AnyColumn(std::move(taken));
-    if (size() == 0 || type().kind == TypeKind::null) return null_column(picks.size(), type());
+inline AnyColumn AnyColumn::copy_cells(Rows picks, Validity picked, Memory* memory,
+                                       FunctionRef<void(TakePart)> split) const {
+    if (size() == 0 || type().kind == TypeKind::null) return null_column(picks.count, type());
     return visit_cell(type(), [&]<class Cell>(Cell) {
         const SharedSource<Cell> values = own_source<Cell>(memory);
-        Buffer<Cell> cells(picks.size(), memory);
-        const bool nullable = Text<Cell> || values->nullable() || picks.validity().bits != nullptr;
-        Buffer<std::uint8_t> validity = all_valid(nullable ? picks.size() : 0, memory);
+        Buffer<Cell> cells(picks.count, memory);
+        const bool nullable = Text<Cell> || values->nullable() || picked.bits != nullptr;
+        Buffer<std::uint8_t> validity = all_valid(nullable ? picks.count : 0, memory);
         split([&](std::size_t first, std::size_t count) {
-            const Rows rows = picks.rows().part(first, count);
+            const Rows rows = picks.part(first, count);
             values->read(rows, cells.data() + first);
             if (values->nullable()) clear_null_bits(*values, rows, validity.data() + first / 8);
         });
         if constexpr (!Text<Cell>) {
             if (!nullable) return column_of(make_column(std::move(cells)), type());
         }
-        if (const Validity picked = picks.validity(); picked.bits != nullptr) {
+        if (picked.bits != nullptr) {
             for (std::size_t byte = 0; byte < validity.size(); ++byte) validity[byte] &= picked.bits[byte];
             if constexpr (Text<Cell>) {
                 for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = picked[i] ? cells[i] : Cell{};

@@ -115,4 +115,26 @@ private:
     std::shared_ptr<const void> owner_;
 };
 
+/// Stands for lists of which nothing is read but their sizes.
+class SizesOnly final : public ColumnStore {
+public:
+    SizesOnly(LogicalType list_type, const AnyColumn& sizes)
+        : ColumnStore(std::move(list_type), sizes.size()), sizes_(sizes) {}
+
+    [[nodiscard]] std::shared_ptr<const Presence> open(Memory* memory) const override {
+        return sizes_.presence(memory);
+    }
+
+    [[nodiscard]] Shared take(const TakenRows& picks, Memory* memory) const override {
+        return std::make_shared<SizesOnly>(type, sizes_.take(picks, memory));
+    }
+
+    [[nodiscard]] Shared list_sizes(Memory* memory) const override {
+        return std::make_shared<OwnedStore>(sizes_.type(), open(memory), std::nullopt);
+    }
+
+private:
+    AnyColumn sizes_;
+};
+
 }  // namespace mullion::detail

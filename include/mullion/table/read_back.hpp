@@ -28,6 +28,12 @@ bool reads_as(const LogicalType& type) {
     }
 }
 
+/// Whether `T` is what a calendar or a clock shows, which for an instant depends on its zone.
+template <Time T>
+constexpr bool is_clock_reading() {
+    return Date<T> || requires { requires std::same_as<typename T::clock, std::chrono::local_t>; };
+}
+
 /// The `T` that is `ticks` of `unit`, or nothing if there is none.
 template <Time T>
 std::optional<T> time_from_ticks(std::int64_t ticks, TimeUnit unit) {
@@ -81,6 +87,10 @@ NullableColumn<T> read_back(const AnyColumn& column, std::string_view name) {
         }
     }
     if constexpr (Time<T>) {
+        if (is_clock_reading<T>() && !type.zone.empty() && !type.zone.ends_with("UTC") && type.zone != "+00:00") {
+            fail(ErrorCode::type_mismatch, "column ", name, " is ", type.name(),
+                 ": read it as a sys_time, or cast it to DATE or TIMESTAMP_NTZ in a select");
+        }
         return read_converted<T, std::int64_t>(
             column, name, [&](std::int64_t ticks) { return time_from_ticks<T>(ticks, type.unit); });
     } else if constexpr (Integer<NumberIn<T>>) {

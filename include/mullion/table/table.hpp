@@ -28,6 +28,8 @@ struct TableData {
     std::size_t rows = 0;  ///< Kept apart, since a table from Arrow may have rows but no column.
     std::vector<TableColumn> columns;
     std::string metadata = {};  ///< That of an Arrow schema, in Arrow's own encoding.
+    bool as_imported = false;   ///< Whether its rows and columns are just those that came with the metadata.
+    bool rows_picked = false;   ///< Whether rows may have been dropped or moved since.
 };
 
 }  // namespace detail
@@ -42,8 +44,8 @@ public:
     Table() = default;
 
     /// Appends a column of bool, numbers, enums, text or `chrono` values, or `optional` of these, without a copy: a
-    /// container is borrowed and must outlive every table that has it, a view is held, and a temporary result is moved
-    /// in. Names may repeat.
+    /// container is borrowed and must outlive this table and its copies, a view is held, and a temporary result is
+    /// moved in. Names may repeat.
     template <class C>
     Table& add(std::string name, C&& column) & {
         detail::AnyColumn values = detail::typed_column(std::forward<C>(column), name);
@@ -57,7 +59,8 @@ public:
 
     [[nodiscard]] std::size_t row_count() const { return inside_.rows; }
     [[nodiscard]] std::size_t column_count() const { return inside_.columns.size(); }
-    [[nodiscard]] const std::string& name(std::size_t index) const { return at(index).name; }
+    [[nodiscard]] const std::string& name(std::size_t index) const& MULLION_LIFETIMEBOUND { return at(index).name; }
+    [[nodiscard]] std::string name(std::size_t index) const&& { return at(index).name; }
 
     /// The type of a column, for people: "int32", "timestamp[us, UTC]", "decimal(9, 2)".
     [[nodiscard]] std::string type_name(std::size_t index) const { return at(index).values.type().name(); }
@@ -105,6 +108,7 @@ private:
             detail::check_length(rows, row_count(), "column ", name, "the table");
         inside_.columns.push_back({std::move(name), std::move(values)});
         inside_.rows = rows;
+        inside_.as_imported = false;
         return *this;
     }
 

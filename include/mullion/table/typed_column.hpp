@@ -70,6 +70,8 @@ public:
         return {opened, &opened->source};
     }
 
+    [[nodiscard]] bool stands_alone() const override { return false; }
+
 private:
     struct Opened {
         Opened(const R& from, Memory* memory) : reader(from), source(reader, memory) {}
@@ -82,6 +84,16 @@ private:
     std::string name_;
 };
 
+/// Where a result lies, or null if it does not tell.
+template <class Result>
+Memory* memory_of([[maybe_unused]] const Result& result) {
+    if constexpr (is_instance<Result, NullableColumn>) {
+        return Access::inside(result).values.memory();
+    } else {
+        return nullptr;
+    }
+}
+
 /// Borrows, copies or takes over `column` as `evaluate` does. `name` is for messages.
 template <class C>
 AnyColumn typed_column(C&& column, std::string_view name) {
@@ -93,7 +105,8 @@ AnyColumn typed_column(C&& column, std::string_view name) {
         return AnyColumn(std::make_shared<ReaderStore<R, Cell>>(logical_type_of<T>(), std::move(reader), name));
     };
     if constexpr (ResultColumn<C> && std::same_as<T, Cell>) {
-        return column_of(std::forward<C>(column), logical_type_of<T>());
+        Memory* memory = detail::memory_of(column);
+        return column_of(std::forward<C>(column), logical_type_of<T>()).lying_in(memory);
     } else if constexpr (Time<T>) {
         return stored(TicksReader(make_reader(std::forward<C>(column))));
     } else {

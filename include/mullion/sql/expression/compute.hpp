@@ -121,10 +121,10 @@ MULLION_COLD MULLION_ENTRY std::vector<Evaluated> compute(const Graph& graph, st
 }
 
 MULLION_COLD MULLION_ENTRY Kept rows_where(const Graph& graph, NodeId condition, std::size_t rows, Known known,
-                                           Context& context) {
+                                           Context& context, std::size_t enough) {
     Compiler compiler(graph, rows, known, context.results());
     compiler.program.keep(compiler.compile(condition, CellKind::boolean), LogicalType::boolean());
-    const ProgramRun run(compiler.program, rows, ProgramRun::Keep::true_rows, context);
+    const ProgramRun run(compiler.program, rows, ProgramRun::Keep::true_rows, context, enough);
     Kept kept{run.true_rows(), std::nullopt};
     run.for_each_failure([&](std::size_t, std::size_t row, NodeId node) {
         if (!kept.failure) kept.failure = Failure{node, row};

@@ -38,8 +38,9 @@ struct Kept {
     std::optional<Failure> failure;  ///< The first row in which the condition itself failed.
 };
 
-/// The rows where a condition is true, and so not null.
-Kept rows_where(const Graph& graph, NodeId condition, std::size_t rows, Known known, Context& context);
+/// The rows where a condition is true, and so not null. It stops soon after it has found `enough`.
+Kept rows_where(const Graph& graph, NodeId condition, std::size_t rows, Known known, Context& context,
+                std::size_t enough);
 Buffer<Row> rows_where(const AnyColumn& condition, Context& context);
 
 /// Raises the error of a step that failed in this row of the table.

@@ -60,7 +60,8 @@ public:
         } else if (const SharedSource<Int128> digits = digits_of(column, memory); digits_fit(column, 63, memory)) {
             codes_ = convert_source<std::int64_t>(digits, [](Int128 x) { return static_cast<std::int64_t>(x.low); });
         } else {
-            codes_ = coded(column_of<Int128>(digits, LogicalType::decimal(max_decimal_digits, 0)), open.context).codes;
+            codes_ = coded_by_rank(column_of<Int128>(digits, LogicalType::decimal(max_decimal_digits, 0)), open.context)
+                         .codes;
             by_rank_ = Buffer<Int128>(column.size(), memory);
             for_each_cell(*codes_, [&](std::size_t row, std::int64_t rank, bool valid) {
                 if (valid) digits->read(Rows::run(row, 1), &by_rank_[static_cast<std::size_t>(rank)]);

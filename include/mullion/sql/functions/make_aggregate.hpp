@@ -5,17 +5,19 @@
 #include <mullion/functions/count.hpp>
 #include <mullion/functions/extreme.hpp>
 #include <mullion/functions/mode.hpp>
+#include <mullion/sql/functions/coded_extremes.hpp>
 #include <mullion/sql/functions/make_statistic.hpp>
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 namespace mullion::detail::sql {
 
 MULLION_COLD inline void make_count(OpenCall& open) {
     using Distinct = DistinctCount<std::int64_t>;
-    if (open.call.distinct) {
+    if (open.call.distinct && !open.count_each_value_once()) {
         return open.use<TallyFunction<Distinct>>(open.settings, Distinct{}, open.codes(open.call.columns.front()));
     }
     const Presence* counted =
@@ -58,6 +60,13 @@ MULLION_COLD void make_bitwise(OpenCall& open) {
                                                          open.keeper.keep(bits.codes));
 }
 
+/// The step that turns row numbers into the values of the call's first column.
+inline OpenCall::Decode picking(const OpenCall& open) {
+    return [column = open.column(), memory = open.memory()](const AnyColumn& rows) {
+        return pick_rows(column, *rows.source<std::int64_t>(memory), memory);
+    };
+}
+
 template <bool Greatest>
 MULLION_COLD void make_extreme(OpenCall& open) {
     const auto of = [&]<class Cell>(const Source<Cell>& source, const OpenCall::Decode& decode) {
@@ -67,23 +76,14 @@ MULLION_COLD void make_extreme(OpenCall& open) {
     const CellKind cell = open.type.is_plain() ? open.type.cell() : CellKind::none;
     if (cell == CellKind::float64) return of(open.source<double>(), nullptr);
     if (cell == CellKind::text) return of(open.source<std::string_view>(), nullptr);
-    const Coded values = coded(open.column(), open.context);
-    of(open.keeper.keep(values.codes), values.decode);
-}
-
-/// The step that turns row numbers into the values of the call's first column.
-inline OpenCall::Decode picking(const OpenCall& open) {
-    return [column = open.column(), memory = open.memory()](const AnyColumn& rows) {
-        return pick_rows(column, *rows.source<std::int64_t>(memory), memory);
-    };
+    const std::optional<Coded> values = coded_as_read(open.column(), open.memory());
+    if (!values) return use_extreme_row(open, open.column(), Greatest, picking(open));
+    of(open.keeper.keep(values->codes), values->decode);
 }
 
 template <bool Greatest>
 void make_extreme_by(OpenCall& open) {
-    const Coded keys = coded(open.column(1), open.context);
-    open.use_then<ExtremeByFunction<std::int64_t, std::int64_t, true>>(
-        picking(open), open.settings, open.keeper.make<RowNumbers>(open.column().size()),
-        open.keeper.keep(Greatest ? keys.codes : reversed(keys).codes));
+    use_extreme_row(open, open.column(1), Greatest, picking(open));
 }
 
 /// A tally whose result is one of the column's own values.

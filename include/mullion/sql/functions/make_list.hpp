@@ -2,9 +2,12 @@
 #pragma once
 
 #include <mullion/functions/collect.hpp>
+#include <mullion/sql/functions/make_aggregate.hpp>
+#include <mullion/sql/functions/result_types.hpp>
 #include <mullion/sql/run/open_call.hpp>
 #include <mullion/sql/scalar/row_numbers.hpp>
 #include <mullion/table/list_store.hpp>
+#include <mullion/table/shared_texts.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -22,14 +25,21 @@ MULLION_COLD inline Listing listing_of(OpenCall& open, std::string_view name) {
     return listing;
 }
 
+/// Lists the numbers of rows. `finish` makes the result from `take_lists`.
+MULLION_COLD inline void use_lists(OpenCall& open, std::string_view name, AnyColumn (*finish)(const OpenCall&)) {
+    open.adopt(open.keeper.make<CollectFunction<std::int64_t>>(listing_of(open, name), open.numbers_of_values()),
+               finish);
+}
+
+inline ListColumn<std::int64_t> take_lists(const OpenCall& ran) {
+    return static_cast<CollectFunction<std::int64_t>&>(ran.function()).take_lists();
+}
+
 template <bool Distinct>
 MULLION_COLD void make_collect(OpenCall& open) {
     open.settings.distinct |= Distinct;
-    auto& function = open.keeper.make<CollectFunction<std::int64_t>>(
-        listing_of(open, Distinct ? "collect_set" : "collect_list"), open.numbers_of_values());
-    open.adopt(function, [](const OpenCall& ran) {
-        const auto lists = std::make_shared<const ListColumn<std::int64_t>>(
-            static_cast<CollectFunction<std::int64_t>&>(ran.function()).take_lists());
+    use_lists(open, Distinct ? "collect_set" : "collect_list", [](const OpenCall& ran) {
+        const auto lists = std::make_shared<const ListColumn<std::int64_t>>(take_lists(ran));
         Buffer<ListStore::List> rows(lists->size(), ran.memory());
         std::copy(lists->begin(), lists->end(), rows.begin());
         // A result owns its values, so they are copied, once each.
@@ -38,11 +48,32 @@ MULLION_COLD void make_collect(OpenCall& open) {
     });
 }
 
+inline void make_list_sizes(OpenCall& open) {
+    make_count(open);
+    open.then(
+        [type = open.type](const AnyColumn& sizes) { return AnyColumn(std::make_shared<SizesOnly>(type, sizes)); });
+}
+
+MULLION_ENTRY const FunctionInfo& list_counter() {
+    static constexpr FunctionInfo row{
+        "count",     Family::aggregate, {},
+        gives::list, make_list_sizes,   Trait::never_null | Trait::skips_nulls | Trait::peer_blind};
+    return row;
+}
+
 /// With no separator given, it is a comma if `Comma`, and else nothing.
 template <bool Comma>
 void make_string_agg(OpenCall& open) {
-    open.use<StringAggFunction<>>(listing_of(open, Comma ? "string_agg" : "listagg"),
-                                  open.call.separator.value_or(Comma ? "," : ""), open.source<std::string_view>());
+    static constexpr std::string_view name = Comma ? "string_agg" : "listagg";
+    static constexpr const char* usual = Comma ? "," : "";
+    if (!shares_text(open.call, open.type)) {
+        return open.use<StringAggFunction<>>(listing_of(open, name), open.call.separator.value_or(usual),
+                                             open.source<std::string_view>());
+    }
+    use_lists(open, name, [](const OpenCall& ran) {
+        return SharedTexts::joining(take_lists(ran), ran.column(), ran.call.separator.value_or(usual), name, ran.type,
+                                    ran.memory());
+    });
 }
 
 }  // namespace mullion::detail::sql

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/partition/ties.hpp>
+#include <mullion/sql/run/groups.hpp>
 #include <mullion/sql/run/open_pass.hpp>
 #include <mullion/sql/run/relation.hpp>
 #include <mullion/sql/run/schedule.hpp>
@@ -12,6 +13,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -51,25 +53,44 @@ public:
     }
 
 private:
+    /// After the last of a stage's aggregates, it goes on with the first row of each partition and their results.
     MULLION_COLD void group(const Job& job) {
         Pass pass = job.pass;
-        std::vector<WindowCall> on_no_rows;
-        if (const std::optional<NodeId> nothing = std::exchange(no_rows_, {})) {
-            relation.hold({&*nothing, 1});
-            on_no_rows = job.stage->aggregates;
-            for (std::size_t i = 0; i < on_no_rows.size(); ++i) {
-                on_no_rows[i].filter = nothing;
-                pass.calls[i] = &on_no_rows[i];
+        std::list<WindowCall> on_no_rows;
+        if (no_rows_) {
+            relation.hold({&*no_rows_, 1});
+            for (const WindowCall*& call : pass.calls) {
+                on_no_rows.emplace_back(*call).filter = no_rows_;
+                call = &on_no_rows.back();
             }
         }
-        OpenPass(graph_, pass, relation, context_).run_as_groups(job.spent);
+        const std::list<OpenCall> calls = open_calls(graph_, pass, relation, context_);
+        std::vector<Function*> functions;
+        functions.reserve(calls.size());
+        for (const OpenCall& call : calls) functions.push_back(&call.function());
+        if (!groups_) groups_.emplace(*pass.keys, relation, context_);
+        groups_->run(std::move(functions), pass.last);
+        for (const OpenCall& call : calls) totals_.emplace_back(call.call.result, call.take_result());
+        relation.release(job.spent);
+        if (!pass.last) return;
+
+        relation.keep(TakenRows(groups_->firsts(), context_.scratch()));
+        for (const auto& [id, column] : std::exchange(totals_, {})) relation.set(id, {column});
+        groups_.reset();
+        no_rows_.reset();
     }
 
     /// None if the rows stay as they are.
     MULLION_COLD std::optional<TakenRows> picked(const Pick& pick, const OpenPass& keys) {
         using Kind = Pick::Kind;
         Memory* memory = context_.scratch();
-        if (pick.kind == Kind::filter && pick.condition) return TakenRows(relation.rows_where(*pick.condition), memory);
+        if (pick.kind == Kind::filter && pick.condition) {
+            const Kept kept = relation.rows_where(*pick.condition, pick.count);
+            if (kept.failure && is_early(pick)) return std::nullopt;
+            if (kept.failure) relation.raise(*kept.failure);
+            if (kept.rows.size() == relation.rows()) return std::nullopt;
+            return TakenRows(kept.rows, memory);
+        }
         if (pick.kind == Kind::top_n) return TakenRows(ascending(keys.top(pick.count, pick.ties)), memory);
         if (pick.kind == Kind::ordered) {
             if (pick.keys.order.empty()) return slice(pick.offset, pick.count);
@@ -104,8 +125,10 @@ private:
     const Graph& graph_;
     Context& context_;
     const Stage* stage_ = nullptr;
-    std::vector<std::optional<Layout>> layouts_;  // By sort, between its passes.
-    std::optional<NodeId> no_rows_;               // FALSE, while one row of nulls stands for none.
+    std::vector<std::optional<Layout>> layouts_;        // By sort, between its passes.
+    std::optional<Groups> groups_;                      // Between the jobs of one GROUP BY,
+    std::vector<std::pair<NodeId, AnyColumn>> totals_;  // with the results so far.
+    std::optional<NodeId> no_rows_;                     // FALSE, while one row of nulls stands for none.
 };
 
 MULLION_COLD inline TableData execute(const Plan& plan, const Schedule& schedule, const TableData& table,
@@ -114,8 +137,10 @@ MULLION_COLD inline TableData execute(const Plan& plan, const Schedule& schedule
     for (const Job& job : std::span{schedule.jobs}.first(schedule.jobs.size() - 1)) execution.run(job);
     execution.prepare(schedule.jobs.back());
     TableData result{execution.relation.rows(), {}, table.metadata};
+    result.rows_picked = table.rows_picked || plan.stages.size() > 1;
     for (const auto& [name, node] : plan.outputs) {
         execution.relation.check(node);
+        execution.relation.set(node, {execution.relation[node].standing_alone(context).lying_in(context.results())});
         result.columns.push_back({name, execution.relation[node]});
     }
     return result;

@@ -26,7 +26,7 @@ public:
             if (plan_.has_from) describe_steps(job);
             execution_.prepare(job);
             if (job.pick == nullptr || job.pick->kind == Pick::Kind::firsts) describe_pass(job);
-            if (job.pick != nullptr) describe(*job.pick);
+            if (job.pick != nullptr && job.pass.last) describe(*job.pick);
         }
         return text_.empty() ? "no window\n" : std::move(text_);
     }
@@ -81,21 +81,22 @@ private:
     MULLION_COLD void describe_pass(const Job& job) {
         const Pass& pass = job.pass;
         const OpenPass open(graph_, pass, execution_.relation, context_);
-        if (job.pick != nullptr) sorted_.clear();
+        if (job.pick != nullptr && !grouping_) sorted_.clear();
         sorted_.resize(std::max(sorted_.size(), pass.sort + 1));
         if (open.sorts() && sorted_[pass.sort]) {
             text_ += "already in order";
         } else {
-            text_ += open.sorts() ? "sort " + std::to_string(++sorts_) : "grouping";
+            text_ += open.sorts() ? "sort " + std::to_string(++sorts_) : grouping_ ? "the same grouping" : "grouping";
             sorted_[pass.sort] = sorted_[pass.sort] || open.sorts();
         }
+        grouping_ = job.pick != nullptr && !pass.last;
         text_.append(": ").append(keys_text(*pass.keys)).append("\n");
         for (const OpenCall& call : open.calls()) {
             text_.append("  ").append(written(graph_[call.call.result].span));
             text_.append(": ").append(open.sorts() ? call.function().algorithm() : "one pass");
             text_ += call.call.window.order.size() < pass.keys->order.size() ? ", on a prefix of the order\n" : "\n";
         }
-        if (job.pick != nullptr) return open.run_as_groups({});
+        if (job.pick != nullptr) return execution_.run(job);
         std::optional<Layout> layout;
         open.run(layout);
     }
@@ -106,6 +107,7 @@ private:
         const std::string count = std::to_string(pick.count);
         if (pick.kind == Kind::filter) {
             text_ += lower(pick.clause) + ": " + written(pick.span) + "\n";
+            if (pick.count < max_rows) text_ += "  stops at " + count + " rows\n";
         } else if (pick.kind == Kind::firsts) {
             text_ += lower(pick.clause) + ": one row for each partition\n";
         } else if (pick.kind == Kind::top_n) {
@@ -127,6 +129,7 @@ private:
     Execution execution_;
     std::string text_;
     std::size_t sorts_ = 0;
+    bool grouping_ = false;     // Whether a GROUP BY has aggregates to come.
     std::vector<bool> sorted_;  // Which of the stage's sorts have been made.
     std::vector<bool> described_ = std::vector<bool>(graph_.size());
 };

@@ -3,12 +3,14 @@
 
 #include <mullion/keys/partition_numbers.hpp>
 #include <mullion/sql/expression/values.hpp>
+#include <mullion/sql/run/keys.hpp>
 #include <mullion/sweep/run.hpp>
 #include <mullion/table/any_column.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -51,28 +53,56 @@ MULLION_NOINLINE inline Buffer<Row> keep_first_rows(Context& context, PartitionN
     return firsts;
 }
 
-/// Runs functions of whole partitions, and returns the first row of each partition, ascending. The outputs then hold
-/// one result for each of those.
-MULLION_NOINLINE inline Buffer<Row> run_groups(Context& context, KeyList keys, std::size_t size,
-                                               std::vector<Function*> functions) {
-    if (size > 0 && context.tuning.shortcuts && needs_no_sort({keys, {}}, functions)) {
-        PartitionNumbers partitions(context, keys, size, size / 4 + 16);
-        if (partitions.count() > 0) {
-            Buffer<Row> firsts = keep_first_rows(context, partitions, size);
-            for (Function* function : functions) {
-                function->any_output().open(context, firsts.size(), false);
-                function->evaluate_unsorted(context, partitions, size);
-            }
-            return firsts;
+/// The partitions of a GROUP BY, which are found once for any number of aggregates.
+class Groups {
+public:
+    Groups(const WindowKeyNodes& keys, const Relation& relation, Context& context)
+        : keys_(keys, relation, context), size_(relation.rows()), context_(context) {}
+
+    /// Runs functions of whole partitions, whose outputs then hold one result for each of `firsts()`. `last` is whether
+    /// no more will come.
+    MULLION_NOINLINE void run(std::vector<Function*> functions, bool last) {
+        if (size_ > 0 && context_.tuning.shortcuts && needs_no_sort(keys_.all(), functions)) {
+            if (!numbers_) numbers_.emplace(context_, keys_.all().partition, size_, size_ / 4 + 16);
+            if (numbers_->count() > 0) return run_unsorted(functions);
+        }
+        run_sorted(std::move(functions), last);
+    }
+
+    /// The first row of each partition, ascending, after a `run`.
+    [[nodiscard]] const Buffer<Row>& firsts() const { return firsts_; }
+
+private:
+    void run_unsorted(Functions functions) {
+        if (!std::exchange(ran_unsorted_, true)) firsts_ = keep_first_rows(context_, *numbers_, size_);
+        for (Function* function : functions) {
+            function->any_output().open(context_, firsts_.size(), false);
+            function->evaluate_unsorted(context_, *numbers_, size_);
         }
     }
-    FirstRowFunction is_first;
-    functions.push_back(&is_first);
-    run_sorting(context, {keys, {}}, size, functions);
-    functions.pop_back();
-    Buffer<Row> firsts = rows_where(column_of(is_first.output.take_column(), LogicalType::boolean()), context);
-    for (Function* function : functions) function->any_output().keep_rows(context, {firsts.data(), firsts.size()});
-    return firsts;
-}
+
+    void run_sorted(std::vector<Function*> functions, bool last) {
+        FirstRowFunction is_first;
+        const bool finds_firsts = firsts_.empty();
+        if (finds_firsts) functions.push_back(&is_first);
+        if (!layout_ && !last) layout_ = arrange_for(context_, keys_.all(), size_, functions);
+        layout_ ? run_arranged(context_, keys_.all(), *layout_, functions)
+                : run_sorting(context_, keys_.all(), size_, functions);
+        if (finds_firsts) {
+            functions.pop_back();
+            firsts_ = rows_where(column_of(is_first.output.take_column(), LogicalType::boolean()), context_);
+        }
+        for (Function* function : functions)
+            function->any_output().keep_rows(context_, {firsts_.data(), firsts_.size()});
+    }
+
+    OpenKeys keys_;
+    std::size_t size_;
+    Context& context_;
+    std::optional<PartitionNumbers> numbers_;
+    std::optional<Layout> layout_;
+    Buffer<Row> firsts_;
+    bool ran_unsorted_ = false;
+};
 
 }  // namespace mullion::detail::sql

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -97,15 +98,15 @@ Coded coded_by(const AnyColumn& column, Memory* memory, Encode encode, Decode de
             }};
 }
 
-inline Coded coded(const AnyColumn& column, Context& context) {
-    Memory* memory = context.results();
+/// Nothing for a column that needs a sort.
+inline std::optional<Coded> coded_as_read(const AnyColumn& column, Memory* memory) {
     const LogicalType& type = column.type();
     const CellKind cell = type.is_plain() ? type.cell() : CellKind::none;
     if (cell == CellKind::int64) {
-        return {column.source<std::int64_t>(memory), [=](const AnyColumn& codes) {
-                    return column_of<std::int64_t>(codes.source<std::int64_t>(memory), type,
-                                                   codes.store().owned_validity());
-                }};
+        return Coded{column.source<std::int64_t>(memory), [=](const AnyColumn& codes) {
+                         return column_of<std::int64_t>(codes.source<std::int64_t>(memory), type,
+                                                        codes.store().owned_validity());
+                     }};
     }
     if (cell == CellKind::float64) {
         return coded_by<double>(
@@ -117,7 +118,22 @@ inline Coded coded(const AnyColumn& column, Context& context) {
             column, memory, [](bool x) { return std::int64_t{x ? 1 : 0}; },
             [](std::int64_t code) { return code != 0; });
     }
-    return coded_by_rank(column, context);
+    if (cell == CellKind::uint64) {
+        return coded_by<std::uint64_t>(
+            column, memory, [](std::uint64_t x) { return static_cast<std::int64_t>(x ^ top_bit); },
+            [](std::int64_t code) { return static_cast<std::uint64_t>(code) ^ top_bit; });
+    }
+    if (cell == CellKind::decimal && column.sort_keys(memory).size() == 1) {
+        return coded_by<Int128>(
+            column, memory, [](Int128 x) { return static_cast<std::int64_t>(x.low); },
+            [](std::int64_t code) { return Int128::of(code); });
+    }
+    return std::nullopt;
+}
+
+inline Coded coded(const AnyColumn& column, Context& context) {
+    std::optional<Coded> direct = coded_as_read(column, context.results());
+    return direct ? *std::move(direct) : coded_by_rank(column, context);
 }
 
 /// The same values in the opposite order.
@@ -128,6 +144,13 @@ MULLION_COLD inline Coded reversed(const Coded& ascending) {
     return {flipped(ascending.codes), [flipped, decode = ascending.decode](const AnyColumn& codes) {
                 return decode(column_of<std::int64_t>(flipped(codes.source<std::int64_t>()), codes.type()));
             }};
+}
+
+/// A dictionary of numbers or times would otherwise sort by rank, on which no offset can be measured.
+inline AnyColumn by_value(const AnyColumn& column, Memory* memory) {
+    const LogicalType& type = column.type();
+    if (type.dictionary != DictionaryKind::unordered || type.kind == TypeKind::text) return column;
+    return visit_cell(type, [&]<class Cell>(Cell) { return column_of<Cell>(column.source<Cell>(memory), type); });
 }
 
 /// The keys of one window. A decimal past 64 bits becomes two, or if it is the first and `measured`, a `WideKey`.
@@ -156,13 +179,6 @@ public:
     [[nodiscard]] WindowKeys all() const { return {partition_, order_}; }
 
 private:
-    /// A dictionary of numbers or times would otherwise sort by rank, on which no offset can be measured.
-    static AnyColumn by_value(const AnyColumn& column, Memory* memory) {
-        const LogicalType& type = column.type();
-        if (type.dictionary != DictionaryKind::unordered || type.kind == TypeKind::text) return column;
-        return visit_cell(type, [&]<class Cell>(Cell) { return column_of<Cell>(column.source<Cell>(memory), type); });
-    }
-
     Keeper keeper_;
     std::vector<const Key*> partition_;
     std::vector<const Key*> order_;

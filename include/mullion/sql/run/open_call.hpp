@@ -5,7 +5,9 @@
 #include <mullion/sql/plan/frame_binder.hpp>
 #include <mullion/sql/plan/plan.hpp>
 #include <mullion/sql/run/decimal_offsets.hpp>
+#include <mullion/sql/run/first_of_each.hpp>
 #include <mullion/sql/run/keys.hpp>
+#include <mullion/sql/run/list_rules.hpp>
 #include <mullion/sql/run/relation.hpp>
 #include <mullion/sql/scalar/type_rules.hpp>
 #include <mullion/sweep/function.hpp>
@@ -91,6 +93,20 @@ public:
         settings.filter = &keeper.make<Filtered>(settings.filter, keeper.keep(column(index).presence(memory())));
     }
 
+    /// Tries to do the work of DISTINCT without a sort, by narrowing the filter to one row of each value. The function
+    /// must not care which row that is, nor in what order it gets them.
+    MULLION_COLD bool count_each_value_once() {
+        if (!covers_partition(call) || !context.tuning.shortcuts) return false;
+        WindowKeyNodes pairs{call.window.partition, {}};
+        pairs.partition.push_back(call.columns.front());
+        const std::shared_ptr<const Presence> firsts =
+            first_of_each(context, OpenKeys(pairs, values_, context).all().partition, values_.rows(), settings.filter);
+        if (firsts == nullptr) return false;
+        settings.filter = &keeper.keep(firsts);
+        settings.distinct = false;
+        return true;
+    }
+
     /// Makes the function, whose cells are those of the result.
     template <class F, class... Arguments>
     void use(Arguments&&... arguments) {
@@ -102,6 +118,9 @@ public:
     void use_then(const Decode& decode, Arguments&&... arguments) {
         adopt_cells(keeper.make<F>(std::forward<Arguments>(arguments)...), decode);
     }
+
+    /// The same for a function that `use` has made.
+    void then(Decode decode) { decode_ = std::move(decode); }
 
     /// Takes a function that `keeper` holds, whose result `take` gives once it has run.
     void adopt(Function& made, AnyColumn (*take)(const OpenCall&)) {

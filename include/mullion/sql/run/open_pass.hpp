@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mullion/partition/ties.hpp>
-#include <mullion/sql/run/groups.hpp>
 #include <mullion/sql/run/keys.hpp>
 #include <mullion/sql/run/open_call.hpp>
 #include <mullion/sql/run/relation.hpp>
@@ -14,32 +13,40 @@
 #include <cstdint>
 #include <list>
 #include <optional>
-#include <span>
 #include <vector>
 
 namespace mullion::detail::sql {
 
+/// Raises the first failure in what the pass reads, all of which must be at hand.
+MULLION_COLD inline std::list<OpenCall> open_calls(const Graph& graph, const Pass& pass, const Relation& relation,
+                                                   Context& context) {
+    for (const NodeId id : nodes_in(*pass.keys)) relation.check(id);
+    std::list<OpenCall> calls;
+    for (const WindowCall* call : pass.calls) {
+        for (const NodeId id : controls_of(*call)) relation.check(id);
+        for (const NodeId id : values_of(*call)) relation.check(id, call->filter);
+        if (call->function->has(Trait::measures_key) &&
+            WideKey::is_wide(relation[call->window.order.front().key], context.results())) {
+            graph.fail_type(graph[call->result].span, "expected an ORDER BY key whose digits fit 64 bits",
+                            call->window.order.front().key);
+        }
+        calls.emplace_back(*call, graph, relation, context);
+    }
+    return calls;
+}
+
 class OpenPass {
 public:
-    /// All that the calls read must be at hand.
     MULLION_COLD OpenPass(const Graph& graph, const Pass& pass, Relation& relation, Context& context)
         : pass_(pass),
           relation_(relation),
           context_(context),
-          keys_(*pass.keys, relation, context, std::ranges::any_of(pass.calls, &WindowCall::measures_key)) {
-        for (const NodeId id : nodes_in(*pass.keys)) relation.check(id);
-        for (const WindowCall* call : pass.calls) {
-            for (const NodeId id : controls_of(*call)) relation.check(id);
-            for (const NodeId id : values_of(*call)) relation.check(id, call->filter);
-            if (call->function->has(Trait::measures_key) &&
-                WideKey::is_wide(relation[call->window.order.front().key], context.results())) {
-                graph.fail_type(graph[call->result].span, "expected an ORDER BY key whose digits fit 64 bits",
-                                call->window.order.front().key);
-            }
-            calls_.emplace_back(*call, graph, relation, context);
-            const std::size_t key_count = call->window.order.size();
+          keys_(*pass.keys, relation, context, std::ranges::any_of(pass.calls, &WindowCall::measures_key)),
+          calls_(open_calls(graph, pass, relation, context)) {
+        for (const OpenCall& open : calls_) {
+            const std::size_t key_count = open.call.window.order.size();
             if (sweeps_.empty() || sweeps_.back().key_count != key_count) sweeps_.push_back({key_count, {}});
-            sweeps_.back().functions.push_back(&calls_.back().function());
+            sweeps_.back().functions.push_back(&open.function());
         }
     }
 
@@ -57,16 +64,6 @@ public:
         }
         if (pass_.last) layout.reset();
         for (const OpenCall& call : calls_) relation_.set(call.call.result, {call.take_result()});
-    }
-
-    /// Runs aggregates, and goes on with the first row of each partition and its results.
-    MULLION_NOINLINE void run_as_groups(std::span<const NodeId> spent) const {
-        const Buffer<Row> firsts = run_groups(context_, keys_.all().partition, relation_.rows(), functions());
-        std::vector<AnyColumn> results;
-        for (const OpenCall& call : calls_) results.push_back(call.take_result());
-        relation_.release(spent);
-        relation_.keep(TakenRows(firsts, context_.scratch()));
-        for (std::size_t i = 0; i < results.size(); ++i) relation_.set(pass_.calls[i]->result, {results[i]});
     }
 
     /// The first `count` rows of each partition, in window order.

@@ -58,14 +58,19 @@ public:
         const Buffer<Row> guarded = guard ? sql::rows_where((*this)[*guard], context_) : Buffer<Row>();
         for (std::size_t i = 0; i < (guard ? guarded.size() : rows_); ++i) {
             const std::size_t row = guard ? guarded[i] : i;
-            if (blame[row] != 0) fail_row(graph_, blame[row], table_row(row));
+            if (blame[row] != 0) raise({blame[row], row});
         }
     }
 
-    MULLION_COLD Buffer<Row> rows_where(NodeId condition) {
-        Kept kept = sql::rows_where(graph_, condition, rows_, [&](NodeId id) { return find(id); }, context_);
-        if (kept.failure) fail_row(graph_, kept.failure->node, table_row(kept.failure->row));
-        return std::move(kept.rows);
+    [[noreturn]] void raise(Failure failure) const { fail_row(graph_, failure.node, table_row(failure.row)); }
+
+    /// The first `count` rows where the condition is true. A failure after the last of so many is none.
+    MULLION_COLD Kept rows_where(NodeId condition, std::size_t count) {
+        Kept kept = sql::rows_where(graph_, condition, rows_, [&](NodeId id) { return find(id); }, context_, count);
+        if (kept.rows.size() < count) return kept;
+        kept.rows.truncate(count);
+        if (kept.failure && (count == 0 || kept.failure->row > kept.rows[count - 1])) kept.failure.reset();
+        return kept;
     }
 
     /// Goes on with these rows alone, in this order.

@@ -4,17 +4,22 @@
 #include <mullion/sql/plan/stages.hpp>
 #include <mullion/sql/plan/walker.hpp>
 #include <mullion/sql/run/dependencies.hpp>
+#include <mullion/sql/run/early_filters.hpp>
+#include <mullion/sql/run/list_rules.hpp>
 #include <mullion/sql/run/shared_sorts.hpp>
 #include <mullion/sql/run/top_n_rule.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
 namespace mullion::detail::sql {
 
-/// A pass of window calls, or else a stage's pick with its aggregates. The pick of the last stage gives the outputs.
+/// A pass of window calls, or else a stage's pick with some of its aggregates. The rows are picked by the job whose
+/// pass is `last`. The pick of the last stage gives the outputs.
 struct Job {
     const Stage* stage = nullptr;
     const Pick* pick = nullptr;
@@ -27,14 +32,16 @@ class Schedule {
 public:
     MULLION_COLD explicit Schedule(const Plan& plan) : stages_(plan.stages) {
         drop_unread(plan, stages_);
+        stages_ = EarlyFilters(plan.graph).apply(std::move(stages_));
+        stages_ = with_distinct_inputs(plan.graph, std::move(stages_));
+        count_lists(plan, stages_);
         const Levels levels = find_levels(plan.graph, stages_);
         stages_ = TopNRule(plan.graph, levels).apply(std::move(stages_));
         read = drop_unread(plan, stages_);
+        stop_filters_at_limits(stages_);
         for (const Stage& stage : stages_) {
             for (Pass& pass : find_passes(plan.graph, stage, levels)) add({&stage, nullptr, std::move(pass)});
-            Pass aggregates{.keys = &stage.pick.keys};
-            for (const WindowCall& call : stage.aggregates) aggregates.calls.push_back(&call);
-            add({&stage, &stage.pick, std::move(aggregates)});
+            add_pick(plan.graph, stage);
         }
         jobs.back().columns = nodes_in(plan.outputs);
         find_lifetimes(plan);
@@ -53,6 +60,28 @@ private:
             for (const NodeId id : inputs_of(*call)) job.columns.push_back(id);
         }
         jobs.push_back(std::move(job));
+    }
+
+    /// Each argument that is computed takes a whole column until its aggregate has run, so a job has only a few.
+    MULLION_COLD void add_pick(const Graph& graph, const Stage& stage) {
+        constexpr std::size_t most_computed = 4;
+        Pass aggregates{.keys = &stage.pick.keys};
+        std::set<NodeId> computed;
+        for (const WindowCall& call : stage.aggregates) {
+            std::set<NodeId> own;
+            for (const NodeId id : inputs_of(call)) {
+                if (graph[id].step) own.insert(id);
+            }
+            for (const NodeId key : stage.pick.keys.partition) own.erase(key);
+            computed.insert(own.begin(), own.end());
+            if (computed.size() > std::max(most_computed, own.size())) {
+                add({&stage, &stage.pick, std::exchange(aggregates, {.keys = &stage.pick.keys})});
+                computed = own;
+            }
+            aggregates.calls.push_back(&call);
+        }
+        aggregates.last = true;
+        add({&stage, &stage.pick, std::move(aggregates)});
     }
 
     /// Follows each job down to the columns that it will find at hand. A costly step on the way becomes a column too,
@@ -82,7 +111,7 @@ private:
         }
     }
 
-    std::vector<Stage> stages_;  // The plan's, less what nothing reads, and with `top_n`.
+    std::vector<Stage> stages_;  // The plan's, less what nothing reads, and as the rules have rewritten them.
 };
 
 }  // namespace mullion::detail::sql

@@ -41,7 +41,9 @@ public:
     /// What is kept of each output: its column, or of a condition just the rows where it is true.
     enum class Keep : std::uint8_t { columns, true_rows };
 
-    MULLION_NOINLINE ProgramRun(Program& program, std::size_t rows, Keep keep, Context& context)
+    /// A condition that has been true in `enough` rows is run on at most half as many again as it took.
+    MULLION_NOINLINE ProgramRun(Program& program, std::size_t rows, Keep keep, Context& context,
+                                std::size_t enough = max_rows)
         : program_(program),
           rows_(rows),
           part_rows_(divide_up(context.tuning.thread_rows, 8) * 8),  // No two threads share a byte.
@@ -50,10 +52,20 @@ public:
           parts_(context.scratch()) {
         program.finish();
         for (const LogicalType& type : program.outputs) outputs_.push_back(make_output(type.cell()));
-        for (std::size_t first = 0; first < rows; first += part_rows_) {
-            parts_.push_back(Part{TextArena(context.shared_scratch()), Buffer<FailedRow>(context.shared_scratch())});
+        std::size_t done = 0;
+        for (std::size_t found = 0; done < rows && found < enough;) {
+            const std::size_t before = parts_.size();
+            const std::size_t last = enough >= rows ? rows : std::min(rows, done + (before / 2 + 1) * part_rows_);
+            for (std::size_t first = done; first < last; first += part_rows_) {
+                parts_.push_back(
+                    Part{TextArena(context.shared_scratch()), Buffer<FailedRow>(context.shared_scratch())});
+            }
+            context.for_each_part({done, last}, part_rows_,
+                                  [&](Context& worker, Interval part) { run_part(worker, part); });
+            for (std::size_t i = before; i < parts_.size(); ++i) found += parts_[i].true_count;
+            done = last;
         }
-        context.for_each_part({0, rows}, part_rows_, [&](Context& worker, Interval part) { run_part(worker, part); });
+        rows_ = done;
     }
 
     /// Once for each output.

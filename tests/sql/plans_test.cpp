@@ -1,30 +1,12 @@
 // Shared sorts, top_n and options change how a query runs, and never its answer.
-#pragma once
-
-#include "sql/support.hpp"
-
 #include <mullion/sql/prepared.hpp>
+
+#include "sql/tied_rows.hpp"
 
 #include <array>
 #include <atomic>
-#include <random>
 
 namespace sql_test {
-
-/// Many ties and some nulls. `t` rises, and `x` is of very different sizes.
-inline ml::Table tied_rows(std::size_t size) {
-    std::mt19937 random{7};
-    const auto draw = [&](unsigned values) {
-        std::vector<std::optional<std::int64_t>> drawn(size);
-        for (auto& value : drawn) {
-            if (random() % 9 != 0) value = random() % values;
-        }
-        return ints(drawn);
-    };
-    ml::Table table;
-    table.add("g", draw(3)).add("h", draw(2)).add("a", draw(6)).add("b", draw(40)).add("c", draw(5));
-    return ml::select(table, "*, input_order as t, (c - 2) * 1e17 + b / 7 as x");
-}
 
 inline std::size_t count_sorts(const std::string& explanation) {
     std::size_t count = 0;
@@ -146,7 +128,7 @@ TEST_CASE("a filter on a ranking in an outer select uses top_n where that change
         {"t from (* from s limit 90) where r <= 2", false},
         {"t, n from (*, sum(r) over () as n from s) where r <= 2", false},
         {"t, previous from s where r <= 2", false},
-        {"r, count(*) from s group by r having r <= 2", false},
+        {"r, count(*) from s group by r having r <= 2", true},
     }));
     const auto query = [&](std::string_view ranking) {
         return fmt::format(
@@ -162,6 +144,132 @@ TEST_CASE("a filter on a ranking in an outer select uses top_n where that change
     CHECK(uses_top_n(query("rank() over w")) == by_top_n);
     CHECK_FALSE(uses_top_n(query("rank() over w + 0")));
     CHECK(answer(rows, query("rank() over w")) == answer(rows, query("rank() over w + 0")));
+}
+
+TEST_CASE("a condition on partition keys runs before the sort where that changes nothing") {
+    const auto [inner, condition, early] = GENERATE(table<std::string, std::string, bool>({
+        {"*, rank() over (partition by g order by b) as r", "g = 1", true},
+        {"*, rank() over (partition by g order by b) as r", "r < 3 and g in (0, 2) and c > 0", true},
+        {"*, rank() over (partition by g order by b) as r", "g is null", true},
+        {"*, rank() over (partition by g order by b) as r", "r + g > r and 2 / g > 1", true},
+        {"*, rank() over (partition by g order by b) as r, input_order as n", "g = 1", true},
+        {"*, sum(b) over (partition by h, g) + lag(b) over (partition by g order by t) as r", "g = 1", true},
+        {"*, count(*) over (partition by a % 2) as r", "a % 2 = 1", true},
+        {"*, count(*) over (partition by x) as r", "x > 0", true},
+        {"g, h, sum(sum(b)) over (partition by g) as r group by g, h", "g = 1", true},
+        {"g, h, sum(b) as r group by g, h having r > 9", "h = 1 and r > 0", true},
+        {"distinct g, count(*) over () as r", "g = 1", true},
+        {"*, rank() over (order by b) as r order by a", "r > c", true},
+        {"*, rank() over (partition by g order by b) as r", "g = 1 or r = 1", false},
+        {"*, rank() over (partition by g order by b) as r", "g = h", false},
+        {"*, sum(b) over (partition by h, g) + lag(b) over (partition by g order by t) as r", "h = 1", false},
+        {"*, count(*) over (partition by a % 2) as r", "a = 1", false},
+        {"*, count(*) over (partition by x) as r", "cast(x as string) like '-%'", false},
+        {"*, count(*) over (partition by g) as r order by b limit 50", "g = 1", false},
+        {"*, input_order as n from (*, count(*) over (partition by g) as r where c > 0 qualify r > 0)", "g = 1", false},
+        {"max(g) as g", "g = 1", false},
+    }));
+    const ml::Table rows = tied_rows(300);
+    const std::string whole = "* from (" + inner + ") where " + condition;
+    INFO(whole);
+    CHECK((ml::explain(rows, whole).find("early filter: ") != std::string::npos) == early);
+    CHECK(answer(rows, whole) == answer(ml::select(rows, inner), "* where " + condition));
+}
+
+TEST_CASE("a filter that runs early spares the other partitions, and hides no failure") {
+    const std::vector<std::int64_t> numbers(300, 1);
+    std::size_t reads = 0;
+    const auto counted = ml::field(numbers, [&](std::int64_t x) { return x + 0 * static_cast<std::int64_t>(++reads); });
+    const ml::Table rows = tied_rows(numbers.size()).add("watched", counted);
+    const std::size_t kept =
+        ml::select(rows, "sum(watched) over (partition by g order by b) qualify g = 1").row_count();
+    CHECK(reads == kept);
+    check_refusals(rows, Code::invalid_argument,
+                   {{"rank() over (partition by g order by b) qualify 2 / g > 1", "by zero"}});
+}
+
+TEST_CASE("a filter stops once a limit has its rows", "[threads]") {
+    const ForcedTuning scope{tiny_blocks};
+    const ml::Options options{.threads = GENERATE(1, 3)};
+    const std::vector<std::int64_t> numbers(2000, 1);
+    std::atomic<std::int64_t> reads = 0;
+    const ml::Table rows =
+        tied_rows(numbers.size()).add("one", ml::field(numbers, [&](std::int64_t x) { return x + 0 * ++reads; }));
+    CHECK(answer(rows, "t where t % 10 = one limit 3 offset 2", options) == "21 31 41");
+    CHECK(reads < 100);
+    CHECK(answer(rows, "t from (* from (* where t % 900 = 0) limit 9) limit 2 offset 1", options) == "900 1800");
+    CHECK(answer(rows, "t where t < 0 limit 2", options).empty());
+    CHECK(answer(rows, "t where 1 / t > 0 limit 0", options).empty());
+    CHECK(answer(rows, "t where 1 / (3 - t) > 0 limit 3", options) == "0 1 2");
+    CHECK(answer(rows, "count(*) over () where t % 2 = 0 limit 1", options) == "1000");
+    CHECK(answer(rows, "t where t % 2 = 0 order by t desc limit 1", options) == "1998");
+    check_refusals(rows, Code::invalid_argument, {{"t where 1 / (3 - t) > 0 limit 4", "at row 3"}});
+}
+
+TEST_CASE("what skips a sort gives what the sort does") {
+    const std::string query = GENERATE(
+        "t order by s limit 7", "t order by s desc limit 7", "t order by s nulls last, t desc limit 7",
+        "t order by s desc nulls first, b limit 70", "t order by a desc, s limit 7", "t order by t desc limit 7",
+        "t qualify rank() over (partition by g order by s desc) <= 2",
+        "t qualify dense_rank() over (partition by h order by s, a) <= 3",
+        "t qualify row_number() over (partition by s order by b, s) = 1",
+        "count(distinct b), count(distinct s), count(distinct x), count(distinct t), count(distinct t * t * t * x)",
+        "count(distinct s) filter (where a > 2), count(distinct d) group by g, h",
+        "count(distinct b) over (partition by g order by t rows between unbounded preceding and unbounded following)",
+        "count(distinct b) where t < 0");
+    const ml::Table rows = ml::select(tied_rows(1500), "*, 'name ' || b as s, cast(b - 20 as decimal(9, 2)) as d");
+    INFO(query);
+    const std::string quick = answer(rows, query);
+    const ForcedTuning scope{{.shortcuts = false}};
+    CHECK(quick == answer(rows, query));
+}
+
+TEST_CASE("extremes of decimals and by texts are those that a sort puts at its ends") {
+    const std::string key =
+        GENERATE("'name ' || b", "cast(b - 20 as decimal(9, 2))", "cast(b - 20 as decimal(38, 30))");
+    const std::string frame = GENERATE("partition by g", "order by t rows 5 preceding");
+    const ml::Table rows = ml::select(tied_rows(200), "*, " + key + " as k");
+    const std::string over = " filter (where k is not null) over (" + frame + ")";
+    CHECK(answer(rows, fmt::format("min(k){0}, max(k){0}, min_by(t, k){0}, max_by(t, k){0}", over)) ==
+          answer(rows, fmt::format("first(k order by k){0}, last(k order by k){0}, "
+                                   "first(t order by k, t desc){0}, last(t order by k, t){0}",
+                                   over)));
+}
+
+TEST_CASE("many aggregates of one GROUP BY give what each gives alone") {
+    const std::string tail = GENERATE("group by g", "group by t % 150", "", "where t < 0", "where t < 0 group by g");
+    const ml::Table rows = tied_rows(300);
+    std::string all = "count(*)";
+    std::string each = answer(rows, all + " " + tail);
+    for (int i = 0; i < 24; ++i) {
+        const std::string call = fmt::format("{}(b * {} + a)", i % 11 == 5 ? "median" : "sum", i);
+        all += ", " + call;
+        each += " | " + answer(rows, call + " " + tail);
+    }
+    CHECK(answer(rows, all + " " + tail) == each);
+    CHECK(count_sorts(ml::explain(rows, all + " " + tail)) == 1);
+}
+
+TEST_CASE("lists that are only counted, and texts that rows share, give what the whole columns do") {
+    const auto [call, outer] = GENERATE(table<std::string, std::string>({
+        {"collect_set(b) over (partition by g order by t)", "size(r), r is null"},
+        {"collect_set(b) filter (where a > 1) over (partition by g)", "size(r) where c = 1"},
+        {"collect_list(b order by a) over (order by a groups 1 preceding exclude ties)", "size(r)"},
+        {"collect_list(distinct c) over (order by t rows 3 preceding)", "size(r), size(lag(r) over (order by t))"},
+        {"string_agg(b, '--') over (partition by g)", "distinct g, r"},
+        {"string_agg(distinct c) over (partition by a)", "distinct r order by r desc"},
+        {"string_agg(b order by t desc) filter (where g = 1) over (partition by g, h)", "distinct a, h || upper(r)"},
+        {"listagg(c) over (partition by a)", "r, count(*) group by r"},
+    }));
+    const ml::Table rows = tied_rows(200);
+    const std::string inner = "*, " + call + " as r";
+    const std::size_t clause =
+        std::min({outer.find(" where"), outer.find(" order by r"), outer.find(" group"), outer.size()});
+    INFO(inner << outer);
+    CHECK(answer(rows, outer.substr(0, clause) + " from (" + inner + ")" + outer.substr(clause)) ==
+          answer(ml::select(rows, inner), outer));
+    CHECK(answer(rows, "distinct g, string_agg(b, '--') over (partition by g)") ==
+          answer(rows, "g, string_agg(b, '--') group by g"));
 }
 
 TEST_CASE("nested calls on one sort give what separate selects do") {
