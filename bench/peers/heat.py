@@ -78,7 +78,7 @@ def run_query(query: Query, engines: dict[str, Engine], rows: int, repeats: int,
 def make_table(name: str, plan: Plan) -> pa.Table:
     if name == "flights":
         return tables.flights(plan.flights)
-    return tables.events(plan.rows) if name == "events" else tables.pages(plan.rows)
+    return {"events": tables.events, "orders": tables.orders, "pages": tables.pages}[name](plan.rows)
 
 
 def run_heat(plan: Plan, threads: int, check: bool) -> dict[str, Outcome]:

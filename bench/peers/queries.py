@@ -129,6 +129,29 @@ STATEMENTS = [
     ),
 ]
 
+
+def shortcut(name: str, text: str) -> Query:
+    """A statement that needs much less work than it spells out."""
+    return Query(name, "orders", [], {}, mean=None, statement=text)
+
+
+SHORTCUTS = [
+    shortcut(
+        "one_partition",
+        f"select * from (select id, store, sum(amount) over ({BY_STORE}) as so_far from orders) o where store = 7",
+    ),
+    shortcut("first_matches", "select id, customer, amount from orders where store = 7 limit 10"),
+    shortcut("guarded_like", "select id from orders where store = 7 and lower(customer) like '%77%'"),
+    shortcut("first_names", "select id, customer from orders order by customer, id limit 10"),
+    shortcut(
+        "time_as_text", "select max(cast(ts as string)) as a, max(cast(cast(ts as date) as string)) as b from orders"
+    ),
+    shortcut("price_range", "select store, min(price) as low, max(price) as high from orders group by store"),
+    shortcut("last_by_name", "select store, max_by(id, customer) as last from orders group by store"),
+    shortcut("few_numbers", "select count(distinct store) as stores from orders"),
+    shortcut("few_texts", "select count(distinct sku) as skus from orders"),
+]
+
 QUERIES = [
     Query(
         "latest",
@@ -239,4 +262,5 @@ QUERIES = [
     plain_series("plain_max", "max", 1000, partial(bn.move_max, window=1000, min_count=1)),
     plain_series("plain_median", "median", 101, partial(bn.move_median, window=101, min_count=1)),
     *STATEMENTS,
+    *SHORTCUTS,
 ]

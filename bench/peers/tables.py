@@ -41,6 +41,15 @@ def events(rows: int) -> pa.Table:
     )
 
 
+def orders(rows: int) -> pa.Table:
+    """The events, each with its amount as a decimal and the name of one of many customers."""
+    table = events(rows)
+    numbers = pl.Series(np.random.default_rng(3).integers(10**9, size=rows))
+    customers = ("customer " + numbers.cast(pl.String)).to_arrow().cast(pa.string())
+    prices = table["amount"].cast(pa.decimal128(12, 2))
+    return table.append_column("customer", customers).append_column("price", prices)
+
+
 def pages(rows: int) -> pa.Table:
     """Unique URLs that share their first 100 bytes."""
     random = np.random.default_rng(2)
