@@ -42,8 +42,7 @@ MULLION_NOINLINE inline Buffer<Row> keep_first_rows(Context& context, PartitionN
     for (std::size_t row = 0; row < size && firsts.size() < seen.size(); row += batch_rows) {
         partitions.for_each_batch({row, std::min(size, row + batch_rows)}, [&](Rows batch, const Word* numbers) {
             for (std::size_t i = 0; i < batch.count; ++i) {
-                if (seen[numbers[i]] != 0) continue;
-                seen[numbers[i]] = 1;
+                if (std::exchange(seen[static_cast<std::size_t>(numbers[i])], std::uint8_t{1}) != 0) continue;
                 firsts.push_back(static_cast<Row>(row + i));
                 their_numbers.push_back(numbers[i]);
             }
