@@ -1,6 +1,8 @@
 // The whole typed API. It needs only the standard library.
 #pragma once
 
+#include <mullion/call/operators.hpp>
+#include <mullion/call/query.hpp>
 #include <mullion/column/adaptors.hpp>
 #include <mullion/column/column.hpp>
 #include <mullion/column/transform.hpp>
@@ -8,7 +10,10 @@
 #include <mullion/core/options.hpp>
 #include <mullion/core/time_zone.hpp>
 #include <mullion/evaluate/evaluate.hpp>
-#include <mullion/evaluate/query.hpp>
+#include <mullion/evaluate/explain.hpp>
+#include <mullion/evaluate/partitioner.hpp>
+#include <mullion/evaluate/sort_in_place.hpp>
+#include <mullion/evaluate/top_n.hpp>
 #include <mullion/functions/aggregate.hpp>
 #include <mullion/functions/bits.hpp>
 #include <mullion/functions/collect.hpp>
@@ -28,9 +33,6 @@
 #include <mullion/functions/session.hpp>
 #include <mullion/functions/sum.hpp>
 #include <mullion/functions/value.hpp>
-#include <mullion/partition/partitioner.hpp>
-#include <mullion/partition/sort_in_place.hpp>
-#include <mullion/partition/top_n.hpp>
 #include <mullion/window/frame.hpp>
 #include <mullion/window/window_spec.hpp>
 

@@ -15,16 +15,6 @@ namespace mullion {
 
 namespace detail::online {
 
-/// Nothing, the one result, or the tuple of several.
-template <class... Results>
-MULLION_INLINE auto unwrapped([[maybe_unused]] std::tuple<Results...> results) {
-    if constexpr (sizeof...(Results) == 1) {
-        return std::get<0>(std::move(results));
-    } else if constexpr (sizeof...(Results) > 1) {
-        return results;
-    }
-}
-
 /// Stands in once a `static_assert` has failed, so that it is the only error.
 template <class... Calls>
 struct Refused {
@@ -49,14 +39,15 @@ struct StreamTraits {
 };
 
 template <class Spec, class... Calls>
-struct StreamTraits<Query<Spec, Calls...>> : QueryTraits<Query<Spec, Calls...>> {
+struct StreamTraits<Query<Spec, Calls...>> {
+    using All = SummaryOf<Spec, Calls...>;
     using Runner = std::conditional_t<online::can_stream<Spec, Calls...>(), Engine<Spec, Calls...>, Refused<Calls...>>;
     using OrderKeys = typename SpecTraits<Spec>::OrderKeys;
     static constexpr bool writes = (writes_field<Calls> || ...);
 
     template <class Range>
     static constexpr bool takes_range() {
-        return detail::check_rows<Range, Spec, Calls...>();
+        return QueryParts<Spec, Calls...>::template check_on<Range>();
     }
 };
 
@@ -70,7 +61,7 @@ struct StreamTraits<Query<Spec, Calls...>> : QueryTraits<Query<Spec, Calls...>> 
 template <class Q>
 class Stream {
     using Traits = detail::online::StreamTraits<std::remove_cvref_t<Q>>;
-    using RowType = typename Traits::RowType;
+    using RowType = typename Traits::All::RowType;
 
 public:
     explicit Stream(const Q& query) : Stream(Options(), query) {}
@@ -78,7 +69,7 @@ public:
     /// Of the options it uses `memory`, which must outlive it.
     Stream(const Options& options, const Q& query)
         : engine_(std::in_place, options.memory != nullptr ? options.memory : std::pmr::get_default_resource(),
-                  detail::Access::inside(query).spec, detail::Access::inside(query).calls) {}
+                  detail::Access::inside(query).window, detail::Access::inside(query).calls) {}
 
     template <detail::Window W, class... Calls>
     Stream(const W& /*window*/, const Calls&... /*calls*/) {
@@ -107,7 +98,7 @@ public:
     MULLION_INLINE auto push(Row&& row) {
         constexpr bool can_write = !Traits::writes || !std::is_const_v<std::remove_reference_t<Row>>;
         static_assert(can_write, "this Query writes to its rows by .into(), so they cannot be const");
-        if constexpr (takes<Row>() && can_write) return detail::online::unwrapped(engine_->push(row));
+        if constexpr (takes<Row>() && can_write) return detail::unwrapped(engine_->push(row));
     }
 
     /// The same for each of `rows`, a sized random-access range, as the columns that `evaluate` gives. If one is out
@@ -115,7 +106,7 @@ public:
     template <class Range>
     auto push_all(Range&& rows) {
         if constexpr (Traits::template takes_range<std::remove_reference_t<Range>>())
-            return detail::online::unwrapped(engine_->push_all(rows));
+            return detail::unwrapped(engine_->push_all(rows));
     }
 
     /// Whether this row is in order, and no exception has stopped its partition.
@@ -158,7 +149,7 @@ public:
 private:
     template <class Row>
     static constexpr bool takes() {
-        constexpr bool fits = Traits::Classes::template all_bases_of<std::remove_cvref_t<Row>>;
+        constexpr bool fits = Traits::All::template suits<std::remove_cvref_t<Row>>;
         static_assert(fits,
                       "this row is not of the class that the Query's fields name, nor derived from it; a range of rows "
                       "goes to push_all()");

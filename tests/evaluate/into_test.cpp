@@ -96,7 +96,7 @@ TEST_CASE("A column that overlaps an input or another output is refused before a
     std::vector<Entry> entries(2);
     const ml::Query onto_itself{ml::order_by(ml::input_order),
                                 ml::lag(ml::lead(ml::nan_as_null(&Entry::x))).into(&Entry::x, 0)};
-    CHECK_ERROR(ml::evaluate(onto_itself, entries), invalid_argument, "overlaps the argument of lead");
+    CHECK_ERROR(ml::evaluate(onto_itself, entries), invalid_argument, "overlaps the argument of nan_as_null");
 }
 
 TEST_CASE("Overlap is judged by the bytes of each element, however the columns are laid out") {

@@ -13,7 +13,7 @@ namespace {
 
 template <class Call>
 auto kind_of(const Call& call) {
-    return ml::detail::Access::inside(call).kind;
+    return ml::detail::parts_of(call).kind;
 }
 
 template <class... Calls>

@@ -26,7 +26,7 @@ struct QuotedTrade : Trade, Quote {};
 
 const ml::Query highs{by_time, ml::max(&Trade::price), ml::rank()};
 
-#if MISUSE == 1  // MISUSE 1: a call cannot be a window's key
+#if MISUSE == 1  // MISUSE 1: cannot be a key of the default window
 auto misuse = ml::evaluate(ml::partition_by(ml::session_number(1)), ml::sum(amount));
 #elif MISUSE == 2   // MISUSE 2: a call cannot be a frame's offset
 auto misuse = ml::rows_between(ml::preceding(ml::rank()), ml::current_row);
@@ -48,7 +48,7 @@ auto misuse = ml::Query{by_time, ml::max(ml::field([](const auto& trade) { retur
 auto misuse = ml::evaluate(ml::Query{by_time, ml::max(amount)}, trades);
 #elif MISUSE == 11  // MISUSE 11: unrelated classes
 auto misuse = ml::evaluate(ml::Query{by_time, ml::max(&Quote::bid)}, trades);
-#elif MISUSE == 12  // MISUSE 12: a Query starts with a window
+#elif MISUSE == 12  // MISUSE 12: a window function has no window
 auto misuse = ml::Query{ml::max(&Trade::price), ml::rank()};
 #elif MISUSE == 13  // MISUSE 13: these rows are not of the class
 void misuse() { const auto [high, place] = ml::evaluate(highs, std::vector<Quote>()); }

@@ -12,8 +12,7 @@ namespace mullion::detail {
 /// Writes a slab of whole partitions by `compute(starts_partition, part, cells, valid)`, on one thread and in window
 /// order. A part lies within one partition.
 template <class Cell>
-void fill_in_order(Output<Cell>& output, const Slab& slab,
-                   FunctionRef<void(bool, Interval, Cell*, std::uint8_t*)> compute) {
+void fill_in_order(Output<Cell>& output, Slab& slab, FunctionRef<void(bool, Interval, Cell*, std::uint8_t*)> compute) {
     const auto compute_block = [&](Context&, Interval block, Cell* out, std::uint8_t* valid) {
         slab.for_each_partition(block, [&](Interval partition, Interval part) {
             const std::size_t at = part.first - block.first;

@@ -42,7 +42,7 @@ public:
         const Selection selection = slab.select({settings_.filter, &source_});
         const Loaded<Cell> loaded = slab.load(source_, selection);
         const FrameFinder finder(slab, settings_.frame);
-        const Input input{slab, selection, finder, loaded.cells};
+        const Input input{slab, slab.begin_writing(), selection, finder, loaded.cells};
 
         if (settings_.frame.bounded() && finder.motion() <= Motion::advancing) return by_reaches(input);
 
@@ -65,7 +65,8 @@ public:
 
 private:
     struct Input {
-        const Slab& slab;
+        Slab& slab;
+        Slab::Writing writing;
         const Selection& selection;
         const FrameFinder& finder;
         const Cell* cells;
@@ -106,7 +107,7 @@ private:
             const RankedValues ranked = rank(worker, input, span);
             const ItemValues<Cell> values = ranked.values(input.cells + span.first);
             const SortedWindows windows(ranked.item_of_row.data(), part.size(), width, place.below, worker.scratch());
-            this->output.write(worker, input.slab, part, [&](Result* out, std::uint8_t* /*valid*/) {
+            this->output.write(worker, input.writing, part, [&](Result* out, std::uint8_t* /*valid*/) {
                 windows.for_each_frame([=](std::size_t i, Row item, Row next) {
                     out[i] =
                         Method::value_at(place, [&](std::size_t k) { return values[k == place.below ? item : next]; });
@@ -130,7 +131,7 @@ private:
             const Frames frames = input.finder.find(block, input.selection, memory);
             const Buffer<Row> tour =
                 arbitrary ? detail::tour_of(frames, settings_.frame.exclude >= Exclude::group, memory) : Buffer<Row>();
-            this->output.write(worker, input.slab, block, [&](Result* out, std::uint8_t* valid) {
+            this->output.write(worker, input.writing, block, [&](Result* out, std::uint8_t* valid) {
                 for (std::size_t stop = 0; stop < block.size(); ++stop) {
                     const std::size_t i = arbitrary ? tour[stop] : stop;
                     frame.move_to(frames, i);

@@ -3,12 +3,11 @@
 
 #include <mullion/call/into.hpp>
 #include <mullion/call/kind.hpp>
-#include <mullion/sweep/erased_frame.hpp>
-#include <mullion/sweep/function.hpp>
 #include <mullion/window/window_spec.hpp>
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <tuple>
 
@@ -16,40 +15,97 @@ namespace mullion::detail {
 
 struct NoFilter {};
 
-/// What the modifiers have set. `Limited` is whether `min_periods` is one of them.
-template <class F = NoFrame, class Filter = NoFilter, bool Limited = false>
-struct Modifiers {
-    static constexpr bool limited = Limited;
-
-    F frame = {};
-    Filter filter = {};
+/// The modifiers that change no type.
+struct Settings {
     std::int64_t min_periods = 0;
     bool ignore_nulls = false;
     bool distinct = false;
+
+    bool operator==(const Settings&) const = default;
 };
 
-/// A call is a reader too, so that it may be another call's argument or filter. A misused modifier gives the call back
-/// as it was, so that its `static_assert` is the only error.
+/// What the modifiers have set. `Limited` is whether `min_periods` is one of them.
+template <class W = NoWindow, class F = NoFrame, class Filter = NoFilter, bool Limited = false>
+struct Modifiers : Settings {
+    static constexpr bool limited = Limited;
+
+    [[no_unique_address]] W window = {};
+    [[no_unique_address]] F frame = {};
+    [[no_unique_address]] Filter filter = {};
+};
+
+/// A small `T` by value, and a large one shared between its copies. So a call that is used twice at each of many levels
+/// is no larger than the calls that it is made of.
+template <class T, bool Shared = (sizeof(T) > 512)>
+struct SmallOrShared {
+    static constexpr bool shared = false;
+
+    explicit SmallOrShared(T given) : value(std::move(given)) {}
+    const T& operator*() const { return value; }
+
+    T value;
+};
+
+template <class T>
+struct SmallOrShared<T, true> {
+    static constexpr bool shared = true;
+
+    explicit SmallOrShared(T given) : value(std::make_shared<const T>(std::move(given))) {}
+    const T& operator*() const { return *value; }
+
+    std::shared_ptr<const T> value;
+};
+
 template <class K, class M, class... Readers>
-class Call : public Deferred<typename K::Result, !K::never_null || M::limited, true> {
+struct CallParts {
+    K kind;
+    M modifiers;
+    std::tuple<Readers...> arguments;
+    [[no_unique_address]] StampUnless<std::equality_comparable<K>> stamp = {};
+};
+
+/// A call is a reader too, so that it may be another call's argument, filter or key. A misused modifier gives the call
+/// back as it was, so that its `static_assert` is the only error.
+template <class K, class M, class... Readers>
+class Call : public Deferred<typename K::Result, !K::never_null || M::limited, true>, public formula::Operand {
     static constexpr Family family = K::family;
     using Filter = decltype(M::filter);
 
 public:
-    /// Uses `frame` in place of the window's.
+    static constexpr bool is_col = requires { requires K::is_col; };
+
+    /// Uses a frame in place of the window's, or a window, with its frame, in place of the default one.
     template <class Other>
-    [[nodiscard]] auto over([[maybe_unused]] Other frame) const {
-        if constexpr (reads_frame<K> && is_frame<Other>) {
-            return with<M::limited>(std::move(frame), inside_.modifiers.filter);
+    [[nodiscard]] auto over([[maybe_unused]] const Other& other) const {
+        [[maybe_unused]] const M& old = parts().modifiers;
+        if constexpr (family != Family::scalar && Window<Other> && !Window<decltype(M::window)>) {
+            return with<M::limited>(other, old.frame, old.filter);
+        } else if constexpr (reads_frame<K> && is_frame<Other>) {
+            return with<M::limited>(old.window, other, old.filter);
         } else {
-            static_assert(family != Family::scalar,
-                          "map() and coalesce() take no frame: put .over(...) on a call inside");
-            static_assert(reads_frame<K> || family == Family::scalar,
+            constexpr bool scalar = family == Family::scalar;
+            static_assert(!scalar,
+                          "an operator, map() and coalesce() take no frame and no window: put .over(...) on a call "
+                          "inside");
+            static_assert(scalar || !Window<Other>, "this call already has a window: a call takes only one");
+            static_assert(scalar || !is_frame<Other>,
                           "a ranking, offset or series function, such as rank(), lag() or ewma(), takes no frame: "
-                          "remove .over(...), or to rank x within a frame write rank().order_by(x).over(...)");
-            static_assert(!reads_frame<K>,
-                          ".over() takes a frame, such as trailing_rows(n) or rows_between(...): the window goes to "
-                          "evaluate()");
+                          "remove it, or to rank x within a frame write rank().order_by(x).over(...)");
+            static_assert(scalar || Window<Other> || is_frame<Other>,
+                          ".over() takes a frame, such as trailing_rows(n), or a window, such as partition_by(...)");
+            return *this;
+        }
+    }
+
+    /// Both at once.
+    template <class W, class F>
+    [[nodiscard]] auto over([[maybe_unused]] const W& window, [[maybe_unused]] const F& frame) const {
+        if constexpr (family == Family::scalar) {
+            return over(window);
+        } else if constexpr (Window<W> && is_frame<F>) {
+            return over(window).over(frame);
+        } else {
+            static_assert(never<W>, ".over(window, frame) takes a window and then a frame");
             return *this;
         }
     }
@@ -60,10 +116,11 @@ public:
         constexpr bool aggregates = family == Family::aggregate;
         constexpr bool first = std::same_as<Filter, NoFilter>;
         if constexpr (aggregates && first && std::same_as<ValueOf<C>, bool>) {
-            return with<M::limited>(inside_.modifiers.frame, make_reader(std::forward<C>(condition)));
+            const M& old = parts().modifiers;
+            return with<M::limited>(old.window, old.frame, make_reader(std::forward<C>(condition)));
         } else {
             static_assert(aggregates, "only an aggregate takes .filter()");
-            static_assert(first, "this call already has a .filter(): join the conditions with ml::map");
+            static_assert(first, "this call already has a .filter(): join the conditions with &&");
             static_assert(!aggregates || !first, ".filter() takes a column of bool");
             return *this;
         }
@@ -71,11 +128,11 @@ public:
 
     /// Counts each value of a frame once. The values are combined in ascending order.
     [[nodiscard]] auto distinct() const {
-        constexpr bool takes_it = requires { inside_.kind.distinct(); };
+        constexpr bool takes_it = requires(const K& kind) { kind.distinct(); };
         if constexpr (takes_it && (Ordered<typename Readers::Value> && ...)) {
-            auto call = as(inside_.kind.distinct());
-            Access::inside(call).modifiers.distinct = true;
-            return call;
+            M modifiers = parts().modifiers;
+            modifiers.distinct = true;
+            return as(parts().kind.distinct(), std::move(modifiers));
         } else {
             static_assert(takes_it, "only an aggregate of one column takes .distinct()");
             static_assert(!takes_it, ".distinct() needs an ordered type: give it an operator<=>");
@@ -88,31 +145,28 @@ public:
         static_assert(
             family == Family::aggregate || K::takes_min_periods,
             "only an aggregate takes .min_periods(), or ewma() and its kin, or a ranking after .order_by(...)");
-        auto call = with<true>(inside_.modifiers.frame, inside_.modifiers.filter);
-        Access::inside(call).modifiers.min_periods = count;
-        return call;
+        const M& old = parts().modifiers;
+        return with<true>(old.window, old.frame, old.filter, count);
     }
 
     /// Skips the rows where the argument is null, or for a ranking, a key that it ranks by.
     [[nodiscard]] auto ignore_nulls() const {
-        auto call = [this] {
-            if constexpr (requires { inside_.kind.ignore_nulls(); }) {
-                return as(inside_.kind.ignore_nulls());
-            } else {
-                static_assert(family == Family::offset || family == Family::value,
-                              "only rankings, lag, lead, first_value, last_value and nth_value take .ignore_nulls(); "
-                              "aggregates always do");
-                return *this;
-            }
-        }();
-        Access::inside(call).modifiers.ignore_nulls = true;
-        return call;
+        M modifiers = parts().modifiers;
+        modifiers.ignore_nulls = true;
+        if constexpr (requires(const K& kind) { kind.ignore_nulls(); }) {
+            return as(parts().kind.ignore_nulls(), std::move(modifiers));
+        } else {
+            static_assert(family == Family::offset || family == Family::value,
+                          "only rankings, lag, lead, first_value, last_value, nth_value, and ewma and its kin take "
+                          ".ignore_nulls(); aggregates always do");
+            return as(parts().kind, std::move(modifiers));
+        }
     }
 
     /// pandas' `adjust=False`: each mean is made from the one before and the new value.
     [[nodiscard]] auto recursive() const {
-        if constexpr (requires { inside_.kind.recursive(); }) {
-            return as(inside_.kind.recursive());
+        if constexpr (requires(const K& kind) { kind.recursive(); }) {
+            return as(parts().kind.recursive(), parts().modifiers);
         } else {
             static_assert(never<K>, "only ewma(), ewm_var() and ewm_stddev() take .recursive()");
             return *this;
@@ -128,7 +182,7 @@ public:
         } else {
             static_assert(
                 takes_it,
-                "only row_number, rank, percent_rank, cume_dist, first_value, last_value, nth_value, "
+                "only row_number, rank, average_rank, percent_rank, cume_dist, first_value, last_value, nth_value, "
                 "collect_list and string_agg take .order_by(), once: a window's own order goes on the window");
             static_assert(!takes_it, ".order_by() needs at least one key");
             return *this;
@@ -139,55 +193,62 @@ public:
     /// they may be null, its elements must be `optional`. It comes last.
     template <class Out>
     [[nodiscard]] auto into(Out&& out) const {
-        return detail::make_into(*this, std::forward<Out>(out), NoFill());
+        return detail::make_into(*this, parts().kind.name, std::forward<Out>(out), NoFill());
     }
 
     /// The same, with `fill` written for a null.
     template <class Out, class Fill>
     [[nodiscard]] auto into(Out&& out, const Fill& fill) const {
-        return detail::make_into(*this, std::forward<Out>(out), fill);
+        return detail::make_into(*this, parts().kind.name, std::forward<Out>(out), fill);
     }
 
 private:
     friend Access;
 
-    Call(K kind, M modifiers, std::tuple<Readers...> arguments)
-        : inside_{std::move(kind), std::move(modifiers), std::move(arguments)} {}
+    using Parts = CallParts<K, M, Readers...>;
+
+    explicit Call(Parts given) : inside_(std::move(given)) {}
+
+    [[nodiscard]] const Parts& parts() const { return *inside_; }
 
     template <class NewKind>
-    [[nodiscard]] auto as(NewKind kind) const {
-        return Access::make<Call<NewKind, M, Readers...>>(std::move(kind), inside_.modifiers, inside_.arguments);
+    [[nodiscard]] auto as(NewKind kind, M modifiers) const {
+        return Access::make<Call<NewKind, M, Readers...>>(
+            CallParts<NewKind, M, Readers...>{std::move(kind), std::move(modifiers), parts().arguments});
     }
 
-    template <bool Limited, class NewFrame, class NewFilter>
-    [[nodiscard]] auto with(NewFrame frame, NewFilter condition) const {
-        const M& old = inside_.modifiers;
-        Modifiers<NewFrame, NewFilter, Limited> modifiers{std::move(frame), std::move(condition), old.min_periods,
-                                                          old.ignore_nulls, old.distinct};
-        return Access::make<Call<K, decltype(modifiers), Readers...>>(inside_.kind, std::move(modifiers),
-                                                                      inside_.arguments);
+    template <bool Limited, class W, class F, class NewFilter>
+    [[nodiscard]] auto with(const W& window, const F& frame, NewFilter condition,
+                            std::optional<std::int64_t> min_periods = {}) const {
+        using Made = Modifiers<W, F, NewFilter, Limited>;
+        Made modifiers{parts().modifiers, window, frame, std::move(condition)};
+        modifiers.min_periods = min_periods.value_or(modifiers.min_periods);
+        return Access::make<Call<K, Made, Readers...>>(
+            CallParts<K, Made, Readers...>{parts().kind, std::move(modifiers), parts().arguments, parts().stamp});
     }
 
     template <class... Keys>
     [[nodiscard]] auto ordered_by(const OrderKey<Keys>&... keys) const {
-        auto kind = inside_.kind.template order_by<typename Keys::Value...>(
+        auto kind = parts().kind.template order_by<typename Keys::Value...>(
             std::array<Direction, sizeof...(Keys)>{Access::inside(keys).direction...});
         return Access::make<Call<decltype(kind), M, Readers..., Keys...>>(
-            std::move(kind), inside_.modifiers,
-            std::tuple_cat(inside_.arguments, std::tuple<Keys...>(Access::inside(keys).reader...)));
+            CallParts<decltype(kind), M, Readers..., Keys...>{
+                std::move(kind), parts().modifiers,
+                std::tuple_cat(parts().arguments, std::tuple<Keys...>(Access::inside(keys).reader...))});
     }
 
-    struct {
-        K kind;
-        M modifiers;
-        std::tuple<Readers...> arguments;
-    } inside_;
+    SmallOrShared<Parts> inside_;
 };
+
+template <class K, class M, class... Readers>
+const CallParts<K, M, Readers...>& parts_of(const Call<K, M, Readers...>& call) {
+    return *Access::inside(call);
+}
 
 template <class K, class... Columns>
 auto make_call(K kind, Columns&&... columns) {
-    return Access::make<Call<K, Modifiers<>, ReaderOf<Columns>...>>(
-        std::move(kind), Modifiers<>(), std::make_tuple(make_reader(std::forward<Columns>(columns))...));
+    return Access::make<Call<K, Modifiers<>, ReaderOf<Columns>...>>(CallParts<K, Modifiers<>, ReaderOf<Columns>...>{
+        std::move(kind), Modifiers<>(), std::make_tuple(make_reader(std::forward<Columns>(columns))...)});
 }
 
 /// The kind of call that a function gives once its `static_assert` has failed. Nothing runs it, so no errors follow.
@@ -200,6 +261,11 @@ struct RefusedKind : Kind {
     static RefusedKind ignore_nulls() { return {}; }
     static RefusedKind recursive() { return {}; }
 };
+
+inline std::size_t checked_min_periods(std::int64_t count, std::string_view name) {
+    if (count < 0) fail(ErrorCode::invalid_argument, "min_periods of ", name, " is ", count, ", but must be 0 or more");
+    return static_cast<std::size_t>(count);
+}
 
 template <class K = RefusedKind>
 auto refused_call() {

@@ -16,6 +16,18 @@ namespace mullion::detail {
 
 struct NoFill {};
 
+/// A result as a `T` that `StoresAs` allows. An integer that does not fit is an error, which names it as `role`.
+template <class T, class V>
+T stored_as(V&& value, [[maybe_unused]] std::string_view role) {
+    if constexpr (std::is_arithmetic_v<T>) {
+        return detail::as_stand_in<T>(value, role);
+    } else if constexpr (std::same_as<T, std::vector<std::string>> && !std::convertible_to<V, T>) {
+        return T(value.begin(), value.end());
+    } else {
+        return static_cast<T>(std::forward<V>(value));
+    }
+}
+
 /// Made by `.into()`. `Target` is the reader of the caller's column, and `Fill` is its `Value` or `NoFill`.
 template <class C, class Target, class Fill>
 class Into {
@@ -24,17 +36,13 @@ class Into {
 public:
     static constexpr bool has_target = true;
 
-    /// Writes a result to `slot`, an element of the target. An integer that does not fit is an error.
+    /// Writes a result to `slot`, an element of the target.
     template <class Slot, class V>
     static void set(Slot&& slot, V&& value) {
-        if constexpr (std::is_arithmetic_v<T>) {
-            slot = detail::as_stand_in<T>(value, "a result for .into()");
-        } else if constexpr (std::is_assignable_v<Slot, V>) {
+        if constexpr (!std::is_arithmetic_v<T> && std::is_assignable_v<Slot, V>) {
             slot = std::forward<V>(value);
-        } else if constexpr (std::same_as<T, std::vector<std::string>> && std::ranges::range<V>) {
-            slot = T(value.begin(), value.end());
         } else {
-            slot = static_cast<T>(std::forward<V>(value));
+            slot = detail::stored_as<T>(std::forward<V>(value), "a result for .into()");
         }
     }
 
@@ -61,7 +69,8 @@ public:
 private:
     friend Access;
 
-    Into(C call, Target target, Fill fill) : inside_{std::move(call), std::move(target), std::move(fill)} {}
+    Into(C call, std::string_view name, Target target, Fill fill)
+        : inside_{std::move(call), name, std::move(target), std::move(fill)} {}
 
     [[nodiscard]] Into too_late(const auto&... /*any*/) const {
         static_assert(never<C>, ".into() comes last on a call, and only once: put the other modifiers before it");
@@ -70,6 +79,7 @@ private:
 
     struct {
         C call;
+        std::string_view name;  ///< Of the call.
         Target target;
         Fill fill;
     } inside_;
@@ -96,11 +106,12 @@ concept StoresAs = (Text<To>                        ? String<To> && Text<From>
 /// Stands for a call whose `.into()` was refused, so that `evaluate` gives the right number of results and no errors.
 template <class C>
 auto refused_into(const C& call) {
-    return Access::make<Into<C, ConstantReader<int>, NoFill>>(call, ConstantReader(0), NoFill());
+    return Access::make<Into<C, ConstantReader<int>, NoFill>>(call, "", ConstantReader(0), NoFill());
 }
 
 template <class C, class Out, class Fill>
-auto make_into(const C& call, [[maybe_unused]] Out&& out, [[maybe_unused]] const Fill& fill) {
+auto make_into(const C& call, [[maybe_unused]] std::string_view name, [[maybe_unused]] Out&& out,
+               [[maybe_unused]] const Fill& fill) {
     using Target = ReaderOf<Out>;
     using T = typename Target::Value;
     constexpr bool fills = !std::same_as<Fill, NoFill>;
@@ -122,9 +133,9 @@ auto make_into(const C& call, [[maybe_unused]] Out&& out, [[maybe_unused]] const
                       "a null, as in .into(out, 0)");
         return detail::refused_into(call);
     } else if constexpr (!fills) {
-        return Access::make<Into<C, Target, NoFill>>(call, make_reader(std::forward<Out>(out)), fill);
+        return Access::make<Into<C, Target, NoFill>>(call, name, make_reader(std::forward<Out>(out)), fill);
     } else if constexpr (StoresAs<std::decay_t<const Fill&>, T> || (std::same_as<T, bool> && Integer<Fill>)) {
-        return Access::make<Into<C, Target, T>>(call, make_reader(std::forward<Out>(out)),
+        return Access::make<Into<C, Target, T>>(call, name, make_reader(std::forward<Out>(out)),
                                                 detail::as_stand_in<T>(fill, "the fill of .into()"));
     } else {
         static_assert(never<Fill>, "the fill of .into(out, fill) must be a value that the elements of out can hold");

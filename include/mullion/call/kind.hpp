@@ -36,8 +36,6 @@ struct Kind {
     template <class Value>
     using Cell = CellOf<Value>;
 
-    using FirstIfNested = void;
-
     /// Holds the `static_assert`s of a kind that needs more than an order.
     template <class OrderKeys>
     static constexpr void check_order() {}
@@ -49,6 +47,10 @@ template <class T>
 constexpr bool operator==(const T& /*a*/, const T& /*b*/) {
     return true;
 }
+
+/// The cell that lets a function of the caller's see the column's own type, a `std::string` too.
+template <class Value>
+using AsGiven = std::conditional_t<String<Value>, Ref<Value>, CellOf<Value>>;
 
 template <class K>
 inline constexpr bool reads_frame = K::family == Family::value || K::family == Family::aggregate;

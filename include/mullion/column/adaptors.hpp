@@ -28,6 +28,10 @@ public:
         return {rule_.bits(), rule_.offset};
     }
 
+    [[nodiscard]] bool same_as(const MaskedReader& other) const {
+        return Inner::same_as(other) && rule_.same_as(other.rule_);
+    }
+
     void first_element() const = delete;  // The same values may have other nulls.
 
     void for_each_store(auto&& visit) const {
@@ -66,12 +70,18 @@ struct ByBitmap {
     }
 
     void for_each_store(auto&& visit) const { visit(Bitmap{bits(), offset}); }
+
+    [[nodiscard]] bool same_as(const ByBitmap& other) const {
+        return bits() == other.bits() && offset == other.offset && length_known == other.length_known &&
+               std::ranges::size(*bytes) == std::ranges::size(*other.bytes);
+    }
 };
 
 struct ByNan {
     static std::size_t checked(std::size_t rows) { return rows; }
     static bool valid(const auto& inner, std::size_t row) { return inner.valid(row) && !std::isnan(inner.value(row)); }
     static void for_each_store(auto&& /*visit*/) {}
+    static bool same_as(ByNan /*other*/) { return true; }
 };
 
 }  // namespace detail

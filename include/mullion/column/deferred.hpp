@@ -17,6 +17,13 @@ void refuse_to_read() {
                   "rows), or write field(rows, &Row::member)");
 }
 
+namespace formula {
+
+/// A base of every call, through which the operators are found for calls and for nothing else.
+struct Operand {};
+
+}  // namespace formula
+
 /// Their base. It has the members of a reader only so that whatever tries to read one gets a single error.
 template <class T, bool Nullable, bool IsCall>
 struct Deferred : ReaderBase {
@@ -32,6 +39,6 @@ struct Deferred : ReaderBase {
 };
 
 template <class T>
-concept DeferredColumn = std::is_member_pointer_v<std::remove_cvref_t<T>> || std::remove_cvref_t<T>::is_deferred;
+concept DeferredColumn = FieldName<std::remove_cvref_t<T>> || std::remove_cvref_t<T>::is_deferred;
 
 }  // namespace mullion::detail

@@ -53,6 +53,25 @@ Placement placement_of([[maybe_unused]] const RangeReader<Holder, Projection>& r
     }
 }
 
+/// What memory a column may read.
+enum class ReadScope {
+    own_elements,     ///< Its `Placement`, or none of the caller's.
+    bytes_elsewhere,  ///< Also what its elements view, or a bitmap.
+    anywhere,         ///< It runs code of the caller's.
+};
+
+inline ReadScope scope_of(const ReaderBase& /*reader*/) { return ReadScope::own_elements; }
+
+template <class R>
+    requires requires(const R& reader) { reader.range(); }
+ReadScope scope_of(const R& reader) {
+    using Range = std::remove_cvref_t<decltype(reader.range())>;
+    const bool computed = std::ranges::view<Range> && !std::ranges::contiguous_range<Range>;
+    if (computed || (reader.size() > 0 && detail::placement_of(reader).rows == 0)) return ReadScope::anywhere;
+    const bool closed = is_instance<R, RangeReader> && (SelfContained<typename R::Value> || Plain<typename R::Value>);
+    return closed ? ReadScope::own_elements : ReadScope::bytes_elsewhere;
+}
+
 /// O(1) for columns in arrays or in the same container, and otherwise O(n), or O(n log n) if they lie intermixed.
 template <std::same_as<Placement> F>
 bool overlap(const F& a, const F& b, Memory* memory) {

@@ -1,7 +1,7 @@
 // The one form in which the library reads a caller's column, and how each kind of range gets there.
 #pragma once
 
-#include <mullion/column/hold.hpp>
+#include <mullion/column/likeness.hpp>
 #include <mullion/core/error.hpp>
 #include <mullion/core/options.hpp>
 
@@ -18,6 +18,7 @@ namespace mullion::detail {
 ///     size(), valid(row)
 ///     value(row)              for a valid row; a reference if the value has a lasting address
 ///     for_each_store(visit)   calls `visit` with each range or `Bitmap` that holds its rows
+///     same_as(other)          whether another of its type is sure to read the same
 ///
 /// It may also have `data()`, an array of its values; `text(row)`, a lasting view of a valid row's text; and
 /// `only_bitmap()`, a `Bitmap` that alone decides which rows are valid.
@@ -37,10 +38,41 @@ inline constexpr std::size_t any_size = ~std::size_t{0};
 template <class T>
 concept Reader = std::derived_from<T, ReaderBase>;
 
+template <class Signature>
+struct SoleParameter {
+    using Type = void;
+};
+template <class Result, class Parameter>
+struct SoleParameter<std::function<Result(Parameter)>> {
+    using Type = std::remove_cvref_t<Parameter>;
+};
+
+/// The class of which `Projection` is a member, or that it takes. Void if it names none.
+template <class Projection>
+struct RowNamedBy {
+    using Type = void;
+};
+template <class Member, class Class>
+struct RowNamedBy<Member Class::*> {
+    using Type = Class;
+};
+template <class Projection>
+    requires(!std::is_member_pointer_v<Projection>) && requires(Projection callable) { std::function{callable}; }
+struct RowNamedBy<Projection> : SoleParameter<decltype(std::function{std::declval<Projection>()})> {};
+
+/// A lambda, or another function object, whose one parameter names a type of row.
+template <class T>
+concept RowLambda = requires { &T::operator(); } && !RowRange<T> &&
+                    std::is_invocable_v<const T&, std::add_lvalue_reference_t<typename RowNamedBy<T>::Type>>;
+
+/// What names one field of whatever rows a query is given.
+template <class T>
+concept FieldName = std::is_member_pointer_v<T> || RowLambda<T>;
+
 /// Anything that may be passed as a column. Text is always a scalar.
 template <class T>
-concept ColumnLike = Reader<std::remove_cvref_t<T>> || RowRange<std::remove_reference_t<T>> ||
-                     std::is_member_pointer_v<std::remove_cvref_t<T>>;
+concept ColumnLike =
+    Reader<std::remove_cvref_t<T>> || RowRange<std::remove_reference_t<T>> || FieldName<std::remove_cvref_t<T>>;
 
 /// Whether what `Projection` gives may point into a row that a range yields by value.
 template <class Projection, class Row>
@@ -112,6 +144,11 @@ public:
 
     void for_each_store(auto&& visit) const { visit(*holder_); }
 
+    [[nodiscard]] bool same_as(const RangeReader& other) const {
+        return stamp_ == other.stamp_ && detail::alike(holder_, other.holder_) &&
+               detail::alike(projection_, other.projection_);
+    }
+
     /// Makes the first `count` rows once, to be read from now on by this reader and its copies.
     void keep_rows(std::size_t count, Memory* memory)
         requires fleeting
@@ -137,6 +174,7 @@ private:
     Holder holder_;
     Projection projection_;
     [[no_unique_address]] std::conditional_t<fleeting, std::shared_ptr<Kept>, NothingKept> kept_;
+    [[no_unique_address]] StampUnless<Transparent<Holder> && Transparent<Projection>> stamp_;
 };
 
 /// Reads a held `NullableColumn` without building an `optional` for each row.
@@ -151,6 +189,7 @@ public:
     [[nodiscard]] std::size_t size() const { return (*holder_).size(); }
     [[nodiscard]] bool valid(std::size_t row) const { return test_bit(inside().validity.data(), row); }
     [[nodiscard]] Validity only_bitmap() const { return {inside().validity.data(), 0}; }
+    [[nodiscard]] bool same_as(const ResultReader& other) const { return holder_ == other.holder_; }
 
     [[nodiscard]] decltype(auto) value(std::size_t row) const {
         if constexpr (String<T>) {
@@ -200,17 +239,24 @@ public:
     [[nodiscard]] const T& value(std::size_t /*row*/) const { return value_; }
     void for_each_store(auto&& /*visit*/) const {}
 
+    [[nodiscard]] bool same_as(const ConstantReader& other) const {
+        return stamp_ == other.stamp_ && detail::alike(value_, other.value_);
+    }
+
 private:
     T value_;
+    [[no_unique_address]] StampUnless<Transparent<T>> stamp_;
 };
 
-/// The reader for whatever was passed as a column.
+/// The reader for whatever was passed as a column. That of `col(x)` is the reader of `x`.
 inline constexpr auto make_reader = []<class C>(C&& column) {
     using Bare = std::remove_cvref_t<C>;
-    if constexpr (Reader<Bare>) {
+    if constexpr (requires { requires Bare::is_col; }) {
+        return std::get<0>((*Access::inside(column)).arguments);
+    } else if constexpr (Reader<Bare>) {
         return Bare(std::forward<C>(column));
-    } else if constexpr (std::is_member_pointer_v<Bare>) {
-        return RowField<Bare>(column);
+    } else if constexpr (FieldName<Bare>) {
+        return RowField<Bare>(std::forward<C>(column));
     } else if constexpr (is_instance<Bare, NullableColumn>) {
         auto holder = hold(std::forward<C>(column));
         return ResultReader<decltype(holder), typename Bare::value_type::value_type>(std::move(holder));

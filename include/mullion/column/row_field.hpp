@@ -3,37 +3,13 @@
 
 #include <mullion/column/deferred.hpp>
 
-#include <cmath>
 #include <functional>
-#include <optional>
 #include <type_traits>
 #include <utility>
 
 namespace mullion {
 
 namespace detail {
-
-template <class Signature>
-struct SoleParameter {
-    using Type = void;
-};
-template <class Result, class Parameter>
-struct SoleParameter<std::function<Result(Parameter)>> {
-    using Type = std::remove_cvref_t<Parameter>;
-};
-
-/// The class of which `Projection` is a member, or that it takes. Void if it names none.
-template <class Projection>
-struct RowNamedBy {
-    using Type = void;
-};
-template <class Member, class Class>
-struct RowNamedBy<Member Class::*> {
-    using Type = Class;
-};
-template <class Projection>
-    requires(!std::is_member_pointer_v<Projection>) && requires(Projection callable) { std::function{callable}; }
-struct RowNamedBy<Projection> : SoleParameter<decltype(std::function{std::declval<Projection>()})> {};
 
 template <class Projection, class Row = typename RowNamedBy<Projection>::Type>
 using ElementOfRow = std::remove_cvref_t<std::invoke_result_t<const Projection&, Row&>>;
@@ -52,19 +28,14 @@ public:
         return std::invoke(projection, row);
     }
 
-    Projection projection;
-};
-
-/// The projection of a floating-point field, with NaN as null.
-template <class Field>
-struct UnlessNan {
-    Field field;
-
-    std::optional<typename Field::Value> operator()(const typename Field::RowType& row) const {
-        const auto& element = field.of(row);
-        if (!has_value(element) || std::isnan(value_in(element))) return std::nullopt;
-        return value_in(element);
+    [[nodiscard]] bool same_as(const RowField& other) const {
+        return stamp_ == other.stamp_ && detail::alike(projection, other.projection);
     }
+
+    Projection projection;
+
+private:
+    [[no_unique_address]] StampUnless<Transparent<Projection>> stamp_;
 };
 
 }  // namespace detail

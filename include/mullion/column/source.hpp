@@ -88,7 +88,7 @@ inline void clear_by_bitmap(const std::uint8_t* bits, std::size_t offset, Rows r
     for (; i < rows.count; ++i) clear(i, rows.first + i);
 }
 
-/// Each call has sources of its own. Those with equal identities give the same cells and nulls, and are read once.
+/// Sources with equal identities give the same cells and nulls, and are read once.
 struct Identity {
     const void* address;
     const void* kind = nullptr;
@@ -108,6 +108,12 @@ public:
 
     /// Whether each row's value is its own number, so that the rows stand in its order without a look.
     [[nodiscard]] virtual bool numbers_rows() const { return false; }
+
+    /// Whether it is the result of a function in the sweep that is running, and so lies in each slab.
+    [[nodiscard]] virtual bool is_held() const { return false; }
+
+    /// `Source::data`, whatever the cell.
+    [[nodiscard]] virtual const void* array() const { return nullptr; }
 
     /// Clears `mask[i]`, which is 0 or 1, where `rows[i]` is null.
     virtual void clear_nulls(Rows rows, std::uint8_t* mask) const = 0;
@@ -139,6 +145,7 @@ public:
 
     /// The cells of all rows, if they already lie in an array.
     [[nodiscard]] virtual const Cell* data() const { return nullptr; }
+    [[nodiscard]] const void* array() const final { return static_cast<const void*>(data()); }
 
     /// The cells of `rows`: where they lie if possible, or else read into `room`.
     [[nodiscard]] const Cell* view(Rows rows, Cell* room) const {

@@ -117,21 +117,23 @@ auto read_now(C&& column) {
 template <class Element>
 using MappedValue = std::conditional_t<Text<ValueIn<Element>>, std::string, ValueIn<Element>>;
 
-template <class F, class First, class... Rest>
-auto map_rows(const auto& options, F& f, const First& first, const Rest&... rest) {
-    using Result = std::remove_cvref_t<decltype(std::invoke(f, first.value(0), rest.value(0)...))>;
+/// At least one of `readers` has a length.
+template <class F, class... Readers>
+auto map_rows(const auto& options, F& f, const Readers&... readers) {
+    using Result = std::remove_cvref_t<decltype(std::invoke(f, readers.value(0)...))>;
     using T = MappedValue<Result>;
-    using Element =
-        std::conditional_t<(may_be_null<Result> || First::nullable) || (Rest::nullable || ...), std::optional<T>, T>;
-    (check_length(rest.size(), first.size(), "an argument of ", "map", "the first"), ...);
+    using Element = std::conditional_t<may_be_null<Result> || (Readers::nullable || ...), std::optional<T>, T>;
+    std::size_t size = any_size;
+    ((size = size == any_size ? readers.size() : size), ...);
+    (check_length(readers.size(), size, "an argument of ", "map", "the first"), ...);
     const auto apply = [&f](const auto&... values) {
         return detail::element_if<T, Optional<Element>>(true, [&] { return std::invoke(f, values...); });
     };
-    return detail::build<T>(options, first.size(), [&](std::size_t i) -> Element {
+    return detail::build<T>(options, size, [&](std::size_t i) -> Element {
         if constexpr (Optional<Element>) {
-            if (!first.valid(i) || (!rest.valid(i) || ...)) return std::nullopt;
+            if ((!readers.valid(i) || ...)) return std::nullopt;
         }
-        return apply(first.value(i), rest.value(i)...);
+        return apply(readers.value(i)...);
     });
 }
 

@@ -8,6 +8,8 @@
 #include <mullion/keys/text_codes.hpp>
 #include <mullion/partition/arrange.hpp>
 #include <mullion/partition/top_rows.hpp>
+#include <mullion/plan/run.hpp>
+#include <mullion/plan/schedule.hpp>
 #include <mullion/sweep/find_frames.hpp>
 #include <mullion/sweep/load.hpp>
 #include <mullion/sweep/pipeline.hpp>

@@ -84,9 +84,9 @@ public:
         detail::deallocate(memory_, place(0), capacity_ * sizeof(T), alignof(T));
     }
 
-    /// A copy in the default resource, as the standard's pmr containers make.
-    [[nodiscard]] Buffer clone() const {
-        Buffer copy(Room{size_}, std::pmr::get_default_resource());
+    /// A copy, by default in the default resource, as the standard's pmr containers make.
+    [[nodiscard]] MULLION_NOINLINE Buffer clone(Memory* memory = std::pmr::get_default_resource()) const {
+        Buffer copy(Room{size_}, memory);
         for (; copy.size_ < size_; ++copy.size_) ::new (copy.place(copy.size_)) T(data_[copy.size_]);
         return copy;
     }

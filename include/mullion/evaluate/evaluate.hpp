@@ -1,142 +1,124 @@
-// The entry point: any number of functions on one window, with one sort.
+// The entry point: any number of calls on any number of windows, each distinct call and each sort made once.
 #pragma once
 
-#include <mullion/evaluate/call_checks.hpp>
-#include <mullion/evaluate/erased_call.hpp>
-#include <mullion/evaluate/erased_into.hpp>
-#include <mullion/evaluate/nested_call.hpp>
-#include <mullion/partition/partitioner.hpp>
-#include <mullion/sweep/run.hpp>
+#include <mullion/call/query.hpp>
+#include <mullion/evaluate/results.hpp>
 
-#include <array>
+#include <memory>
+#include <ranges>
 #include <tuple>
+#include <utility>
 
 namespace mullion {
 
 namespace detail {
 
-template <class T>
-concept Window = is_instance<T, WindowSpec> || is_instance<T, Partitioner>;
+/// Adds the calls to `draft`, schedules them, and gives a tuple of their results to be. `rows` may be null.
+template <class Range, class Default, class... Calls>
+auto plan_calls(Draft& draft, Range* rows, const Default& window, const Calls&... calls) {
+    Planner<Range, (is_instance<Calls, Into> || ...)> planner{draft, rows};
+    Walk walk(draft.terms, planner, window);
+    if constexpr (Window<Default>) walk.default_window();
+    std::tuple<decltype(detail::result_of_call(walk, planner, calls))...> results{
+        detail::result_of_call(walk, planner, calls)...};
+    plan::schedule(draft.graph);
+    return results;
+}
 
-/// What `evaluate` gives for `calls`: nothing, one column or a tuple of them.
-template <class... Erased>
-auto results_of([[maybe_unused]] Memory* memory, Erased&... calls) {
-    constexpr std::size_t count = (std::size_t{0} + ... + std::size_t{Erased::returns});
-    if constexpr (count == 0) {
-        return;
-    } else if constexpr (sizeof...(Erased) == 1) {
-        return (calls.result(memory), ...);
-    } else if constexpr (count == sizeof...(Erased)) {
-        return std::tuple<decltype(calls.result(memory))...>{calls.result(memory)...};
+template <class... Results>
+auto run_calls(Draft& draft, Results&... results) {
+    (results.aim(draft), ...);
+    plan::run(draft.context, draft.graph, draft.rows.rows());
+    Memory* memory = draft.context.results();
+    if constexpr (sizeof...(Results) == 1 && !(is_instance<Results, Written> || ...)) {
+        return (results.take(memory), ...);
     } else {
-        const auto result_if_any = [&]<class E>([[maybe_unused]] E& call) {
-            if constexpr (E::returns) {
-                return std::make_tuple(call.result(memory));
-            } else {
-                return std::tuple();
-            }
-        };
-        auto results = std::tuple_cat(result_if_any(calls)...);
-        if constexpr (count == 1) {
-            return std::get<0>(std::move(results));
-        } else {
-            return results;
-        }
+        std::tuple<decltype(results.take(memory))...> taken{results.take(memory)...};
+        return std::apply([&](auto&... each) { return detail::unwrapped(std::tuple_cat(results.deliver(each)...)); },
+                          taken);
     }
 }
 
-/// Stands for a call once a `static_assert` has failed, so that the code which takes its result adds no errors.
-template <class C>
-struct RefusedCall {
-    static constexpr bool returns = !is_instance<C, Into>;
-
-    static auto result(Memory* /*memory*/) {
-        if constexpr (!is_instance<C, Call>) {
-            return Column<double>();
-        } else {
-            return std::conditional_t<C::nullable, NullableColumn<typename C::Value>, Column<typename C::Value>>();
-        }
-    }
-};
-
-template <class... Calls>
-auto refused_results() {
-    return [](auto... calls) { return detail::results_of(nullptr, calls...); }(RefusedCall<Calls>()...);
+/// `size` is `any_size` if there are no `rows`.
+template <class Range, class Default, class... Calls>
+auto evaluate_calls(Context& context, Range* rows, std::size_t size, const Default& window, const Calls&... calls) {
+    Draft draft(context, size);
+    auto results = detail::plan_calls(draft, rows, window, calls...);
+    return std::apply([&](auto&... each) { return detail::run_calls(draft, each...); }, results);
 }
 
-/// `layout` is null if the rows have yet to be arranged.
-template <bool Ordered, class... Erased>
-auto run_calls(Context& context, WindowKeys keys, const Layout* layout, std::size_t size, Erased&&... calls) {
-    std::array<Function*, (Erased::functions + ...)> all{};
-    Function** next = all.data();
-    (calls.list(next), ...);
-    const Functions functions(all.data(), all.size());
-    if (layout != nullptr) {
-        run_arranged(context, keys, *layout, functions);
-    } else if constexpr (Ordered) {
-        run_sorting(context, keys, size, functions);
+template <class Default, class... Calls>
+constexpr bool check_columns() {
+    if constexpr (detail::check_calls<Default, Calls...>()) return detail::check_containers<Default, Calls...>();
+    return false;
+}
+
+template <class First, class... Calls>
+auto evaluate_columns([[maybe_unused]] Context& context, [[maybe_unused]] const First& first,
+                      [[maybe_unused]] const Calls&... calls) {
+    if constexpr (CallLike<First>) {
+        return detail::evaluate_columns(context, NoWindow(), first, calls...);
+    } else if constexpr (detail::check_columns<First, Calls...>()) {
+        return detail::evaluate_calls<void>(context, nullptr, any_size, first, calls...);
     } else {
-        run_window(context, keys, size, functions);
-    }
-    return detail::results_of(context.results(), calls...);
-}
-
-/// `size` is `any_size` unless the number of rows is known before a column is seen.
-template <class Spec, class... Calls>
-auto evaluate_calls(Context& context, const Spec& spec, const Layout* layout, std::size_t size, const Calls&... calls) {
-    using Traits = SpecTraits<Spec>;
-    using OrderValue = typename SoleKey<typename Traits::OrderKeys>::Type;
-    RowCount count(size);
-    count.add_keys(spec);
-    (CallTraits<Calls>::for_each_column(calls, count), ...);
-    if constexpr ((is_instance<Calls, Into> || ...)) detail::check_targets(count, context.scratch(), spec, calls...);
-    const ErasedKeys erased(spec, context.scratch());
-    using Inherited =
-        std::conditional_t<(CallTraits<Calls>::inherits_frame || ...), typename Traits::FrameType, NoFrame>;
-    const ErasedFrame<Inherited, OrderValue> frame(Access::inside(spec).frame, context.scratch());
-    const Site site{context, frame.rule};
-    return detail::run_calls<Traits::ordered>(context, erased.keys(), layout, count.rows(),
-                                              ErasedCall<OrderValue, Calls>(calls, site)...);
-}
-
-template <class W>
-struct SpecOf {
-    using Type = W;
-};
-template <class Spec>
-struct SpecOf<Partitioner<Spec>> : SpecOf<Spec> {};
-
-template <class W, class... Calls>
-auto evaluate_window([[maybe_unused]] Context& context, [[maybe_unused]] const W& window,
-                     [[maybe_unused]] const Calls&... calls) {
-    if constexpr (!detail::check_calls<typename SpecOf<W>::Type, Calls...>()) {
         return detail::refused_results<Calls...>();
-    } else if constexpr (is_instance<W, Partitioner>) {
-        const auto& inside = Access::inside(window);
-        const Layout& layout = inside.arrangement->layout;
-        return detail::evaluate_calls(context, inside.spec, &layout, layout.size, calls...);
-    } else {
-        static_assert(SpecTraits<W>::names_column || (CallTraits<Calls>::names_column || ...),
-                      "this call names no column, so the number of rows is unknown");
-        return detail::evaluate_calls(context, window, nullptr, any_size, calls...);
     }
 }
+
+template <class Default, class... Calls, class Range>
+auto evaluate_query([[maybe_unused]] Context& context, [[maybe_unused]] const QueryParts<Default, Calls...>& query,
+                    [[maybe_unused]] Range& rows) {
+    if constexpr (QueryParts<Default, Calls...>::template check_on<Range>()) {
+        const auto size = static_cast<std::size_t>(std::ranges::size(rows));
+        return std::apply(
+            [&](const Calls&... calls) {
+                return detail::evaluate_calls(context, std::addressof(rows), size, query.window, calls...);
+            },
+            query.calls);
+    } else {
+        return detail::refused_results<Calls...>();
+    }
+}
+
+template <class T>
+concept WindowOrCall = Window<T> || CallLike<T>;
 
 }  // namespace detail
 
-/// Computes `functions` over `window`, a `WindowSpec` or a `Partitioner`. Gives a column for one function, and a
-/// `std::tuple` of columns for several; those with `.into()` have no place there. Result `i` belongs to row `i` of the
-/// columns as they stand.
-template <detail::Window W, class... Functions>
-[[nodiscard]] auto evaluate(const Options& options, const W& window, const Functions&... functions) {
+/// Computes the calls, which may follow a default window: a `WindowSpec` or a `Partitioner`. Gives a column for one
+/// call, and a `std::tuple` of columns for several; those with `.into()` have no place there. Result `i` belongs to row
+/// `i` of the columns as they stand.
+template <detail::WindowOrCall First, class... Calls>
+[[nodiscard]] auto evaluate(const Options& options, const First& first, const Calls&... calls) {
     detail::Context context(options);
-    return detail::evaluate_window(context, window, functions...);
+    return detail::evaluate_columns(context, first, calls...);
 }
 
-template <detail::Window W, class... Functions>
-[[nodiscard]] auto evaluate(const W& window, const Functions&... functions) {
+template <detail::WindowOrCall First, class... Calls>
+[[nodiscard]] auto evaluate(const First& first, const Calls&... calls) {
     detail::Context context;
-    return detail::evaluate_window(context, window, functions...);
+    return detail::evaluate_columns(context, first, calls...);
+}
+
+/// The same for a query's calls on those fields of `rows`, a sized random-access range.
+template <class... Parts, class Range>
+[[nodiscard]] auto evaluate(const Options& options, const Query<Parts...>& query, Range&& rows) {
+    detail::Context context(options);
+    return detail::evaluate_query(context, detail::Access::inside(query), rows);
+}
+
+template <class... Parts, class Range>
+[[nodiscard]] auto evaluate(const Query<Parts...>& query, Range&& rows) {
+    detail::Context context;
+    return detail::evaluate_query(context, detail::Access::inside(query), rows);
+}
+
+template <class First, class... Parts>
+    requires(!detail::WindowOrCall<First>)
+auto evaluate(const First& /*rows*/, const Query<Parts...>& query) {
+    static_assert(detail::never<First>, "evaluate() takes a Query and then its rows: evaluate(query, rows)");
+    return std::apply([]<class... Calls>(const Calls&...) { return detail::refused_results<Calls...>(); },
+                      detail::Access::inside(query).calls);
 }
 
 }  // namespace mullion

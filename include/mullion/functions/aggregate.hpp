@@ -41,10 +41,6 @@ struct AggregateKind : Kind {
     }
 };
 
-/// The cell that lets `lift` see the column's own type, a `std::string` too.
-template <class Value>
-using AsGiven = std::conditional_t<String<Value>, Ref<Value>, CellOf<Value>>;
-
 template <class Value>
 using AsDouble = double;
 

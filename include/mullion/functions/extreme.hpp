@@ -1,7 +1,6 @@
 // The least and greatest values, in the order that sorting uses. Each is null for an empty frame and costs O(1) a row.
 #pragma once
 
-#include <mullion/algorithms/map_function.hpp>
 #include <mullion/column/ordinal.hpp>
 #include <mullion/functions/aggregate.hpp>
 
@@ -103,28 +102,6 @@ private:
     const Source<Cell>& source_;
 };
 
-/// The same for a nested call's results, which only a slab can read.
-template <class Cell>
-class NestedNullsAsValues final : public FunctionOf<MaybeCell<Cell>> {
-public:
-    explicit NestedNullsAsValues(const Source<Cell>& source)
-        : FunctionOf<MaybeCell<Cell>>(own_row()), source_(source) {}
-
-    void evaluate(Slab& slab) override {
-        const Selection valued = slab.select({&source_});
-        const Loaded<Cell> loaded = slab.load(source_);
-        this->output.fill(slab, [&](Context&, Interval block, MaybeCell<Cell>* out, std::uint8_t*) {
-            for (std::size_t row = block.first; row < block.last; ++row)
-                *out++ = {valued.has(row) ? loaded.cells[row] : Cell(), valued.has(row)};
-        });
-    }
-
-    [[nodiscard]] std::string_view algorithm() const override { return "each row alone"; }
-
-private:
-    const Source<Cell>& source_;
-};
-
 template <class Cell, class KeyCell, bool Greatest>
 struct ExtremeBy {
     struct State {
@@ -159,19 +136,11 @@ struct ExtremeByKind : Kind {
     using Result = T;
     static constexpr Family family = Family::aggregate;
     static constexpr std::string_view name = Greatest ? "max_by" : "min_by";
-
-    using FirstIfNested = NestedNullsAsValues<CellOf<T>>;
+    static constexpr bool reads_first_by_row = true;
 
     template <class Key>
     static auto make(const CallSettings& settings, const Source<CellOf<T>>& values, const Source<CellOf<By>>& keys) {
         return ExtremeByFunction<CellOf<T>, CellOf<By>, Greatest>(settings, values, keys);
-    }
-
-    template <class Key>
-    static auto make(const CallSettings& settings, const Source<MaybeCell<CellOf<T>>>& values,
-                     const Source<CellOf<By>>& keys) {
-        using A = ExtremeBy<CellOf<T>, CellOf<By>, Greatest>;
-        return FrameAggregate<A, MaybeCell<CellOf<T>>, CellOf<By>>(settings, A(), values, keys);
     }
 };
 

@@ -1,11 +1,9 @@
 // `map` and `coalesce`: computed at once on columns, or as calls when they are given a call or a field of a query.
 #pragma once
 
-#include <mullion/algorithms/map_function.hpp>
+#include <mullion/call/choices.hpp>
 #include <mullion/column/adaptors.hpp>
 #include <mullion/column/transform.hpp>
-#include <mullion/column/with_scalars.hpp>
-#include <mullion/functions/aggregate.hpp>
 
 #include <cmath>
 #include <functional>
@@ -17,53 +15,24 @@ namespace mullion {
 
 namespace detail {
 
-/// `f` takes a value of each of the readers.
-template <class F, class Element, bool NullableArguments>
-struct MapKind : Kind {
-    using Result = MappedValue<Element>;
-    static constexpr Family family = Family::scalar;
-    static constexpr bool never_null = !may_be_null<Element> && !NullableArguments;
-
-    template <class Value>
-    using Cell = AsGiven<Value>;
-
-    std::string_view name;
-    F f;
-
-    template <class Key, class... Cells>
-    [[nodiscard]] auto make(const CallSettings& /*settings*/, const Source<Cells>&... sources) const {
-        return MapFunction<F, std::conditional_t<Plain<Result>, Result, std::optional<Result>>, Cells...>(f,
-                                                                                                          sources...);
-    }
+/// A function of the caller's, which is given text as the column has it.
+template <class F, class T>
+struct Mapping : NullForNull<F, T> {
+    static constexpr bool takes_strings = true;
 };
 
 template <class F, class... Readers>
 auto map_call(std::string_view name, F f, Readers... readers) {
     using Element = std::remove_cvref_t<std::invoke_result_t<const F&, const typename Readers::Value&...>>;
-    return detail::make_call(MapKind<F, Element, (Readers::nullable || ...)>{{}, name, std::move(f)},
-                             std::move(readers)...);
+    using T = MappedValue<Element>;
+    constexpr bool never_null = !may_be_null<Element> && !(Readers::nullable || ...);
+    return detail::scalar_call<T, never_null>(name, Mapping<F, T>{{{}, std::move(f)}}, std::move(readers)...);
 }
 
-template <class T, bool NullableFallback>
-struct CoalesceKind : Kind {
-    using Result = T;
-    static constexpr Family family = Family::scalar;
-    static constexpr bool never_null = !NullableFallback;
-    static constexpr std::string_view name = "coalesce";
-
-    /// A value of either argument as a result, or as a view of one.
-    struct Convert {
-        auto operator()(const auto& value) const {
-            return detail::as_stand_in<std::conditional_t<Text<T>, std::string_view, T>>(value,
-                                                                                         "the fallback of coalesce");
-        }
-    };
-
-    template <class Key, class First, class Second>
-    static auto make(const CallSettings& /*settings*/, const Source<First>& first, const Source<Second>& second) {
-        using Out = std::conditional_t<Plain<T> || Text<T>, CellOf<T>, std::optional<T>>;
-        return CoalesceFunction<Convert, Out, First, Second>(first, second);
-    }
+/// What the name of an overloaded function, such as `std::log`, converts to.
+struct OverloadedFunction {
+    OverloadedFunction(long double (* /*one*/)(long double)) {}
+    OverloadedFunction(long double (* /*two*/)(long double, long double)) {}
 };
 
 template <class O>
@@ -72,22 +41,21 @@ constexpr void refuse_options() {
                   "map() and coalesce() of a call or a field compute nothing yet: give the Options to evaluate()");
 }
 
-template <class F, class... Arguments>
-using MapResult = std::invoke_result_t<F, const ArgumentValue<Arguments>&...>;
+template <class F, class... Readers>
+using MapResult = std::invoke_result_t<F, const typename Readers::Value&...>;
 
-/// Holds the `static_assert`s, and is whether `F` can be mapped over `Arguments`.
-template <class F, class... Arguments>
+/// Holds the `static_assert`s, and is whether `F` can be mapped over `Readers`.
+template <class F, bool Deferred, class... Readers>
 constexpr bool check_map() {
-    constexpr bool deferred = (DeferredColumn<Arguments> || ...);
-    if constexpr (!(ColumnLike<Arguments> || ...)) {
+    if constexpr ((is_instance<Readers, ConstantReader> && ...)) {
         static_assert(never<F>, "map(f, ...) needs at least one column, a sized random-access range, after f");
-    } else if constexpr (!std::is_invocable_v<F&, const ArgumentValue<Arguments>&...>) {
+    } else if constexpr (!std::is_invocable_v<F&, const typename Readers::Value&...>) {
         static_assert(never<F>,
                       "map(f, ...) cannot call f: it needs one parameter for each column or scalar after it, of that "
                       "argument's value type, and never an optional");
-    } else if constexpr (std::is_void_v<MapResult<F&, Arguments...>>) {
+    } else if constexpr (std::is_void_v<MapResult<F&, Readers...>>) {
         static_assert(never<F>, "the function given to map() must return a value");
-    } else if constexpr (deferred && !std::is_invocable_v<const F&, const ArgumentValue<Arguments>&...>) {
+    } else if constexpr (Deferred && !std::is_invocable_v<const F&, const typename Readers::Value&...>) {
         static_assert(never<F>,
                       "map() of a call or a field may call f repeatedly and concurrently, so f cannot be mutable: use "
                       "ml::scan to carry a state");
@@ -97,29 +65,36 @@ constexpr bool check_map() {
     return false;
 }
 
-template <class O, class F, class... Arguments>
-auto map_with([[maybe_unused]] const O& options, [[maybe_unused]] F& f, [[maybe_unused]] Arguments&&... arguments) {
-    constexpr bool deferred = (DeferredColumn<Arguments> || ...);
-    if constexpr (!detail::check_map<F, Arguments...>()) {
-        if constexpr (deferred) {
+template <bool Deferred, class O, class F, class... Readers>
+auto map_readers([[maybe_unused]] const O& options, [[maybe_unused]] F& f, [[maybe_unused]] Readers... readers) {
+    if constexpr (!detail::check_map<F, Deferred, Readers...>()) {
+        if constexpr (Deferred) {
             return detail::refused_call();
         } else {
             return Column<double>();
         }
-    } else if constexpr (deferred) {
+    } else if constexpr (Deferred) {
         detail::refuse_options<O>();
-        auto bound = detail::with_scalars(std::move(f), arguments...);
-        return std::apply(
-            [&](auto&&... readers) { return detail::map_call("map", std::move(bound), std::move(readers)...); },
-            detail::readers_among(std::forward<Arguments>(arguments)...));
-    } else if constexpr ((ColumnLike<Arguments> && ...)) {
-        return detail::map_rows(options, f, detail::read_now(arguments)...);
+        return detail::map_call("map", std::move(f), std::move(readers)...);
     } else {
-        const auto bound = detail::with_scalars(std::ref(f), arguments...);
-        return std::apply(
-            [&](const auto&... readers) { return detail::map_rows(options, bound, detail::read_now(readers)...); },
-            detail::readers_among(arguments...));
+        return detail::map_rows(options, f, lasting(readers, std::pmr::get_default_resource())...);
     }
+}
+
+template <class O, class F, class... Arguments>
+auto map_with(const O& options, F& f, Arguments&&... arguments) {
+    // Beside a container a lambda can be no field, so it is a scalar like any other.
+    constexpr bool has_container = ((ColumnLike<Arguments> && !DeferredColumn<Arguments>) || ...);
+    constexpr bool deferred =
+        ((DeferredColumn<Arguments> && !(has_container && RowLambda<std::remove_cvref_t<Arguments>>)) || ...);
+    [[maybe_unused]] const auto read = []<class X>(X&& argument) {
+        if constexpr (has_container && RowLambda<std::remove_cvref_t<X>>) {
+            return ConstantReader(argument);
+        } else {
+            return detail::operand_of(std::forward<std::conditional_t<deferred, X, X&>>(argument));
+        }
+    };
+    return detail::map_readers<deferred>(options, f, read(std::forward<Arguments>(arguments))...);
 }
 
 template <class O, class C, class Fallback>
@@ -128,8 +103,8 @@ auto coalesce_with([[maybe_unused]] const O& options, C&& column, Fallback&& fal
     if constexpr (DeferredColumn<C> || DeferredColumn<Fallback>) {
         detail::refuse_options<O>();
         auto other = detail::scalar_or_column<T>(std::forward<Fallback>(fallback));
-        return detail::make_call(CoalesceKind<T, decltype(other)::nullable>(), std::forward<C>(column),
-                                 std::move(other));
+        return detail::scalar_call<T, !decltype(other)::nullable>(
+            "coalesce", Coalesce<T>(), make_reader(std::forward<C>(column)), std::move(other));
     } else {
         return detail::coalesce_rows(options, detail::read_now(column),
                                      detail::read_now(detail::scalar_or_column<T>(fallback)));
@@ -154,6 +129,18 @@ template <class F, class... Arguments>
     requires(!std::same_as<F, Options>)
 [[nodiscard]] auto map(F f, Arguments&&... arguments) {
     return detail::map_with(detail::NoOptions(), f, std::forward<Arguments>(arguments)...);
+}
+
+template <class... Arguments>
+auto map(detail::OverloadedFunction /*f*/, const Arguments&... /*arguments*/) {
+    static_assert(detail::never<Arguments...>,
+                  "map() cannot choose among the overloads of a function such as std::log: write ml::log(x), or wrap "
+                  "it in a lambda");
+    if constexpr ((detail::DeferredColumn<Arguments> || ...)) {
+        return detail::refused_call();
+    } else {
+        return Column<double>();
+    }
 }
 
 /// With more than one thread, `f` is called concurrently.
@@ -184,10 +171,8 @@ template <class Values>
     if constexpr (!std::floating_point<typename R::Value>) {
         static_assert(detail::never<R>, "nan_as_null() needs a floating-point column");
         return reader;
-    } else if constexpr (detail::is_instance<R, detail::Call>) {
+    } else if constexpr (detail::DeferredColumn<R>) {
         return detail::map_call("nan_as_null", detail::NullIfNan(), std::move(reader));
-    } else if constexpr (detail::is_instance<R, detail::RowField>) {
-        return detail::RowField(detail::UnlessNan<R>{std::move(reader)});
     } else {
         return detail::MaskedReader<R, detail::ByNan>(std::move(reader), {});
     }

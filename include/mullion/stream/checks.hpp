@@ -1,7 +1,7 @@
 // What types show that a stream cannot answer, since it would take a row that has yet to arrive.
 #pragma once
 
-#include <mullion/evaluate/query.hpp>
+#include <mullion/call/query.hpp>
 #include <mullion/functions/interpolate.hpp>
 #include <mullion/functions/offset.hpp>
 #include <mullion/functions/value.hpp>
@@ -87,7 +87,7 @@ struct CallCheck<Site, Into<C, Target, Fill>> {
 
 template <class Spec, class... Calls>
 constexpr bool can_stream() {
-    if constexpr (!QueryTraits<Query<Spec, Calls...>>::check()) {
+    if constexpr (!QueryParts<Spec, Calls...>::check()) {
         return false;
     } else if constexpr (!SpecTraits<Spec>::ordered) {
         static_assert(never<Spec>,
@@ -99,15 +99,20 @@ constexpr bool can_stream() {
     }
 }
 
-/// Whether `reader` reads `member` of its rows. Of a callable there is no telling.
-template <class R, class Member>
-bool reads_member([[maybe_unused]] const R& reader, [[maybe_unused]] const Member& member) {
-    if constexpr (std::same_as<R, RowField<Member>> && std::is_member_pointer_v<Member>) {
-        return reader.projection == member;
-    } else if constexpr (requires { requires is_instance<decltype(reader.projection), UnlessNan>; }) {
-        return online::reads_member(reader.projection.field, member);
+/// How often `part` names `member`. Of a callable there is no telling.
+template <class Part, class Member>
+std::size_t uses_of([[maybe_unused]] const Part& part, [[maybe_unused]] const Member& member) {
+    if constexpr (std::same_as<Part, RowField<Member>> && std::is_member_pointer_v<Member>) {
+        return part.projection == member ? 1 : 0;
+    } else if constexpr (is_instance<Part, Into>) {
+        return online::uses_of(Access::inside(part).call, member) +
+               online::uses_of(Access::inside(part).target, member);
+    } else if constexpr (is_instance<Part, Call>) {
+        return std::apply([&](const auto&... each) { return (std::size_t{0} + ... + online::uses_of(each, member)); },
+                          detail::parts_of(part).arguments) +
+               online::uses_of(detail::parts_of(part).modifiers.filter, member);
     } else {
-        return false;
+        return 0;
     }
 }
 
@@ -116,16 +121,9 @@ template <class C, class Spec, class... Calls>
 void check_target([[maybe_unused]] const C& call, [[maybe_unused]] const Spec& spec,
                   [[maybe_unused]] const Calls&... all) {
     if constexpr (writes_field<C>) {
-        std::size_t uses = 0;
-        auto count = [&](const auto& reader, auto... /*role*/) {
-            uses += online::reads_member(reader, Access::inside(call).target.projection) ? 1U : 0U;
-        };
-        const auto count_in = [&]<class Other>(const Other& other) {
-            CallTraits<Other>::for_each_column(other, count);
-            if constexpr (writes_field<Other>) count(Access::inside(other).target);
-        };
-        detail::for_each_column(spec, count);
-        (count_in(all), ...);
+        const auto& member = Access::inside(call).target.projection;
+        std::size_t uses = (online::uses_of(all, member) + ...);
+        detail::for_each_column(spec, [&](const auto& key, auto /*role*/) { uses += online::uses_of(key, member); });
         if (uses > 1)
             fail(ErrorCode::invalid_argument, "the member given to .into() overlaps an input or another output");
     }

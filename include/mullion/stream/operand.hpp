@@ -1,8 +1,8 @@
 // A column or a call as a stream reads it: one element for each row that arrives.
 #pragma once
 
-#include <mullion/evaluate/erased_call.hpp>
 #include <mullion/stream/framed.hpp>
+#include <mullion/sweep/erased_frame.hpp>
 
 #include <optional>
 #include <tuple>
@@ -91,9 +91,9 @@ public:
 
     Operand(const Site& site, const Call<K, M, Readers...>& call)
         : arguments_(std::apply([&](const Readers&... reader) { return Arguments({site, reader}...); },
-                                Access::inside(call).arguments)),
-          filter_(site, Access::inside(call).modifiers.filter),
-          step_(make_step(site, Access::inside(call).kind, Access::inside(call).modifiers)) {}
+                                detail::parts_of(call).arguments)),
+          filter_(site, detail::parts_of(call).modifiers.filter),
+          step_(make_step(site, detail::parts_of(call).kind, detail::parts_of(call).modifiers)) {}
 
     MULLION_INLINE Result step(State& state, const Arrival& arrival, auto& row) {
         std::optional<Value> result = run(state, arrival, row, std::index_sequence_for<Readers...>());
@@ -111,7 +111,7 @@ private:
         checked_min_periods(modifiers.min_periods, kind.name);
         if constexpr (reads_frame<K>) {
             return {site, kind, modifiers,
-                    ErasedFrame<F, typename Site::Key>(online::frame_for(site, modifiers.frame), nullptr).rule};
+                    detail::frame_rule<typename Site::Key>(online::frame_for(site, modifiers.frame))};
         } else {
             return {site, kind, modifiers};
         }

@@ -17,35 +17,28 @@
 
 namespace mullion::detail::online {
 
-template <class Site, class F, class Element, bool Nullable, class... Readers>
-class Stepper<Site, MapKind<F, Element, Nullable>, Readers...> {
+template <class Site, class Op, class T, bool NeverNull, class... Readers>
+class Stepper<Site, ScalarKind<Op, T, NeverNull>, Readers...> {
+    using Rule = ScalarRule<Op, T, false>;
+
 public:
     struct State {};
 
-    Stepper(const Site& /*site*/, const auto& kind, const auto& /*modifiers*/) : f_(kind.f) {}
+    Stepper(const Site& /*site*/, const auto& kind, const auto& /*modifiers*/) : op_(kind.op) {}
 
-    MULLION_INLINE std::optional<Owned<MappedValue<Element>>> step(State& /*state*/, const Arrival& /*row*/,
-                                                                   const auto&... elements) const {
-        if (!(has_value(elements) && ...)) return std::nullopt;
-        return online::result_from<MappedValue<Element>>(std::invoke(f_, value_in(elements)...));
+    MULLION_INLINE std::optional<Owned<T>> step(State& /*state*/, const Arrival& /*row*/,
+                                                const auto&... elements) const {
+        const auto shown = []<class R>(const auto& element, R* /*reader*/) {
+            using Value = typename Rule::template Seen<typename R::Value>;
+            return has_value(element) ? std::optional<Value>(value_in(element)) : std::nullopt;
+        };
+        return [&](const auto&... values) {
+            return online::result_from<T>(Rule{"", &op_}((values ? std::addressof(*values) : nullptr)...));
+        }(shown(elements, static_cast<Readers*>(nullptr))...);
     }
 
 private:
-    F f_;
-};
-
-template <class Site, class T, bool Nullable, class... Readers>
-class Stepper<Site, CoalesceKind<T, Nullable>, Readers...> {
-public:
-    struct State {};
-
-    Stepper(const Site& /*site*/, const auto& /*kind*/, const auto& /*modifiers*/) {}
-
-    static std::optional<Owned<T>> step(State& /*state*/, const Arrival& /*row*/, const auto& first,
-                                        const auto& second) {
-        if (has_value(first) || !has_value(second)) return online::result_from<T>(first);
-        return online::result_from<T>(typename CoalesceKind<T, Nullable>::Convert()(value_in(second)));
-    }
+    Op op_;
 };
 
 /// `row_number`, `rank` and `dense_rank`.

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 namespace mullion::detail {
@@ -24,9 +25,30 @@ MULLION_NOINLINE inline void for_each_null(const std::uint8_t* valid, std::size_
 /// Blocks in window order are written at their places, and `close` then undoes each tile's order.
 class AnyOutput {
 public:
-    [[nodiscard]] bool is_nested() const { return nested_.column != nullptr; }
-    /// What stands for the result among the inputs of later functions, if it is nested.
-    [[nodiscard]] const Input* nested() const { return is_nested() ? &nested_ : nullptr; }
+    /// Says that later functions of its own sweep read the result, which each slab then holds for them.
+    struct Hold {
+        std::size_t last_reader;  ///< The number of the last such function.
+        bool stored;              ///< Whether the result goes to its rows as well.
+        bool outlives_slab;       ///< Whether the values that its cells own must.
+    };
+
+    /// It lasts until the output is closed.
+    void hold(Hold how) { held_ = how; }
+    [[nodiscard]] const std::optional<Hold>& held() const { return held_; }
+
+    /// Names what stands for the result among the inputs of other functions, which read cells of `cell_size` bytes.
+    void read_through(const Presence& source, std::size_t cell_size) {
+        as_input_ = {&source, {&source}, cell_size, nullptr, nullptr};
+    }
+    [[nodiscard]] const Input& as_input() const { return as_input_; }
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] const std::uint8_t* validity() const { return validity_.data(); }
+    /// True until a result that others read is closed.
+    [[nodiscard]] bool may_have_nulls() const { return may_have_nulls_; }
+
+    /// Lets go of what it kept for this slab alone.
+    virtual void leave(const Slab& slab) = 0;
 
     /// Makes room for `size` results. `tiled` is whether places will differ from rows.
     void open(Context& context, std::size_t size, bool tiled);
@@ -56,8 +78,15 @@ protected:
     /// Hands results to the caller's sink. With no `cells`, these rows of its array are null.
     virtual void deliver(Rows rows, void* cells, const std::uint8_t* valid) const = 0;
 
-    void write_plain(Context& worker, const Slab& slab, Interval block,
+    void write_plain(Context& worker, const Slab::Writing& writing, Interval block,
                      FunctionRef<void(void*, std::uint8_t*)> compute);
+
+    /// The part of a block whose results go to their rows.
+    [[nodiscard]] Interval stored_part(const Slab& slab, Interval block) const {
+        if (held_ && !held_->stored) return {block.first, block.first};
+        const std::size_t first = std::clamp(slab.own().first, block.first, block.last);
+        return {first, std::clamp(slab.own().last, first, block.last)};
+    }
 
     void mark_null(std::size_t row) {
         const auto kept = static_cast<std::uint8_t>(~(1U << row % 8));
@@ -67,9 +96,11 @@ protected:
 
     std::size_t size_ = 0;
     Buffer<std::uint8_t> validity_;  ///< By row.
-    Input nested_ = {};
+    Input as_input_ = {};
+    std::optional<Hold> held_;
 
 private:
+    void store(const Slab& slab, Interval block, std::byte* cells, const std::uint8_t* valid);
     void deliver_nulls() const;
 
     std::size_t cell_size_;
@@ -77,6 +108,7 @@ private:
     std::byte* lane_ = nullptr;
     CellRoom staging_;  ///< The lane, where the target has no array.
     bool shared_ = false;
+    bool may_have_nulls_ = true;
 };
 
 }  // namespace mullion::detail

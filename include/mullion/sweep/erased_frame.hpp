@@ -1,4 +1,4 @@
-// Erases the types of a frame for the length of one call, measuring its offsets in ticks of the order key.
+// Erases the types of a frame, measuring its offsets in ticks of the order key.
 #pragma once
 
 #include <mullion/sweep/frame_rule.hpp>
@@ -56,54 +56,21 @@ BoundRule bound_rule([[maybe_unused]] const B& bound) {
     return rule;
 }
 
-/// A bound with no offset, or the same one for every row.
-template <class B, class Key>
-struct ErasedBound {
-    ErasedBound(const B& bound, Memory* /*memory*/) : rule(bound_rule<Key>(bound)) {}
+/// The rule of a frame in a window whose `SoleKey` is `OrderValue`, but for offsets that come from a column.
+template <class OrderValue, Unit U, class Start, class End>
+FrameRule frame_rule(const Frame<U, Start, End>& frame) {
+    using Measured = std::conditional_t<U == Unit::range, OrderValue, void>;
+    const auto& [start, end, exclude] = Access::inside(frame);
+    FrameRule rule{U, detail::bound_rule<Measured>(start), detail::bound_rule<Measured>(end), exclude};
+    if constexpr (Measurable<Measured>) rule.arithmetic = arithmetic_of<Measured>;
+    if (U != Unit::range && (rule.start.exclusive || rule.end.exclusive))
+        fail(ErrorCode::invalid_offset, "only a RANGE offset can be exclusive");
+    return rule;
+}
 
-    BoundRule rule;
-};
-
-template <class B, class Key>
-    requires B::from_column
-struct ErasedBound<B, Key> {
-    using Ratio = typename OffsetScale<typename B::Offset, Key, B::zoned>::Ratio;
-
-    ErasedBound(const B& bound, Memory* memory)
-        : source(bound.reader, memory), offsets(source, Ratio::num, Ratio::den), rule(bound_rule<Key>(bound)) {
-        rule.offsets = &offsets;
-    }
-
-    ReaderSource<decltype(B::reader)> source;
-    ColumnOffsets<typename B::Offset> offsets;
-    BoundRule rule;
-};
-
-/// `OrderValue` is the `SoleKey` of the window. For `NoFrame`, the default frame.
-template <class F, class OrderValue>
-struct ErasedFrame {
-    ErasedFrame(const auto& /*frame*/, Memory* /*memory*/) {}
-
-    FrameRule rule;
-};
-
-template <Unit U, class Start, class End, class OrderValue>
-struct ErasedFrame<Frame<U, Start, End>, OrderValue> {
-    using Key = std::conditional_t<U == Unit::range, OrderValue, void>;
-
-    ErasedFrame(const Frame<U, Start, End>& frame, Memory* memory)
-        : start(Access::inside(frame).start, memory),
-          end(Access::inside(frame).end, memory),
-          rule{U, start.rule, end.rule, Access::inside(frame).exclude} {
-        if constexpr (Measurable<Key>) rule.arithmetic = arithmetic_of<Key>;
-        if (U != Unit::range && (rule.start.exclusive || rule.end.exclusive)) {
-            fail(ErrorCode::invalid_offset, "only a RANGE offset can be exclusive");
-        }
-    }
-
-    ErasedBound<Start, Key> start;
-    ErasedBound<End, Key> end;
-    FrameRule rule;
-};
+template <class OrderValue>
+FrameRule frame_rule(NoFrame /*frame*/) {
+    return {};
+}
 
 }  // namespace mullion::detail

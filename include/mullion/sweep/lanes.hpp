@@ -31,7 +31,7 @@ private:
 };
 
 /// Fresh memory costs as much as a pass over it, so a lane borrows the output of a function that runs no earlier than
-/// its last reader: a slab reads each of its places before it writes a result there.
+/// its last reader. `Slab::Writing` keeps that function from reading what it has overwritten.
 class Lanes {
 public:
     static constexpr std::size_t nobody = ~std::size_t{0};
@@ -139,14 +139,13 @@ public:
     }
 
 private:
-    MULLION_NOINLINE void add(const Input& input, std::size_t step) {
+    /// A result has become a column, and learnt whether it has nulls, only since `input` was noted.
+    MULLION_NOINLINE void add(Input input, std::size_t step) {
+        if (input.column->is_held() || (input.cell_size == 0 && !input.column->nullable())) return;
+        if (input.cell_size > 0) input.array = input.column->array();
         if (const Lane* known = find(input)) {
             lanes_[static_cast<std::size_t>(known - lanes_.data())].last_reader = step;
             return;
-        }
-        for (std::size_t earlier = 0; earlier < step; ++earlier) {
-            const Input* result = functions_[earlier]->any_output().nested();
-            if (result != nullptr && result->column == input.column) return;
         }
         lanes_.push_back(Lane{input, step});
     }

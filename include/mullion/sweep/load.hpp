@@ -64,21 +64,28 @@ MULLION_NOINLINE MULLION_ENTRY void Slab::for_each_block(FunctionRef<void(Contex
     });
 }
 
-MULLION_ENTRY void Slab::begin_step(std::size_t step, Interval rows, const Input* result) {
+MULLION_ENTRY void Slab::begin_step(std::size_t step, Interval rows, const AnyOutput& result) {
     step_ = step;
     output = rows;
     block_rows = context.tuning.block_rows;
-    if (result == nullptr) return;
-    const std::size_t bytes = size() * result->cell_size;
+    for (std::size_t i = held_.size(); i-- > 0;) {
+        if (held_[i].last_reader >= step) continue;
+        held_[i] = std::move(held_.end()[-1]);
+        held_.truncate(held_.size() - 1);
+    }
+    result_ = result.held() ? held_.size() : Lanes::nobody;
+    if (!result.held()) return;
+    const Input& input = result.as_input();
+    const std::size_t bytes = size() * input.cell_size;
     CellRoom room(bytes + size(), context.scratch());
     std::byte* cells = room.data();
     // The rows that nothing reads are null.
     for (const Interval unread : {Interval{0, rows.first}, Interval{rows.last, size()}}) {
-        std::memset(cells + unread.first * result->cell_size, 0, unread.size() * result->cell_size);
+        std::memset(cells + unread.first * input.cell_size, 0, unread.size() * input.cell_size);
         std::memset(cells + bytes + unread.first, 0, unread.size());
     }
-    nested_ = held_.size();
-    held_.push_back(Held{*result, cells, reinterpret_cast<std::uint8_t*>(cells + bytes), std::move(room)});
+    held_.push_back(Held{input, cells, reinterpret_cast<std::uint8_t*>(cells + bytes), std::move(room),
+                         result.held()->last_reader});
 }
 
 MULLION_ENTRY const Slab::Held* Slab::find_held(const Input& input) const {
@@ -89,6 +96,8 @@ MULLION_ENTRY const Slab::Held* Slab::find_held(const Input& input) const {
 }
 
 MULLION_NOINLINE MULLION_ENTRY void Slab::read_by_rows(const Input& input, Interval part, std::byte* out) const {
+    if (input.column->size() == any_size && !input.column->numbers_rows())  // A constant.
+        return input.read(*input.column, Rows::run(0, part.size()), out);
     std::array<Row, batch_rows> room;
     const std::size_t step = segment_.tiles.empty() ? part.size() : batch_rows;
     for (; part.first < part.last; part.first += step, out += step * input.bytes())
@@ -97,7 +106,7 @@ MULLION_NOINLINE MULLION_ENTRY void Slab::read_by_rows(const Input& input, Inter
 
 MULLION_NOINLINE MULLION_ENTRY void Slab::read(const Input& input, Interval part, std::byte* out) const {
     const Lanes::Lane* lane = segment_.tiles.empty() ? nullptr : lanes_.find(input);
-    if (lane == nullptr || (step_ != Lanes::nobody && lane->lender < step_)) return read_by_rows(input, part, out);
+    if (lane == nullptr || lane->lender < overwritten_) return read_by_rows(input, part, out);
 
     // In a borrowed lane, the pieces on either side may already have put their results in this one's margins.
     const Interval whole = lane->lender == Lanes::nobody ? part : own_;
@@ -131,6 +140,22 @@ MULLION_NOINLINE MULLION_ENTRY Selection Slab::select(std::span<const Presence* 
                     }
                 }
             }};
+}
+
+MULLION_NOINLINE MULLION_ENTRY Flags Slab::flags(const Presence& column) const {
+    if (!column.nullable()) return {};
+    const Input input = Input::flags_of(column);
+    if (const Held* held = find_held(input)) return {{}, held->valid};
+    Flags found{{size(), context.scratch()}};
+    found.bytes = found.room.data();
+    context.for_each_share(size(), size(), [&](Context&, Interval part) {
+        read(input, part, reinterpret_cast<std::byte*>(&found.room[part.first]));
+    });
+    return found;
+}
+
+MULLION_NOINLINE MULLION_ENTRY void Flags::clear_nulls(Interval part, std::uint8_t* mask) const {
+    if (bytes != nullptr) in_lanes(part.size(), [=, own = bytes + part.first](std::size_t i) { mask[i] &= own[i]; });
 }
 
 MULLION_ENTRY Selection Slab::select_keyed() const {
@@ -167,7 +192,7 @@ MULLION_NOINLINE MULLION_ENTRY const std::byte* Slab::load(const Input& input, c
     // A small slab keeps a whole column for the next function that reads it.
     const Lanes::Lane* lane = lanes_.find(input);
     if (selection.all() && lane != nullptr && lane->last_reader > step_ && is_small(*this))
-        held_.push_back(Held{input, cells, nullptr, std::move(room)});
+        held_.push_back(Held{input, cells, nullptr, std::move(room), lane->last_reader});
     return cells;
 }
 

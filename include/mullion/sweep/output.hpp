@@ -28,57 +28,76 @@ protected:
     ~Sink() = default;
 };
 
-/// A nested function's result. It is never anywhere but in a slab, so only `Slab::select` and `Slab::load` can read it.
+/// The cell through which other functions read a result: the address of a value that its own cell owns.
 template <class Cell>
-class NestedSource final : public Source<Cell> {
-public:
-    [[nodiscard]] std::size_t size() const override { return any_size; }
-    [[nodiscard]] bool nullable() const override { return true; }
-    void clear_nulls(Rows /*rows*/, std::uint8_t* /*mask*/) const override { refuse(); }
-    void read(Rows /*rows*/, Cell* /*out*/) const override { refuse(); }
+using ReadCell = std::conditional_t<Optional<Cell>, Ref<ValueIn<Cell>>, Cell>;
 
-private:
-    [[noreturn]] static void refuse() { fail(ErrorCode::unsupported, "this argument cannot be a nested call"); }
-};
+template <class T>
+Ref<T> read_cell(const std::optional<T>& cell) {
+    return {cell ? std::addressof(*cell) : nullptr};
+}
 
+/// The value for which a cell of a result stands, to be moved from if the cell owns it.
+template <class Cell>
+decltype(auto) release(Cell& cell) {
+    if constexpr (Optional<Cell>) {
+        return std::move(*cell);  // NOLINT(bugprone-unchecked-optional-access): the row is not null.
+    } else {
+        return from_cell(cell);
+    }
+}
+
+/// `Cell` is moved as bytes, unless it is an `optional` that owns its value.
 template <class Cell>
 class Output final : public AnyOutput {
-    /// Whether the engine may move the cells as bytes.
-    static constexpr bool plain = std::is_trivially_copyable_v<Cell> && alignof(Cell) <= alignof(std::max_align_t);
-    /// A cell that owns its value is read by an outer function through a view or an address.
-    using NestedCell = std::conditional_t<Optional<Cell>, CellOf<ValueIn<Cell>>, Cell>;
+    static constexpr bool owning = Optional<Cell>;
 
 public:
     /// Writes a cell for each row of a block, `Cell()` for a null, and clears the flag of each null.
     using Compute = FunctionRef<void(Cell* cells, std::uint8_t* valid)>;
 
-    Output() : AnyOutput(plain ? sizeof(Cell) : 0) {}
+    Output() : AnyOutput(owning ? 0 : sizeof(Cell)) {}
 
     /// Sends the result to `sink`, which must outlive the call, and allocates no column for it.
     void into(const Sink<Cell>& sink) { sink_ = &sink; }
 
     /// Whether the cells go to a sink or to later functions, and not into a column of their own.
-    [[nodiscard]] bool is_passed_on() const { return sink_ != nullptr || is_nested(); }
+    [[nodiscard]] bool is_passed_on() const { return sink_ != nullptr || as_input_.column != nullptr; }
 
-    /// Makes the result an argument of later functions. The output must not move afterwards.
-    const Source<NestedCell>& nest() {
-        nested_ = {&source_, {&source_}, sizeof(NestedCell), nullptr, nullptr};
-        return source_;
-    }
+    /// Says that the result will be taken once more. All but the last taker get a copy.
+    void add_taker() { ++takers_; }
 
-    void write(Context& worker, const Slab& slab, Interval block, Compute compute) {
-        if constexpr (Optional<Cell> || !plain) {
-            if (!plain || is_nested()) return write_owning(worker, slab, block, compute);
+    /// Once closed, by row.
+    [[nodiscard]] const Cell* cells() const { return cells_.data(); }
+
+    void write(Context& worker, const Slab::Writing& writing, Interval block, Compute compute) {
+        if constexpr (owning) {
+            write_owning(worker, writing, block, compute);
+        } else {
+            write_plain(worker, writing, block,
+                        [compute](void* cells, std::uint8_t* valid) { compute(static_cast<Cell*>(cells), valid); });
         }
-        write_plain(worker, slab, block,
-                    [compute](void* cells, std::uint8_t* valid) { compute(static_cast<Cell*>(cells), valid); });
     }
 
     /// Writes the slab's output by `compute(worker, block, cells, valid)`.
-    MULLION_NOINLINE void fill(const Slab& slab, FunctionRef<void(Context&, Interval, Cell*, std::uint8_t*)> compute) {
+    MULLION_NOINLINE void fill(Slab& slab, FunctionRef<void(Context&, Interval, Cell*, std::uint8_t*)> compute) {
+        const Slab::Writing writing = slab.begin_writing();
         slab.for_each_block([&](Context& worker, Interval block) {
-            write(worker, slab, block, [&](Cell* cells, std::uint8_t* valid) { compute(worker, block, cells, valid); });
+            write(worker, writing, block,
+                  [&](Cell* cells, std::uint8_t* valid) { compute(worker, block, cells, valid); });
         });
+    }
+
+    void leave([[maybe_unused]] const Slab& slab) override {
+        if constexpr (owning) {
+            if (!held_ || held_->outlives_slab) return;
+            const std::lock_guard guard(kept_.lock);
+            for (std::size_t i = kept_.blocks.size(); i-- > 0;) {
+                if (kept_.blocks[i].slab != &slab) continue;
+                std::swap(kept_.blocks[i], kept_.blocks.end()[-1]);
+                kept_.blocks.truncate(kept_.blocks.size() - 1);
+            }
+        }
     }
 
     /// Gives every row the result of its partition.
@@ -101,36 +120,49 @@ public:
     }
 
     /// The result of a function that is never null.
-    [[nodiscard]] Column<Cell> take_column() { return detail::make_column(std::move(cells_)); }
+    [[nodiscard]] Column<Cell> take_column() { return detail::make_column(take(cells_, is_last_taker())); }
 
     /// The result as values of `T`, for which the cells stand.
     template <class T = Cell>
     [[nodiscard]] NullableColumn<T> take_nullable() {
-        if constexpr (Optional<Cell>) {
-            return detail::build_nullable<T>(cells_.size(), cells_.memory(),
-                                             [&](std::size_t i) { return std::move(cells_[i]); });
+        const bool last = is_last_taker();
+        Buffer<Cell> cells = take(cells_, last);
+        if constexpr (owning) {
+            return detail::build_nullable<T>(cells.size(), cells.memory(),
+                                             [&](std::size_t i) { return std::move(cells[i]); });
         } else {
-            return detail::make_nullable<T>(std::move(cells_), std::move(validity_));
+            return detail::make_nullable<T>(std::move(cells), take(validity_, last));
         }
     }
 
 private:
-    /// The values of a nested result, which the outer functions' own results may point into until the call ends.
-    struct Kept {
+    /// The values of a held result that are not in its column. Other results may point into them.
+    struct Blocks {
+        struct Block {
+            Buffer<Cell> cells;
+            const Slab* slab;
+        };
+
         std::mutex lock;
-        Buffer<Buffer<Cell>> blocks;
+        Buffer<Block> blocks;
     };
+    struct NoBlocks {};
+
+    /// Values that others have read stay where they are, since those results may be taken later.
+    bool is_last_taker() { return (takers_ == 0 || --takers_ == 0) && !(owning && as_input_.column != nullptr); }
+
+    template <class T>
+    static Buffer<T> take(Buffer<T>& buffer, [[maybe_unused]] bool last) {
+        if constexpr (std::copy_constructible<T>) {
+            if (!last) return buffer.clone(buffer.memory());
+        }
+        return std::move(buffer);
+    }
 
     Target make_target(Context& context) override {
-        if (is_nested()) {
-            if constexpr (Optional<Cell>) {
-                kept_ = Buffer<Kept>(1, context.scratch());
-                kept_[0].blocks = Buffer<Buffer<Cell>>(context.shared_scratch());
-            }
-            return {};
-        }
+        if constexpr (owning) kept_.blocks = Buffer<typename Blocks::Block>(context.shared_scratch());
         if (sink_ != nullptr) return {sink_->array(), true};
-        cells_ = Buffer<Cell>(size_, context.results());
+        cells_ = Buffer<Cell>(held_ && !held_->stored ? 0 : size_, context.results());
         return {cells_.data(), false};
     }
 
@@ -140,34 +172,34 @@ private:
     }
 
     /// Cells that cannot be moved as bytes go straight to their rows.
-    void write_owning(Context& worker, const Slab& slab, Interval block, Compute compute) {
-        Buffer<Cell> cells(block.size(), is_nested() ? kept_[0].blocks.memory() : worker.scratch());
+    void write_owning(Context& worker, const Slab::Writing& writing, Interval block, Compute compute) {
+        Buffer<Cell> cells(block.size(), held_ ? kept_.blocks.memory() : worker.scratch());
         Buffer<std::uint8_t> valid(block.size(), 1, worker.scratch());
         compute(cells.data(), valid.data());
-        if constexpr (Optional<Cell>) {
-            if (is_nested()) return keep(slab.nested_result(), block, std::move(cells));
-        }
-        Buffer<Row> room(block.size(), worker.scratch());
-        const Rows rows = slab.rows_at(block, room.data());
+        const Interval part = stored_part(writing.slab, block);
+        Buffer<Row> room(part.size(), worker.scratch());
+        const Rows rows = writing.slab.rows_at(part, room.data());
         if (sink_ != nullptr) return sink_->write(rows, cells.data(), valid.data());
-        for (std::size_t i = 0; i < rows.count; ++i) cells_[rows[i]] = std::move(cells[i]);
-        for_each_null(valid.data(), rows.count, [&](std::size_t i) { mark_null(rows[i]); });
-    }
-
-    void keep(const Slab::Held& result, Interval block, Buffer<Cell> cells) {
-        auto* out = reinterpret_cast<NestedCell*>(result.cells) + block.first;
-        for (std::size_t i = 0; i < block.size(); ++i) {
-            out[i] = cells[i] ? to_cell<NestedCell>(*cells[i]) : NestedCell();
-            result.valid[block.first + i] = cells[i] ? 1 : 0;
+        for (std::size_t position = block.first; position < block.last; ++position) {
+            Cell* cell = &cells[position - block.first];
+            if (position >= part.first && position < part.last) {
+                const std::size_t row = rows[position - part.first];
+                cell = &(cells_[row] = std::move(*cell));
+                if (!*cell) mark_null(row);
+            }
+            if (!held_) continue;
+            reinterpret_cast<ReadCell<Cell>*>(writing.held->cells)[position] = detail::read_cell(*cell);
+            writing.held->valid[position] = *cell ? 1 : 0;
         }
-        const std::lock_guard guard(kept_[0].lock);
-        kept_[0].blocks.push_back(std::move(cells));
+        if (part.size() == block.size()) return;
+        const std::lock_guard guard(kept_.lock);
+        kept_.blocks.push_back(typename Blocks::Block{std::move(cells), &writing.slab});
     }
 
     Buffer<Cell> cells_;
     const Sink<Cell>* sink_ = nullptr;
-    NestedSource<NestedCell> source_;
-    Buffer<std::conditional_t<Optional<Cell> || !plain, Kept, char>> kept_;
+    std::size_t takers_ = 0;
+    std::conditional_t<owning, Blocks, NoBlocks> kept_;
 };
 
 }  // namespace mullion::detail

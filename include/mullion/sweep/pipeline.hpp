@@ -121,7 +121,9 @@ MULLION_COLD MULLION_ENTRY void run_sorting(Context& context, WindowKeys keys, s
     close_outputs(context, functions, buckets.tiles);
 }
 
-MULLION_ENTRY void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
+MULLION_ENTRY void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions,
+                              const Layout* layout) {
+    if (layout != nullptr) return run_arranged(context, keys, *layout, functions);
     if (size > 0 && context.tuning.shortcuts && needs_no_sort(keys, functions)) {
         const PartitionNumbers partitions(context, keys.partition, size, size / 4 + 16);
         if (partitions.count() > 0) {

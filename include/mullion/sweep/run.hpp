@@ -15,16 +15,17 @@ Layout arrange_for(Context& context, WindowKeys keys, std::size_t size, Function
 void run_arranged(Context& context, WindowKeys keys, const Layout& layout, Functions functions);
 
 /// Runs `functions` on the window `keys` over `size` rows, sweeping them as they are sorted. Their results are then in
-/// their outputs. A nested function comes before those that read it.
+/// their outputs. A function whose result is held comes before those that read it.
 void run_sorting(Context& context, WindowKeys keys, std::size_t size, Functions functions);
 
-/// The same for a window that may have no order, and then may need no sort.
-void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions);
+/// The same for any window. One with no order may need no sort, and nor does one whose `layout` is known.
+void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions,
+                const Layout* layout = nullptr);
 
 /// Whether these functions need only a number for each partition, and no sort.
 inline bool needs_no_sort(WindowKeys keys, Functions functions) {
     bool all = keys.order.empty();
-    for (Function* function : functions) all = all && function->needs_no_sort() && !function->any_output().is_nested();
+    for (Function* function : functions) all = all && function->needs_no_sort() && !function->any_output().held();
     return all;
 }
 

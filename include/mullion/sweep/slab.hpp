@@ -60,14 +60,24 @@ struct Loaded {
     const Cell* cells = nullptr;
 };
 
+/// A byte for each position of a slab, 1 where a column has a value. It has none if all do.
+struct Flags {
+    Buffer<std::uint8_t> room;
+    const std::uint8_t* bytes = nullptr;
+
+    [[nodiscard]] bool has(std::size_t position) const { return bytes == nullptr || bytes[position] != 0; }
+
+    /// Clears `mask[i]` where position `part.first + i` is null.
+    void clear_nulls(Interval part, std::uint8_t* mask) const;
+};
+
+class AnyOutput;
 struct FrameRule;
 struct Segment;
 class Lanes;
 
 /// Whole partitions, or a piece of a large one with the margins its frames reach into. Positions count from the
 /// slab's first row, and a function treats a piece as though it were a whole partition.
-///
-/// A function loads all that it reads before it writes any result, since results may overwrite what it loads from.
 class Slab {
 public:
     /// `edges` are where the partitions begin, then the size; `own` is the rows whose results this slab gives.
@@ -78,7 +88,7 @@ public:
     /// It has other threads only when the slab is too large for one.
     Context& context;
     const WindowKeys keys;
-    /// The rows to compute. A nested function has more of them than those that read it.
+    /// The rows to compute. A function whose result is held has more of them than those that read it.
     Interval output;
 
     /// The rows of a block, which a function may set to suit its frame.
@@ -86,6 +96,9 @@ public:
 
     [[nodiscard]] std::size_t size() const { return edges_.back(); }
     [[nodiscard]] std::size_t partitions() const { return edges_.size() - 1; }
+
+    /// The rows whose results go back to the caller. The rest are margins.
+    [[nodiscard]] Interval own() const { return own_; }
 
     /// The place of each position: where it is in a lane.
     [[nodiscard]] Rows places_at(Interval positions) const;
@@ -115,6 +128,9 @@ public:
     [[nodiscard]] Selection select(std::initializer_list<const Presence*> columns) const {
         return select(std::span(columns.begin(), columns.size()));
     }
+
+    /// The same for one column, where no ranks are needed.
+    [[nodiscard]] Flags flags(const Presence& column) const;
 
     /// The rows where no order key is null.
     [[nodiscard]] Selection select_keyed() const;
@@ -152,19 +168,35 @@ public:
     /// that have it. Null if no later function does, or they would not stay in cache.
     const Row* shared_edges(const FrameRule& rule, FunctionRef<void(Row*)> find);
 
-    /// A column that the slab holds in window order: one that several functions load, or a nested function's result.
+    /// A column that the slab holds in window order: one that several functions load, or a function's result.
     struct Held {
         Input input;
         std::byte* cells;
         std::uint8_t* valid;  ///< Only for a result.
         CellRoom room;
+        std::size_t last_reader;
     };
 
-    /// Turns to function number `step`, which computes `rows`. If it is nested, `result` stands for its output.
-    void begin_step(std::size_t step, Interval rows, const Input* result);
+    /// Turns to function number `step`, which computes `rows` of `result`, and drops what no function will read again.
+    void begin_step(std::size_t step, Interval rows, const AnyOutput& result);
 
-    /// Where the nested function now running writes.
-    [[nodiscard]] const Held& nested_result() const { return held_[nested_]; }
+    /// The right to write the results of the function now running. They may overwrite a lane that it reads, so a slab
+    /// that has given one out reads that column from the caller's memory instead.
+    class Writing {
+    public:
+        const Slab& slab;
+        const Held* const held;  ///< Where a result that is held goes.
+
+    private:
+        friend Slab;
+
+        Writing(const Slab& of, const Held* result) : slab(of), held(result) {}
+    };
+
+    [[nodiscard]] Writing begin_writing() {
+        overwritten_ = step_ + 1;
+        return {*this, result_ < held_.size() ? &held_[result_] : nullptr};
+    }
 
 private:
     [[nodiscard]] const Row* edge_after(std::size_t position) const;
@@ -185,8 +217,9 @@ private:
     std::size_t origin_;
     std::span<const Row> edges_;
     Interval own_;
-    std::size_t step_;  ///< `Lanes::nobody` until a function runs.
-    std::size_t nested_ = 0;
+    std::size_t step_;             ///< `Lanes::nobody` until a function runs.
+    std::size_t overwritten_ = 0;  ///< How many functions may have written to the lanes that they lend.
+    std::size_t result_ = 0;       ///< The running function's entry in `held_`, if it has one.
     Buffer<Held> held_;
     Buffer<SharedEdges> shared_edges_;
     std::optional<Peers> peers_;

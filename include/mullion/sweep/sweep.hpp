@@ -68,11 +68,12 @@ private:
     MULLION_NOINLINE void sweep(Context& worker, std::size_t origin, std::span<const Row> edges, Interval own) const {
         Slab slab(worker, segment_, lanes_, origin, edges, own);
         Buffer<Interval> rows(functions_.size(), own, worker.scratch());
-        if (own.size() < slab.size() && has_nested()) static_cast<void>(find_reach(slab, rows.data()));
+        if (own.size() < slab.size() && holds_any()) static_cast<void>(find_reach(slab, rows.data()));
         for (std::size_t step = 0; step < functions_.size(); ++step) {
-            slab.begin_step(step, rows[step], functions_[step]->any_output().nested());
+            slab.begin_step(step, rows[step], functions_[step]->any_output());
             functions_[step]->evaluate(slab);
         }
+        for (Function* function : functions_) function->any_output().leave(slab);
     }
 
     /// Sweeps the partitions that begin in `part`, but leaves the last for later if it is large.
@@ -131,16 +132,17 @@ private:
         return margin <= limit ? margin : 0;
     }
 
-    [[nodiscard]] bool has_nested() const {
-        return std::any_of(functions_.begin(), functions_.end(), [](Function* f) { return f->any_output().nested(); });
+    [[nodiscard]] bool holds_any() const {
+        return std::any_of(functions_.begin(), functions_.end(),
+                           [](Function* f) { return f->any_output().held().has_value(); });
     }
 
-    /// The rows of a piece that its output depends on. A nested function must compute all that the later ones read,
-    /// and so reads further still; if there are `rows`, it writes what each function computes there.
+    /// The rows of a piece that its output depends on. A function whose result is held must compute all that the later
+    /// ones read, and so reads further still; if there are `rows`, it writes what each function computes there.
     [[nodiscard]] MULLION_COLD Interval find_reach(Slab& slab, Interval* rows) const {
         Interval reach = slab.output;
         for (std::size_t step = functions_.size(); step-- > 0;) {
-            const Interval computed = functions_[step]->any_output().is_nested() ? reach : slab.output;
+            const Interval computed = functions_[step]->any_output().held() ? reach : slab.output;
             if (rows != nullptr) rows[step] = computed;
             FrameRule rule = functions_[step]->reach;
             rule.exclude = Exclude::no_others;

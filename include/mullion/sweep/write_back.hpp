@@ -17,29 +17,40 @@ namespace mullion::detail {
 MULLION_NOINLINE MULLION_ENTRY void AnyOutput::open(Context& context, std::size_t size, bool tiled) {
     size_ = size;
     target_ = make_target(context);
-    if (is_nested()) return;
+    if (held_ && !held_->stored) return;
     validity_ = all_valid(size, target_.is_callers ? context.scratch() : context.results());
     shared_ = context.threads_for(size) > 1;
     if (target_.array == nullptr && tiled) staging_ = CellRoom(size * cell_size_, context.scratch());
     if (cell_size_ > 0) lane_ = target_.array != nullptr ? static_cast<std::byte*>(target_.array) : staging_.data();
 }
 
-MULLION_NOINLINE MULLION_ENTRY void AnyOutput::write_plain(Context& worker, const Slab& slab, Interval block,
+MULLION_NOINLINE MULLION_ENTRY void AnyOutput::write_plain(Context& worker, const Slab::Writing& writing,
+                                                           Interval block,
                                                            FunctionRef<void(void*, std::uint8_t*)> compute) {
-    if (is_nested()) {
-        const Slab::Held& result = slab.nested_result();
-        std::memset(result.valid + block.first, 1, block.size());
-        return compute(result.cells + block.first * cell_size_, result.valid + block.first);
-    }
-    const Rows places = slab.places_at(block);
-    const bool direct = lane_ != nullptr && places.list == nullptr;
-    CellRoom room(places.count * (direct ? 1 : 1 + cell_size_), worker.scratch());
-    std::byte* cells = direct ? lane_ + places.first * cell_size_ : room.data();
-    auto* valid = reinterpret_cast<std::uint8_t*>(room.data() + (direct ? 0 : places.count * cell_size_));
-    std::memset(valid, 1, places.count);
+    const Slab& slab = writing.slab;
+    const bool direct = lane_ != nullptr && slab.places_at(block).list == nullptr;
+    CellRoom room(held_ ? 0 : block.size() * (direct ? 1 : 1 + cell_size_), worker.scratch());
+    std::byte* cells = held_    ? writing.held->cells + block.first * cell_size_
+                       : direct ? lane_ + slab.places_at(block).first * cell_size_
+                                : room.data();
+    std::uint8_t* valid = held_
+                              ? writing.held->valid + block.first
+                              : reinterpret_cast<std::uint8_t*>(room.data() + (direct ? 0 : block.size() * cell_size_));
+    std::memset(valid, 1, block.size());
     compute(cells, valid);
+    const Interval part = stored_part(slab, block);
+    if (part.size() > 0)
+        store(slab, part, cells + (part.first - block.first) * cell_size_, valid + (part.first - block.first));
+}
+
+MULLION_ENTRY void AnyOutput::store(const Slab& slab, Interval block, std::byte* cells, const std::uint8_t* valid) {
+    const Rows places = slab.places_at(block);
     if (lane_ == nullptr) return deliver(places, cells, valid);
-    if (!direct) store_cells(cell_size_, cells, places.list, places.count, lane_);
+    if (places.list != nullptr) {
+        store_cells(cell_size_, cells, places.list, places.count, lane_);
+    } else if (held_) {
+        std::memcpy(lane_ + places.first * cell_size_, cells, places.count * cell_size_);
+    }
     for_each_null(valid, places.count, [&](std::size_t i) { mark_null(slab.row(block.first + i)); });
 }
 
@@ -66,6 +77,12 @@ MULLION_NOINLINE MULLION_ENTRY void AnyOutput::close(Context& context, const Til
         });
     }
     staging_ = {};
+    held_.reset();
+    if (as_input_.column == nullptr) return;
+    std::size_t values = 0;
+    for (const std::uint8_t byte : validity_)
+        values += byte == 0xff ? 8 : static_cast<std::size_t>(std::popcount(byte));
+    may_have_nulls_ = values < size_;
 }
 
 MULLION_COLD MULLION_ENTRY void AnyOutput::keep_rows(Context& context, std::span<const Row> rows) {

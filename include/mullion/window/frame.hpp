@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <cstring>
 #include <ratio>
 #include <type_traits>
 #include <utility>
@@ -31,6 +32,8 @@ struct FixedBound {
     static constexpr bool has_offset = false;
     static constexpr bool from_column = false;
     static constexpr bool zoned = false;
+
+    static bool same_as(FixedBound /*other*/) { return true; }
 };
 
 /// `current_row` without its peers.
@@ -58,6 +61,13 @@ struct OffsetBound {
     bool is_exclusive = false;
     TimeZone zone = {};
 
+    [[nodiscard]] bool same_as(const OffsetBound& other) const {
+        static_assert(std::has_unique_object_representations_v<TimeZone>);
+        const auto& [own_reader, own_exclusive, own_zone] = *this;  // No member can be forgotten.
+        return own_reader.same_as(other.reader) && own_exclusive == other.is_exclusive &&
+               std::memcmp(&own_zone, &other.zone, sizeof(TimeZone)) == 0;
+    }
+
     /// Leaves out the rows exactly at this RANGE offset, as pandas' `(t - 5min, t]` does.
     [[nodiscard]] constexpr ExclusiveBound<OffsetBound> exclusive() const { return {{reader, true, zone}}; }
 
@@ -72,7 +82,7 @@ struct OffsetBound {
 
 template <BoundKind Kind, class X>
 constexpr auto make_bound(X&& offset) {
-    if constexpr (requires { requires std::remove_cvref_t<X>::is_call; }) {
+    if constexpr (requires { requires std::remove_cvref_t<X>::is_call && ReaderOf<X>::is_call; }) {
         static_assert(never<X>, "a call cannot be a frame's offset: evaluate it first and pass the column");
         using Value = typename std::remove_cvref_t<X>::Value;
         return OffsetBound<Kind, ConstantReader<Value>>{ConstantReader(Value())};
@@ -191,11 +201,14 @@ void for_each_offset_column([[maybe_unused]] const F& frame, [[maybe_unused]] au
     }
 }
 
-template <class F>
-inline constexpr bool has_offset_column = false;
+inline bool same_frame(NoFrame /*a*/, NoFrame /*b*/) { return true; }
+
 template <Unit U, class Start, class End>
-// NOLINTNEXTLINE(misc-redundant-expression): the two bounds may have one type.
-inline constexpr bool has_offset_column<Frame<U, Start, End>> = Start::from_column || End::from_column;
+bool same_frame(const Frame<U, Start, End>& a, const Frame<U, Start, End>& b) {
+    const auto& [start, end, exclude] = Access::inside(a);
+    const auto& other = Access::inside(b);
+    return start.same_as(other.start) && end.same_as(other.end) && exclude == other.exclude;
+}
 
 }  // namespace detail
 

@@ -13,6 +13,8 @@ namespace detail {
 struct Direction {
     bool descending = false;
     bool nulls_first = true;
+
+    bool operator==(const Direction&) const = default;
 };
 
 /// Reads as each row's own number.
@@ -25,6 +27,7 @@ struct InputOrder : ReaderBase {
     static bool valid(std::size_t /*row*/) { return true; }
     static Value value(std::size_t row) { return static_cast<Value>(row); }
     static void for_each_store(auto&& /*visit*/) {}
+    static bool same_as(InputOrder /*other*/) { return true; }
 };
 
 }  // namespace detail
@@ -84,21 +87,6 @@ auto make_order_key(K&& key) {
         return std::forward<K>(key);
     } else {
         return mullion::asc(std::forward<K>(key));
-    }
-}
-
-/// A key of a window, which must be known before any call can run.
-template <class K>
-auto window_key(K&& key) {
-    auto made = detail::make_order_key(std::forward<K>(key));
-    using R = decltype(Access::inside(made).reader);
-    if constexpr (R::is_call) {
-        static_assert(never<R>,
-                      "a call cannot be a window's key: evaluate it first and pass the column, or in a Query compute "
-                      "the key by ml::field(f)");
-        return mullion::asc(ConstantReader(typename R::Value()));
-    } else {
-        return made;
     }
 }
 

@@ -16,12 +16,22 @@ namespace mullion {
 template <class PartitionKeys, class OrderKeys, class FrameType>
 class WindowSpec {
 public:
-    /// This window ordered by `keys`, after any it already has. Tied rows keep their input order.
+    /// This window ordered by `keys`. Tied rows keep their input order.
     template <class... Keys>
     [[nodiscard]] auto order_by(Keys&&... keys) const {
-        auto order = std::tuple_cat(inside_.order, std::make_tuple(detail::window_key(std::forward<Keys>(keys))...));
+        static_assert(std::tuple_size_v<OrderKeys> == 0,
+                      "this window already has an order: give all its keys to one .order_by(...), or start again from "
+                      "its partition_by(...)");
+        auto order = std::make_tuple(detail::make_order_key(std::forward<Keys>(keys))...);
         return detail::Access::make<WindowSpec<PartitionKeys, decltype(order), FrameType>>(
             inside_.partition, std::move(order), inside_.frame);
+    }
+
+    template <class... Keys>
+    WindowSpec partition_by(const Keys&... /*keys*/) const {
+        static_assert(detail::never<Keys...>,
+                      "partition_by() comes first, and only once: write ml::partition_by(...).order_by(...)");
+        return *this;
     }
 
     /// This window with a frame for the functions that name none. Ranking, offset and series functions ignore it. The
@@ -53,7 +63,7 @@ template <class... Keys>
 [[nodiscard]] auto partition_by(Keys&&... keys) {
     static_assert((!detail::is_instance<std::remove_cvref_t<Keys>, OrderKey> && ...),
                   "partition_by() takes columns: asc and desc belong in order_by()");
-    auto partition = std::make_tuple(detail::window_key(std::forward<Keys>(keys))...);
+    auto partition = std::make_tuple(detail::make_order_key(std::forward<Keys>(keys))...);
     return detail::Access::make<WindowSpec<decltype(partition), std::tuple<>, detail::NoFrame>>(
         std::move(partition), std::tuple(), detail::NoFrame());
 }
@@ -67,7 +77,28 @@ template <class... Keys>
     return whole_table().order_by(std::forward<Keys>(keys)...);
 }
 
+template <class Spec>
+class Partitioner;
+
 namespace detail {
+
+template <class T>
+concept Window = is_instance<T, WindowSpec> || is_instance<T, Partitioner>;
+
+/// Stands where no window was given.
+struct NoWindow {};
+
+template <class W>
+const auto& spec_of(const W& window) {
+    if constexpr (is_instance<W, Partitioner>) {
+        return Access::inside(window).spec;
+    } else {
+        return window;  // NOLINT(bugprone-return-const-ref-from-parameter): the caller's window outlives it.
+    }
+}
+
+template <class W>
+using SpecOf = std::remove_cvref_t<decltype(detail::spec_of(std::declval<const W&>()))>;
 
 template <class Spec>
 struct SpecTraits;
@@ -77,8 +108,6 @@ struct SpecTraits<WindowSpec<std::tuple<OrderKey<Partition>...>, std::tuple<Orde
     using OrderKeys = std::tuple<OrderKey<Order>...>;
     using FrameType = F;
     static constexpr bool ordered = sizeof...(Order) > 0;
-    static constexpr bool names_column = (!std::same_as<Partition, InputOrder> || ...) ||
-                                         (!std::same_as<Order, InputOrder> || ...) || has_offset_column<F>;
 };
 
 /// Calls `visit(reader, role)` for each column that `spec` names.
@@ -94,24 +123,12 @@ void for_each_column(const Spec& spec, auto&& visit) {
 /// Learns a call's row count from its first column, and holds the others to it.
 class RowCount {
 public:
-    RowCount() = default;
-    explicit RowCount(std::size_t rows) : rows_(rows) {}
-
     MULLION_NOINLINE void add(std::size_t size, std::string_view role, std::string_view name = {}) {
         if (size != any_size && size > max_rows) {
             fail(ErrorCode::too_many_rows, role, name, " has ", size, " rows, but the limit is ", max_rows);
         }
         if (rows_ == any_size) rows_ = size;
         check_length(size, rows_, role, name);
-    }
-
-    void operator()(const auto& reader, std::string_view role, std::string_view name = {}) {
-        add(reader.size(), role, name);
-    }
-
-    template <class Spec>
-    void add_keys(const Spec& spec) {
-        detail::for_each_column(spec, *this);
     }
 
     [[nodiscard]] std::size_t rows() const { return rows_; }

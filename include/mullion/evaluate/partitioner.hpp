@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mullion/column/index_iterator.hpp>
-#include <mullion/keys/erased_keys.hpp>
+#include <mullion/evaluate/keys.hpp>
 #include <mullion/partition/layout.hpp>
 
 #include <memory>
@@ -74,13 +74,12 @@ public:
     explicit Partitioner(Spec spec) : Partitioner(Options(), std::move(spec)) {}
 
     Partitioner(const Options& options, Spec spec) : inside_{std::move(spec), nullptr} {
-        static_assert(detail::SpecTraits<Spec>::names_column,
-                      "this call names no column, so the number of rows is unknown");
-        detail::RowCount count;
-        count.add_keys(inside_.spec);
-        detail::Context context(options);
-        const detail::ErasedKeys erased(inside_.spec, context.scratch());
-        inside_.arrangement = detail::make_arrangement(context, erased.keys(), count.rows());
+        if constexpr (detail::check_sortable<Spec>()) {
+            detail::Context context(options);
+            detail::Draft draft(context, detail::any_size);
+            const detail::WindowKeys keys = detail::keys_of<void>(draft, nullptr, inside_.spec);
+            inside_.arrangement = detail::make_arrangement(context, keys, draft.rows.rows());
+        }
     }
 
     /// A random-access range of `Partition`, in unspecified order of their keys. It may outlive the partitioner.

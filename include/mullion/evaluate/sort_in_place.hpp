@@ -1,7 +1,7 @@
 // Sorts the caller's own columns into window order.
 #pragma once
 
-#include <mullion/partition/partitioner.hpp>
+#include <mullion/evaluate/partitioner.hpp>
 #include <mullion/partition/reorder.hpp>
 
 #include <tuple>
@@ -14,11 +14,13 @@ namespace mullion {
 template <class... Parts, class... Columns>
 auto sort_in_place(const Options& options, const WindowSpec<Parts...>& spec, Columns&&... columns) {
     using Spec = WindowSpec<Parts...>;
-    static_assert(detail::SpecTraits<Spec>::names_column || sizeof...(Columns) > 0,
+    using All = detail::SummaryOf<Spec>;
+    static_assert(!All::has_call, "the keys of sort_in_place() are columns that it can move, not calls");
+    static_assert(All::has_call || All::has_container || All::has_fields || sizeof...(Columns) > 0,
                   "this call names no column, so the number of rows is unknown");
     const auto readers = std::make_tuple(detail::make_reader(std::forward<Columns>(columns))...);
     const auto for_each_column = [&](auto visit) {
-        detail::for_each_column(spec, visit);
+        if constexpr (!All::has_call) detail::for_each_column(spec, visit);
         std::apply([&](const auto&... reader) { (visit(reader, "a column of sort_in_place"), ...); }, readers);
     };
 
@@ -31,8 +33,10 @@ auto sort_in_place(const Options& options, const WindowSpec<Parts...>& spec, Col
     });
     reordering.settle();
 
-    const auto arrangement =
-        detail::make_arrangement(context, detail::ErasedKeys(spec, context.scratch()).keys(), count.rows());
+    const auto arrangement = [&] {
+        detail::Draft draft(context, count.rows());
+        return detail::make_arrangement(context, detail::keys_of<void>(draft, nullptr, spec), count.rows());
+    }();
     auto partitioner = detail::Access::make<Partitioner<Spec>>(spec, arrangement);
     arrangement->layout.sorted.forget_tiles(context);
     const auto order = std::move(arrangement->layout.sorted.places);

@@ -1,0 +1,147 @@
+// Calls chosen at run time: `AnyCall`.
+#pragma once
+
+#include <mullion/evaluate/erased_rows.hpp>
+#include <mullion/mullion.hpp>
+
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace mullion {
+
+namespace detail {
+
+/// Its operand as a `T`, by the rules of `.into()`.
+template <class T>
+struct StoredAs {
+    T operator()(const auto& value) const { return detail::stored_as<T>(value, "a value of an AnyCall"); }
+};
+
+/// What an `AnyCall<Row, T>` holds. A `Walk` that meets it goes on inside, through `enter`.
+template <class Row, class T>
+class ErasedCall {
+    template <bool Lenient, class Value = std::conditional_t<Lenient, Outcome<T>, T>>
+    using Planned = Met<CallTerm<Value, FunctionOf<OwnCell<Value>>>>;
+
+    using OwnPlanner = Planner<const ErasedRows<Row>>;
+
+public:
+    virtual ~ErasedCall() = default;
+
+    template <bool Lenient, class Range, bool Writes>
+    Planned<Lenient> enter(Terms& terms, Planner<Range, Writes>& outer) const {
+        OwnPlanner planner{outer.draft, &detail::erased_rows<Row>(outer.draft, *outer.rows)};
+        return plan(terms, planner, std::bool_constant<Lenient>());
+    }
+
+    template <class C>
+    class Of;
+
+private:
+    virtual Planned<false> plan(Terms& terms, OwnPlanner& planner, std::false_type lenient) const = 0;
+    virtual Planned<true> plan(Terms& terms, OwnPlanner& planner, std::true_type lenient) const = 0;
+};
+
+template <class Row, class T>
+template <class C>
+class ErasedCall<Row, T>::Of final : public ErasedCall {
+public:
+    explicit Of(C call) : call_(std::move(call)) {}
+
+private:
+    Planned<false> plan(Terms& terms, OwnPlanner& planner, std::false_type /*lenient*/) const override {
+        return planned<false>(terms, planner);
+    }
+
+    Planned<true> plan(Terms& terms, OwnPlanner& planner, std::true_type /*lenient*/) const override {
+        return planned<true>(terms, planner);
+    }
+
+    template <bool Lenient>
+    Planned<Lenient> planned(Terms& terms, OwnPlanner& planner) const {
+        static constexpr NoWindow no_window;
+        Walk walk(terms, planner, no_window);
+        const auto inner = walk.template visit<Lenient>(call_);
+        using Wanted = decltype(Planned<Lenient>::handle);
+        using Given = decltype(inner.handle);
+        if constexpr (std::same_as<typename Given::Value, typename Wanted::Value> &&
+                      std::same_as<typename Given::Cell, typename Wanted::Cell>) {
+            return {{inner.handle.node, inner.handle.function}, inner.id};
+        } else {
+            const auto stored = walk.template apply<NullForNull<StoredAs<T>, T>, T, Lenient>(erase(inner));
+            return {{stored.handle.node, stored.handle.function}, stored.id};
+        }
+    }
+
+    /// So that calls of one result share the code that converts it.
+    template <class Value, class Made>
+    static auto erase(Met<CallTerm<Value, Made>> met) {
+        using Base = FunctionOf<typename CallTerm<Value, Made>::Cell>;
+        return Met<CallTerm<Value, Base>>{{met.handle.node, met.handle.function}, met.id};
+    }
+
+    C call_;
+};
+
+/// Holds the `static_assert`s, and is whether an `AnyCall<Row, T>` can hold `C`.
+template <class Row, class T, class C>
+constexpr bool check_erasable() {
+    if constexpr (!detail::check_calls<NoWindow, C>()) {
+        return false;
+    } else {
+        constexpr bool on_rows = !SummaryOf<C>::has_container && SummaryOf<C>::template suits<Row>;
+        constexpr bool converts = StoresAs<typename C::Value, T>;
+        static_assert(on_rows,
+                      "an AnyCall<Row, T> holds a call whose columns are member pointers or field(f) of Row, or of its "
+                      "bases");
+        static_assert(converts || !on_rows,
+                      "the T of this AnyCall<Row, T> cannot hold the call's values: a fraction needs a floating-point "
+                      "type, and text a std::string");
+        return on_rows && converts;
+    }
+}
+
+}  // namespace detail
+
+/// Any call on rows of type `Row` whose values convert to `T`, as they do for `.into()`. Each window function in it
+/// names its own window. It is itself a call that may be null, and its copies share what it holds.
+template <class Row, class T>
+class AnyCall : public detail::Deferred<T, true, true>, public detail::formula::Operand {
+    using Erased = detail::ErasedCall<Row, T>;
+
+public:
+    template <detail::IsCall C>
+    AnyCall([[maybe_unused]] C call) {
+        if constexpr (detail::check_erasable<Row, T, C>())
+            inside_.call = std::make_shared<const typename Erased::template Of<C>>(std::move(call));
+    }
+
+    // It is never moved from, so never empty.
+    AnyCall(const AnyCall&) = default;
+    AnyCall& operator=(const AnyCall&) = default;
+    ~AnyCall() = default;
+
+    /// As on any call.
+    template <class Out, class... Fill>
+    [[nodiscard]] auto into(Out&& out, const Fill&... fill) const {
+        if constexpr (sizeof...(Fill) == 0) {
+            return detail::make_into(*this, "AnyCall", std::forward<Out>(out), detail::NoFill());
+        } else {
+            return detail::make_into(*this, "AnyCall", std::forward<Out>(out), fill...);
+        }
+    }
+
+private:
+    friend detail::Access;
+
+    struct Inside {
+        static constexpr bool shared = true;
+
+        const Erased& operator*() const { return *call; }
+
+        std::shared_ptr<const Erased> call;
+    } inside_;
+};
+
+}  // namespace mullion

@@ -1,0 +1,90 @@
+// Owns objects of any type that point at each other, and ends them together.
+#pragma once
+
+#include <mullion/core/buffer.hpp>
+
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace mullion::detail {
+
+/// Objects never move, and the last one made is the first to end. A small query fits in the arena itself.
+class Arena {
+public:
+    /// The duty to end one object.
+    class Ticket {
+    public:
+        /// Ends the object, unless that has been done.
+        void end() {
+            if (end_ != nullptr) std::exchange(end_, nullptr)(object_);
+        }
+
+    private:
+        friend Arena;
+
+        void* object_ = nullptr;
+        void (*end_)(void*) = nullptr;
+        Ticket* earlier_ = nullptr;
+    };
+
+    explicit Arena(Memory* upstream) : memory_(room_.data(), sizeof room_, upstream) {}
+    Arena(const Arena&) = delete;
+    Arena& operator=(const Arena&) = delete;
+
+    MULLION_NOINLINE ~Arena() {
+        for (; last_ != nullptr; last_ = last_->earlier_) last_->end();
+    }
+
+    /// Keeps what `produce()` returns, which need not be movable. It must make nothing else in the arena.
+    template <class Produce, class T = std::invoke_result_t<Produce>>
+    T& keep(Produce produce) {
+        if constexpr (std::is_trivially_destructible_v<T>) {
+            return *::new (allocate(sizeof(T), alignof(T))) T(produce());
+        } else {
+            Ticket& ticket = add_ticket();
+            T* object = ::new (allocate(sizeof(T), alignof(T))) T(produce());
+            ticket.object_ = object;
+            ticket.end_ = [](void* made) { static_cast<T*>(made)->T::~T(); };
+            return *object;
+        }
+    }
+
+    template <class T, class... Arguments>
+    T& make(Arguments&&... arguments) {
+        return keep([&] { return T(std::forward<Arguments>(arguments)...); });
+    }
+
+    /// Room for `count` plain values.
+    template <class T>
+    std::span<T> array(std::size_t count) {
+        static_assert(std::is_trivially_copyable_v<T>);
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): an element may be a pointer
+        return {static_cast<T*>(allocate(count * sizeof(T) + 1, alignof(T))), count};
+    }
+
+    /// That of the last object which needs a destructor.
+    [[nodiscard]] Ticket& last_ticket() const { return *last_; }
+
+private:
+    MULLION_NOINLINE void* allocate(std::size_t bytes, std::size_t alignment) {
+        return memory_.allocate(bytes, alignment);
+    }
+
+    MULLION_NOINLINE Ticket& add_ticket() {
+        auto* ticket = ::new (allocate(sizeof(Ticket), alignof(Ticket))) Ticket();
+        ticket->earlier_ = std::exchange(last_, ticket);
+        return *ticket;
+    }
+
+    Uninitialised<std::byte, 8192> room_;
+    std::pmr::monotonic_buffer_resource memory_;
+    Ticket* last_ = nullptr;
+};
+
+}  // namespace mullion::detail

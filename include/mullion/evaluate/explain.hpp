@@ -1,0 +1,124 @@
+// Describes how typed calls would run.
+#pragma once
+
+#include <mullion/evaluate/evaluate.hpp>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace mullion {
+
+namespace detail {
+
+/// Columns have no names in C++, so they are numbered as they first appear, and so are the calls. It is a template
+/// only so that a program that does not use it does not compile it.
+template <std::same_as<plan::Graph> Graph>
+class PlanText {
+public:
+    explicit PlanText(const Graph& graph) : numbers_(graph.nodes.size()) {
+        plan::for_each_pass(graph, [&](std::span<plan::Node* const> pass) { describe(pass); });
+    }
+
+    std::string text;
+
+private:
+    void describe(std::span<plan::Node* const> pass) {
+        plan::Window* window = pass.front()->turn.window;
+        std::string heading = window != nullptr ? sorting(*window) : "compute in batches";
+        if (window != nullptr) heading.append(": ").append(keys(*window));
+        heading += '\n';
+        for (plan::Node* node : pass) {
+            if (node->name.empty()) continue;
+            numbers_[node->place] = ++calls_;
+            text.append(std::exchange(heading, "")).append("  ").append(name(*node)).append(" = ");
+            text.append(written(*node)).append(": ");
+            text.append(window == nullptr || window->sorts ? node->open().algorithm() : "one pass").append("\n");
+        }
+    }
+
+    std::string sorting(plan::Window& window) {
+        if (!window.sorts) return "grouping";
+        if (window.given != nullptr || std::ranges::count(sorted_, &window) > 0) return "already in order";
+        sorted_.push_back(&window);
+        return std::string("sort ").append(std::to_string(sorted_.size()));
+    }
+
+    std::string keys(plan::Window& window) {
+        const auto [partition, order] = window.open();
+        std::string list;
+        for (std::size_t i = 0; i < window.keys.size(); ++i) {
+            list += i == partition.size() ? (i > 0 ? " order by " : "order by ") : i == 0 ? "partition by " : ", ";
+            list += name(*window.keys[i]);
+            const auto [descending, nulls_first] =
+                i < partition.size() ? Direction() : order[i - partition.size()]->direction;
+            if (descending) list += " desc";
+            if (nulls_first == descending) list += nulls_first ? " nulls first" : " nulls last";
+        }
+        return list.empty() ? "the whole table" : list;
+    }
+
+    std::string written(const plan::Node& call) {
+        const bool is_symbol = call.name.front() < 'a' || call.name.front() > 'z';
+        std::string made(is_symbol && call.operands.size() == 2 ? "" : call.name);
+        made += is_symbol ? "" : "(";
+        for (const plan::Operand& operand : call.operands) {
+            if (&operand != call.operands.data()) is_symbol ? made.append(" ").append(call.name) += ' ' : made += ", ";
+            made += name(*operand.node);
+        }
+        return made += is_symbol ? "" : ")";
+    }
+
+    std::string name(const plan::Node& node) {
+        if (!node.is_column)
+            return node.name.empty() ? name(*node.operands.front().node) : '$' + std::to_string(numbers_[node.place]);
+        if (!node.name.empty()) return std::string(node.name);
+        const auto number = std::ranges::find(columns_, &node) - columns_.begin() + 1;
+        if (std::cmp_greater(number, columns_.size())) columns_.push_back(&node);
+        return std::string("column ").append(std::to_string(number));
+    }
+
+    std::vector<std::size_t> numbers_;  // By place.
+    std::vector<const plan::Node*> columns_;
+    std::vector<const plan::Window*> sorted_;
+    std::size_t calls_ = 0;
+};
+
+template <class First, class... Calls>
+std::string explain_calls([[maybe_unused]] const First& first, [[maybe_unused]] const Calls&... calls) {
+    using All = SummaryOf<First, Calls...>;
+    if constexpr (CallLike<First>) {
+        return detail::explain_calls(NoWindow(), first, calls...);
+    } else if constexpr (!detail::check_calls<First, Calls...>()) {
+        return {};
+    } else if constexpr (![] {
+                             if constexpr (All::has_fields) return detail::check_fields<First, Calls...>();
+                             return true;
+                         }()) {
+        return {};
+    } else {
+        Context context;
+        Draft draft(context, any_size);
+        std::span<std::conditional_t<All::has_fields, typename All::RowType, int>> no_rows;
+        static_cast<void>(detail::plan_calls(draft, &no_rows, first, calls...));
+        return PlanText(draft.graph).text;
+    }
+}
+
+}  // namespace detail
+
+/// The sorts that `evaluate` would make for these arguments, and the calls on each. It computes nothing. The wording is
+/// for people, and may change.
+template <detail::WindowOrCall First, class... Calls>
+[[nodiscard]] std::string explain(const First& first, const Calls&... calls) {
+    return detail::explain_calls(first, calls...);
+}
+
+template <class... Parts>
+[[nodiscard]] std::string explain(const Query<Parts...>& query) {
+    const auto& parts = detail::Access::inside(query);
+    return std::apply([&](const auto&... calls) { return detail::explain_calls(parts.window, calls...); }, parts.calls);
+}
+
+}  // namespace mullion
