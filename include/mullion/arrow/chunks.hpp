@@ -94,7 +94,7 @@ public:
             hops += at > 0 ? 1 : 0;
             at += part.count;
         }
-        if (hops > 0 && (hops_ += hops) > size() / rows_joined_in_a_hop + batch_rows) join();
+        if (hops > 0 && hops_.fetch_add(hops) + hops > size() / rows_joined_in_a_hop + batch_rows) join();
     }
 
 private:

@@ -104,7 +104,11 @@ private:
     }
 
     /// A statement of very many conditions and windows must not cost their product.
-    bool spend() { return effort_ > 0 && --effort_ > 0; }
+    bool spend() {
+        if (effort_ == 0) return false;
+        --effort_;
+        return true;
+    }
 
     const Graph& graph_;
     Walker walker_;
