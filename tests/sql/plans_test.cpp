@@ -227,9 +227,9 @@ TEST_CASE("what skips a sort gives what the sort does") {
 TEST_CASE("extremes of decimals and by texts are those that a sort puts at its ends") {
     const std::string key =
         GENERATE("'name ' || b", "cast(b - 20 as decimal(9, 2))", "cast(b - 20 as decimal(38, 30))");
-    const std::string frame = GENERATE("partition by g", "order by t rows 5 preceding");
+    const std::string window = GENERATE("", "over (partition by g)", "over (order by t rows 5 preceding)");
     const ml::Table rows = ml::select(tied_rows(200), "*, " + key + " as k");
-    const std::string over = " filter (where k is not null) over (" + frame + ")";
+    const std::string over = " filter (where k is not null) " + window;
     CHECK(answer(rows, fmt::format("min(k){0}, max(k){0}, min_by(t, k){0}, max_by(t, k){0}", over)) ==
           answer(rows, fmt::format("first(k order by k){0}, last(k order by k){0}, "
                                    "first(t order by k, t desc){0}, last(t order by k, t){0}",
