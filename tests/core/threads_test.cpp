@@ -201,3 +201,18 @@ TEST_CASE("sort_in_place moves the same rows on any number of threads", "[thread
     };
     check_same_bits(sort(4), sort(1));
 }
+
+#if defined(__linux__) && !defined(MULLION_PORTABLE)
+TEST_CASE("Every core means those that the calling thread may run on") {
+    const ScopedTuning scope{scaled_tuning(1)};
+    const ml::Options every_core{.threads = 0};
+    cpu_set_t usual, one{};
+    REQUIRE(sched_getaffinity(0, sizeof usual, &usual) == 0);
+    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
+    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+    const std::size_t pinned = ml::detail::Context(every_core).threads_for(rows);
+    REQUIRE(sched_setaffinity(0, sizeof usual, &usual) == 0);
+    CHECK(pinned == 1);
+    CHECK(ml::detail::Context(every_core).threads_for(rows) == static_cast<std::size_t>(CPU_COUNT(&usual)));
+}
+#endif

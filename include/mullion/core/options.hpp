@@ -18,7 +18,7 @@ using Executor = std::function<void(std::function<void()>)>;
 
 /// The optional first argument of `evaluate`, `Partitioner`, `sort_in_place` and `top_n`. No option changes a result.
 struct Options {
-    /// How many threads take part, the calling one included; 0 is every core.
+    /// How many threads take part, the calling one included; 0 is every core that this thread may run on.
     int threads = 1;
     /// The source of results and scratch memory; null is the default resource. It must outlive the results, and need
     /// not be thread-safe.

@@ -19,6 +19,7 @@
 #endif
 #if defined(__linux__)
 #define MULLION_HUGE_PAGES
+#include <sched.h>
 #include <sys/mman.h>
 #endif
 #endif
@@ -85,6 +86,15 @@ inline constexpr bool has_huge_pages = false;
 inline void prefer_huge_pages(void* /*start*/, std::size_t /*bytes*/) {}
 #endif
 
+/// How many cores this thread, and so those that it starts, may run on; or 0 if that is not known.
+inline unsigned allowed_cores() {
+#if defined(MULLION_BUILTINS) && defined(__linux__) && defined(CPU_COUNT)
+    cpu_set_t cores;
+    if (::sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<unsigned>(CPU_COUNT(&cores));
+#endif
+    return 0;
+}
+
 /// Calls `step(i)` for each `i` below `count` rounded down to whole lanes: the only loop that GCC vectorises at -O2.
 template <std::size_t Lanes, class Step>
 MULLION_INLINE void in_whole_lanes(std::size_t count, Step step) {
@@ -147,6 +157,25 @@ MULLION_INLINE void vectorised(std::size_t count, Step step) {
 #else
     in_lanes(count, step);
 #endif
+}
+
+/// As `vectorised`, and returns the bits that are set in what any step returns.
+template <class Step>
+MULLION_INLINE std::uint64_t vectorised_or(std::size_t count, Step step) {
+    const auto whole_lanes = [=] {
+        std::uint64_t some = 0;
+        in_whole_lanes<32>(count, [&](std::size_t i) { some |= step(i); });
+        return some;
+    };
+    std::size_t done = count / 32 * 32;
+#ifdef MULLION_DISPATCH_AVX2
+    if (!has_avx2()) done = 0;
+    std::uint64_t bits = done > 0 ? with_avx2(whole_lanes) : 0;
+#else
+    std::uint64_t bits = whole_lanes();
+#endif
+    for (; done < count; ++done) bits |= step(done);
+    return bits;
 }
 
 /// A bit for each of at most 64 bytes, set where it is `value`.

@@ -15,6 +15,7 @@ namespace mullion::detail {
 MULLION_ENTRY std::size_t Context::count_threads(int threads) {
     if (threads < 0) fail(ErrorCode::invalid_argument, "Options::threads is ", threads, ", but must be 0 or more");
     if (threads > 0) return static_cast<std::size_t>(threads);
+    if (const unsigned allowed = allowed_cores(); allowed > 0) return allowed;
     static const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
     return cores;
 }
