@@ -54,7 +54,7 @@ endif()
 set_target_properties(mullion_library PROPERTIES UNITY_BUILD ${MULLION_JOIN_TESTS})
 
 add_custom_target(unit_tests)
-set(on_the_oracle "#include \"(oracle|stream)/")
+set(on_the_oracle "#include \"(oracle/harness|stream/)")
 
 # Makes one program of the files, and a test of each.
 function(add_test_program program)
