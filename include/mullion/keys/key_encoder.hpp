@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 
 namespace mullion::detail {
@@ -19,13 +20,20 @@ struct KeyDecoder {
     Ordinal operator()(Word word) const { return ((word & bits) << shift) + base; }
 };
 
+/// A guess, from a sample, saves a pass over the keys. Whoever asks for one must encode every row's first word, and
+/// then call `correct`.
+enum class Ranges : bool { exact, guessed };
+
 /// Each key takes one bit if it has nulls, then the bits of its distance from its first value in sort order. These
 /// fields are laid end to end, and cut where a word is full.
 class KeyEncoder final : public SortWords {
 public:
     /// For all of a table's `size` rows, of which there is at least one.
-    KeyEncoder(Context& context, WindowKeys keys, std::size_t size)
-        : KeyEncoder(context, keys, size, Rows::run(0, size)) {}
+    MULLION_COLD KeyEncoder(Context& context, WindowKeys keys, std::size_t size, Ranges ranges = Ranges::exact)
+        : columns_(context.scratch()), fields_(context.scratch()) {
+        add_columns(context, keys, size);
+        if (ranges == Ranges::exact || !guess(context, size)) survey(context, 0, Rows::run(0, size));
+    }
 
     /// For `rows` alone, which it reads to find the ranges.
     KeyEncoder(Context& context, WindowKeys keys, std::size_t size, Rows rows)
@@ -33,16 +41,20 @@ public:
         add_keys(context, keys, size, rows);
     }
 
-    /// Puts `keys` after those that it has.
-    MULLION_NOINLINE void add_keys(Context& context, WindowKeys keys, std::size_t size, Rows rows) {
+    /// Puts `keys` after those that it has, whose ranges must be exact.
+    void add_keys(Context& context, WindowKeys keys, std::size_t size, Rows rows) {
         const std::size_t first = columns_.size();
-        columns_.reserve(first + keys.partition.size() + keys.order.size());
-        fields_.reserve(3 * (first + keys.partition.size() + keys.order.size()));
-        for (const Key* key : keys.partition) columns_.push_back(KeyColumn{key, key->codes(context, size, false)});
-        for (const Key* key : keys.order) columns_.push_back(KeyColumn{key, key->codes(context, size, true)});
-        const Buffer<Survey> surveys = survey(context, first, rows);
-        for (std::size_t i = 0; first + i < columns_.size(); ++i)
-            add_key(first + i, surveys[i], i < keys.partition.size());
+        add_columns(context, keys, size);
+        survey(context, first, rows);
+    }
+
+    [[nodiscard]] bool missed() const override { return missed_.load(std::memory_order_relaxed); }
+
+    /// Whether a guess has missed. If so it makes the ranges exact, and all must be encoded again.
+    MULLION_COLD bool correct(Context& context, std::size_t size) {
+        if (!missed_.exchange(false)) return false;
+        survey(context, 0, Rows::run(0, size));
+        return true;
     }
 
     [[nodiscard]] KeyDecoder decoder() const { return decoder_; }
@@ -76,18 +88,34 @@ public:
             const Word bits = mask(field.width);
             const int drop = field.drop;
             const int width = field.width % 64;  // A field of 64 bits is alone in its word.
-            vectorised(rows.count,
-                       [=](std::size_t i) { out[i] = (out[i] << width & earlier) | ((in[i] - base) >> drop & bits); });
+            const Word span = field.highest << drop;
+            const Word outside = vectorised_or(rows.count, [=](std::size_t i) {
+                const Word distance = in[i] - base;
+                out[i] = (out[i] << width & earlier) | (distance >> drop & bits);
+                return distance | (span - distance);
+            });
+            // Out of range, one of the two is negative. Nor may a bit that the field drops differ from the sample's.
+            if (guessed_ && (outside & (top_bit | ~(~Word{0} << drop))) != 0) missed_ = true;
             earlier = ~Word{0};
         }
     }
 
 private:
+    struct Survey {
+        Extent extent;
+        bool has_nulls = false;
+
+        void add(const Survey& other) {
+            extent.add(other.extent);
+            has_nulls |= other.has_nulls;
+        }
+    };
+
     struct KeyColumn {
         const Key* key;
+        bool partitions;
         Codes codes;
-        bool has_nulls = false;
-        Ordinal under_nulls = 0;
+        Survey found = {};
 
         /// Each row's ordinal, or if `null_flag`, 1 for a value and 0 for a null.
         MULLION_NOINLINE WordsView view(Rows rows, bool null_flag, Word* room) const {
@@ -99,10 +127,10 @@ private:
             } else {
                 ordinals = key->view(rows, room);
             }
-            if (!has_nulls) return ordinals;
+            if (!found.has_nulls) return ordinals;
             std::array<std::uint8_t, batch_rows> valid;
             key->presence.mark_values(rows, valid.data());
-            const Word fill = null_flag ? 0 : under_nulls;
+            const Word fill = null_flag ? 0 : found.extent.low;
             for (std::size_t i = 0; i < rows.count; ++i) room[i] = fill ^ ((ordinals[i] ^ fill) & (0 - Word{valid[i]}));
             return {room};
         }
@@ -121,22 +149,19 @@ private:
         std::size_t word = 0;
     };
 
-    struct Survey {
-        Extent extent;
-        bool has_nulls = false;
-
-        void add(const Survey& other) {
-            extent.add(other.extent);
-            has_nulls |= other.has_nulls;
-        }
-    };
-
     static Word mask(int width) { return ~Word{0} >> (64 - width); }
     static Word append(Word word, int width) { return word << (width - 1) << 1; }
 
+    MULLION_COLD void add_columns(Context& context, WindowKeys keys, std::size_t size) {
+        columns_.reserve(columns_.size() + keys.partition.size() + keys.order.size());
+        for (const Key* key : keys.partition)
+            columns_.push_back(KeyColumn{key, true, key->codes(context, size, false)});
+        for (const Key* key : keys.order) columns_.push_back(KeyColumn{key, false, key->codes(context, size, true)});
+    }
+
     /// Reads the keys from number `first` a batch at a time, all together, since they may be fields of the same
     /// structs.
-    MULLION_NOINLINE Buffer<Survey> survey(Context& context, std::size_t first, Rows rows) const {
+    MULLION_COLD void survey(Context& context, std::size_t first, Rows rows) {
         const std::size_t keys = columns_.size() - first;
         const std::size_t shares = context.threads_for(rows.count);
         Buffer<Survey> found(shares * keys, Survey(), context.scratch());
@@ -149,10 +174,38 @@ private:
             }
         });
         for (std::size_t i = found.size(); i-- > keys;) found[i - keys].add(found[i]);
-        return found;
+        for (std::size_t key = 0; key < keys; ++key) columns_[first + key].found = found[key];
+        lay_out();
+        guessed_ = false;
     }
 
-    static Survey survey(const KeyColumn& column, Rows batch) {
+    /// Takes the ranges from a sample, and returns whether it could: the keys must have no nulls and fit one word.
+    MULLION_COLD bool guess(Context& context, std::size_t size) {
+        const std::size_t step = std::min(batch_rows, context.tuning.bucket_rows);
+        Buffer<Row> room(8 * step, context.scratch());
+        const Rows sample = sample_rows(size, room.size(), room.data());
+        for (KeyColumn& column : columns_) {
+            if (column.key->presence.nullable()) return false;
+            Extent& all = column.found.extent;
+            Extent inner{0, ~Word{0}};  // What every part of the sample covers.
+            for (std::size_t at = 0; at < sample.count; at += step) {
+                const Extent part = survey(column, sample.part(at, step)).extent;
+                all.add(part);
+                inner = {std::max(inner.low, part.low), std::min(inner.high, part.high)};
+            }
+            if (all.varying() == 0) return false;
+            // The further the whole sample reaches beyond its parts, the further the table will beyond the sample.
+            const Word kept = ~Word{0} << std::countr_zero(all.varying());
+            const Word margin = (inner.low - all.low) + (all.high - inner.high);
+            all.low -= std::min(margin, all.low & kept);
+            all.high += std::min(margin, ~all.high & kept);
+            if (all.high - all.low >= top_bit) return false;
+        }
+        lay_out();
+        return guessed_ = word_count == 1;
+    }
+
+    static MULLION_NOINLINE Survey survey(const KeyColumn& column, Rows batch) {
         const bool nullable = column.key->presence.nullable();
         if (column.codes.count > 0 && !nullable) return {{0, column.codes.count - 1, ~Word{0}, 0}};
         std::array<Word, batch_rows> values;
@@ -165,12 +218,18 @@ private:
         return {extent_of({values.data()}, count), count < batch.count};
     }
 
-    void add_key(std::size_t index, const Survey& all, bool partitions) {
-        KeyColumn& column = columns_[index];
-        const Key& key = *column.key;
-        column.has_nulls = all.has_nulls;
-        column.under_nulls = all.extent.low;
+    MULLION_COLD void lay_out() {
+        fields_.truncate(0);
+        fields_.reserve(3 * columns_.size());
+        word_count = 1;
+        free_bits_ = 64;
+        for (std::size_t index = 0; index < columns_.size(); ++index) add_key(index);
+    }
 
+    void add_key(std::size_t index) {
+        const Key& key = *columns_[index].key;
+        const bool partitions = columns_[index].partitions;
+        const Survey& all = columns_[index].found;
         if (all.has_nulls) add_field({index, partitions, true, key.direction.nulls_first ? Word{0} : Word{1}, 0, 1, 0});
         const Word flip = key.direction.descending ? ~Word{0} : 0;
         decoder_ = {0, 0, key.direction.descending ? ~all.extent.high : all.extent.low};
@@ -202,6 +261,8 @@ private:
     Buffer<Field> fields_;
     int free_bits_ = 64;
     KeyDecoder decoder_;
+    bool guessed_ = false;
+    mutable std::atomic<bool> missed_{false};
 };
 
 }  // namespace mullion::detail

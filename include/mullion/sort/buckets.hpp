@@ -17,6 +17,7 @@ namespace mullion::detail {
 class Buckets final : public SortWords {
 public:
     /// The tiles live in `memory`. `lane` has room for a word at each place, or is null to take that from scratch.
+    /// It stops early, and is of no use, if the keys have `missed`.
     MULLION_COLD Buckets(Context& context, const SortWords& keys, std::size_t size, Memory* memory,
                          std::byte* lane = nullptr, Extent known = {})
         : splitter(context, keys, size, known),
@@ -32,6 +33,7 @@ public:
             lanes_[word] = word > 0 || lane == nullptr ? rooms_[word].data() : lane;
         }
         context.for_each_share(tiles.count(), size, [&](Context& worker, Interval share) { fill(worker, share); });
+        if (keys.missed()) return;
         add_up_runs();
         if (kept_words() > 0)
             upcoming[0] =
@@ -114,6 +116,7 @@ private:
             for (std::size_t at = 0; at < rows.count; at += batch_rows) {
                 const Rows batch = rows.part(at, batch_rows);
                 keys_.encode(0, batch, &words[at]);
+                if (keys_.missed()) return;
                 splitter.classify(&words[at], batch.count, &ids[at], next);
                 for (std::size_t i = 0; i < batch.count; i += 32) prefetch_far(&tiles.origins[batch.first + i]);
             }

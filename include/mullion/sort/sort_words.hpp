@@ -46,6 +46,9 @@ public:
     /// No first word is above this.
     [[nodiscard]] virtual Word highest() const { return ~Word{0}; }
 
+    /// Whether the words rest on a guess that a row has proved wrong. Those given so far are then of no use.
+    [[nodiscard]] virtual bool missed() const { return false; }
+
     /// `encode`, for any number of rows.
     void encode_all(std::size_t word, Rows rows, Word* out) const {
         for (std::size_t i = 0; i < rows.count; i += batch_rows) encode(word, rows.part(i, batch_rows), out + i);
@@ -79,6 +82,14 @@ private:
     const Row* rows_;
     std::size_t first_word_;
 };
+
+/// Writes `count` of `size` rows. Multiples of the golden ratio spread evenly, and fall in step with no period in the
+/// data.
+MULLION_COLD inline Rows sample_rows(std::size_t size, std::size_t count, Row* out) {
+    for (std::size_t i = 0; i < count; ++i)
+        out[i] = static_cast<Row>((i * Word{0x9e37'79b9} & 0xffff'ffff) * size >> 32);
+    return Rows::listed(out, count);
+}
 
 /// The range of some words, and the bits in which they are not all alike.
 struct Extent {

@@ -37,11 +37,8 @@ public:
         const std::size_t count =
             std::clamp<std::size_t>(size / context.tuning.bucket_rows, 4, most_buckets) * samples_per_bucket;
         Buffer<Row> rows(count, context.scratch());
-        // Multiples of the golden ratio spread evenly, and fall in step with no period in the data.
-        for (std::size_t i = 0; i < count; ++i)
-            rows[i] = static_cast<Row>((i * Word{0x9e37'79b9} & 0xffff'ffff) * size >> 32);
         Buffer<Word> words(2 * count, context.scratch());
-        keys.encode_all(0, Rows::listed(rows.data(), count), words.data());
+        keys.encode_all(0, sample_rows(size, count, rows.data()), words.data());
         const Word* sample = sort_cached(words.data(), &words[count], rows.data(), count, ~Word{0}, context.scratch());
 
         low_ = std::min(known.low, sample[0]);
