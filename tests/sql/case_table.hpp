@@ -1,11 +1,15 @@
 // A stored case's table, from its JSON.
 #pragma once
 
+#include "arrow/producer.hpp"
 #include "sql/support.hpp"
+
+#include <mullion/arrow.hpp>
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -72,11 +76,34 @@ inline ml::detail::AnyColumn column_from(const Json& values, const std::string& 
     return column_from(values, Type::integer(number_after('t')), plain_value<std::int64_t>);
 }
 
+/// Texts as an ordered dictionary of these entries, which only Arrow brings.
+inline ml::detail::AnyColumn ordered_from(const Json& values, const Json& entries) {
+    arrow_test::Array array{"c", std::ssize(values), {{}, {}}};
+    std::string valid;
+    for (const Json& value : values) {
+        valid += value.is_null() ? '0' : '1';
+        array.buffers[1].push_back(static_cast<char>(
+            value.is_null() ? 0 : std::find(entries.begin(), entries.end(), value) - entries.begin()));
+    }
+    array.buffers[0] = arrow_test::bits(valid);
+    const auto words = entries.get<std::vector<std::string>>();
+    array.dictionary = {arrow_test::texts({words.begin(), words.end()})};
+    array.flags |= ARROW_FLAG_DICTIONARY_ORDERED;
+    static std::deque<arrow_test::Producer> producers;  // Each must outlive its column.
+    arrow_test::Producer& producer = producers.emplace_back(std::vector{arrow_test::batch(array.length, {array})});
+    const ml::Table table = ml::import_arrow(producer.stream());
+    return ml::detail::Access::inside(table).columns[0].values;
+}
+
 inline ml::Table table_from(const Json& columns) {
     ml::Table table;
     for (const auto& entry : columns.items()) {
         const Json& described = entry.value();
-        add_column(table, entry.key(), column_from(described.at("values"), described.at("type").get<std::string>()));
+        const Json& values = described.at("values");
+        add_column(table, entry.key(),
+                   described.contains("ordered_dictionary")
+                       ? ordered_from(values, described.at("ordered_dictionary"))
+                       : column_from(values, described.at("type").get<std::string>()));
     }
     return table;
 }

@@ -13,13 +13,6 @@
 namespace sql_test {
 namespace {
 
-std::string answer_in(const ml::Dialect& dialect, const ml::Table& table, std::string_view query) {
-    const ml::Table result = ml::select(table, query, {}, dialect);
-    std::string all;
-    for (std::size_t i = 0; i < result.column_count(); ++i) all += (i > 0 ? " | " : "") + column_text(result, i);
-    return all;
-}
-
 double half(double x) { return x / 2; }
 
 }  // namespace
@@ -63,6 +56,80 @@ TEST_CASE("the session's zone governs instants, and leaves readings alone") {
           "2024-03-09T05:00 | 2024-03-09T00:00 | 2024-03-09T00:00");
     CHECK(ml::select(table, "timestamp '2024-01-01'", {}, new_york).type_name(0) == "timestamp[us, UTC]");
     CHECK(answer_in({}, table, "hour(instant), instant = reading") == "17 | true");
+}
+
+TEST_CASE("a RANGE offset in days goes by the clocks of the dialect's zone") {
+    // New York's clocks went forward an hour on 10 March 2024.
+    const ml::Table table = ml::Table{}.add(
+        "t",
+        column<Microseconds>({time_of("2024-03-09T15:30"), time_of("2024-03-09T16:30"), time_of("2024-03-10T16:00")}));
+    const auto counts = [&](const std::string& offset) {
+        const ml::Dialect dialect{.time_zone = date::locate_zone("America/New_York")};
+        return column_text(ml::select(table, "count(*) over (order by t range " + offset + " preceding)", {}, dialect),
+                           0);
+    };
+    CHECK(counts("interval 1 day") == "1 2 1");
+    CHECK(counts("interval 24 hours") == "1 2 2");
+    CHECK(counts("interval 1 day 30 minutes") == "1 2 2");
+    CHECK(counts("interval 1 day 90 minutes") == "1 2 3");
+    CHECK(counts("interval (1 + 0 * input_order) days") == "1 2 1");
+}
+
+TEST_CASE("a reading that is an instant to Spark counts its seconds by the session's clocks") {
+    const ml::Dialect new_york{.time_zone = date::locate_zone("America/New_York")};
+    CHECK(
+        answer_in(new_york, one_row(),
+                  "date '2024-01-15' as d, unix_timestamp(date_trunc('month', d)) - unix_timestamp(date '2024-01-01'), "
+                  "(d + interval 2 hours)::bigint - unix_timestamp(d)") == "2024-01-15 | 0 | 7200");
+}
+
+TEST_CASE("with find_zone, each column is read on its own clocks") {
+    const ml::Dialect dialect{
+        .find_zone = [](std::string_view name) { return ml::TimeZone{date::locate_zone(std::string{name})}; }};
+    ml::Table table;
+    add_column(table, "ny", instants("America/New_York", {"2024-03-10T01:30"}));
+    add_column(table, "paris", instants("Europe/Paris", {"2024-03-10T01:30"}));
+    CHECK(answer_in(dialect, table, "hour(ny), hour(paris), ny + interval 1 day, hour(date_trunc('month', ny))") ==
+          "20 | 2 | 2024-03-11T00:30 | 0");
+    CHECK(answer_in(dialect, table, "ny < '2024-03-10', paris < '2024-03-10'") == "true | false");
+    CHECK_THROWS_WITH(answer_in(dialect, table, "datediff(ny, paris)"), ContainsSubstring("set Dialect::time_zone"));
+}
+
+TEST_CASE("a zone keeps its rule in the years that its file does not list") {
+    using namespace std::chrono;
+    const ml::Dialect new_york{.time_zone = date::locate_zone("America/New_York")};
+    std::vector<sys_seconds> times;
+    std::vector<int> expected;
+    for (const int number : {2036, 2037, 2038, 2039, 2040, 2044, 2100, 2101, 2400, 9999}) {
+        const sys_seconds spring = sys_days{year{number} / March / Sunday[2]} + 7h;
+        const sys_seconds autumn = sys_days{year{number} / November / Sunday[1]} + 6h;
+        const sys_seconds march = sys_days{year{number} / March / 1};
+        times.insert(times.end(), {march - 1s, march, spring - 1s, spring, autumn - 1h - 1s, autumn - 1s, autumn});
+        expected.insert(expected.end(), {18, 19, 1, 3, 0, 1, 1});
+    }
+    const auto table = ml::Table{}.add("t", times).add("expected", expected);
+    CHECK(answer_in(new_york, table, "select t from t where hour(t) <> expected").empty());
+    CHECK(answer_in(new_york, one_row(), "timestamp '2040-07-01 12:00', timestamp '2040-02-29 23:00'") ==
+          "2040-07-01T16:00 | 2040-03-01T04:00");
+    const ml::Dialect brazil{.time_zone = date::locate_zone("America/Sao_Paulo")};  // It gave up summer time in 2019.
+    CHECK(answer_in(brazil, one_row(), "timestamp '2041-01-01 12:00'") == "2041-01-01T15:00");
+}
+
+TEST_CASE("a zone whose summer never ends is refused") {
+    using namespace std::chrono;
+    struct Slim {
+        struct Info {
+            sys_seconds begin, end;
+            seconds offset;
+            minutes save;
+        };
+        static Info get_info(sys_seconds /*time*/) {
+            return {sys_days{2007y / 3 / 11}, sys_days{year::max() / 1 / 1}, -4h, 60min};
+        }
+    };
+    const Slim zone;
+    CHECK_THROWS_WITH(answer_in({.time_zone = &zone}, one_row(), "timestamp '2024-01-01'"),
+                      ContainsSubstring("slim zone file"));
 }
 
 TEST_CASE("a defined function takes and gives the caller's own types") {

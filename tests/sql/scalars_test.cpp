@@ -11,12 +11,6 @@
 namespace sql_test {
 namespace {
 
-std::string times_over(std::string_view text, std::size_t times) {
-    std::string all;
-    for (std::size_t i = 0; i < times; ++i) all += text;
-    return all;
-}
-
 ml::Table prices() {
     ml::Table table = ml::Table{}.add("n", column<std::int32_t>({1, 2, 3}));
     add_column(table, "p", decimals(10, 2, {"10", "30", nullptr}));
@@ -43,7 +37,7 @@ bool is_like(const std::vector<std::string>& text, const std::vector<std::string
 }  // namespace
 
 TEST_CASE("a huge exponent is weighed against the digits before it") {
-    const std::string zeros = times_over("0", 12'000);
+    const std::string zeros = repeat("0", 12'000);
     check_answers(prices(), {
                                 {"'25" + zeros + "e-12001'::double * n", "2.5 5 7.5"},
                                 {"'0." + zeros + "25e12001'::decimal(3, 1) * n", "2.5 5.0 7.5"},
@@ -65,7 +59,8 @@ TEST_CASE("decimals are exact, with Spark's result types") {
           "decimal(38, 6) | decimal(38, 17)");
     CHECK(types(prices(),
                 "round(p, 1), floor(p), coalesce(p, 0), if(n > 1, p, q), p * cast(n as smallint), p / 2, 0.1 + 0.2") ==
-          "decimal(10, 1) | decimal(9, 0) | decimal(12, 2) | decimal(16, 8) | decimal(16, 2) | float64 | float64");
+          "decimal(10, 1) | decimal(9, 0) | decimal(12, 2) | decimal(16, 8) | decimal(16, 2) | decimal(14, 6) | "
+          "decimal(2, 1)");
 }
 
 TEST_CASE("a decimal is cast to the nearest double, and compared exactly with a literal") {
@@ -89,7 +84,7 @@ TEST_CASE("scalar functions keep integers wide and times in their zone") {
             {"cast(2147483647 as int) + one, date_add(date '2024-01-01', 31L * one)", "2147483648 | 2024-02-01"},
             {"extract(epoch from timestamp '1970-01-02 00:00:00.5'), extract(epoch from interval 2 days)",
              "86400.5 | 172800"},
-            {"hour(time '12:30'), cast('1 day' as interval), lower('ÀB'), 'É' ilike 'é'", "12 | 86400s | Àb | false"},
+            {"hour(time '12:30'), cast('1 day' as interval), lower('ÀB'), 'É' ilike 'é'", "12 | 86400s | àb | true"},
             {"lag(null, 1, 7) over ()", "7"},
             {"cast('2024-01-01 00:00:00.1234567' as timestamp)::text", "2024-01-01 00:00:00.123456"},
             {"if(one = 1, 18446744073709551615, 0), coalesce(null, 0, 18446744073709551615)",
@@ -244,15 +239,15 @@ TEST_CASE("the words of expressions are not reserved") {
 TEST_CASE("the limit on nesting covers CASE, casts and calls, and flat lists cost their length") {
     for (const char* opening :
          {"case when true then ", "case ", "cast(", "abs(", "trim(", "substring(", "extract(day from ", "1 in ("}) {
-        check_refusals(one_row(), Code::limit_exceeded, {{times_over(opening, 5000) + "1", "limit of 100"}});
+        check_refusals(one_row(), Code::limit_exceeded, {{repeat(opening, 5000) + "1", "limit of 100"}});
     }
-    CHECK(answer(one_row(), "case one" + times_over(" when 0 then 0", 2000) + " else 7 end") == "7");
-    CHECK(answer(one_row(), "one" + times_over("::text::int", 1000)) == "1");
-    CHECK(answer(one_row(), "length(one" + times_over(" || 'ab'", 3000) + ")") == "6001");
+    CHECK(answer(one_row(), "case one" + repeat(" when 0 then 0", 2000) + " else 7 end") == "7");
+    CHECK(answer(one_row(), "one" + repeat("::text::int", 1000)) == "1");
+    CHECK(answer(one_row(), "length(one" + repeat(" || 'ab'", 3000) + ")") == "6001");
     std::string doubling = "'a' as a0";
     for (int i = 0; i < 60; ++i) doubling += fmt::format(", a{0} || a{0} as a{1}", i, i + 1);
     CHECK_NOTHROW(ml::explain(one_row(), doubling));
-    CHECK(answer(one_row(), "greatest(one" + times_over(", one", 1000) + ")") == "1");
+    CHECK(answer(one_row(), "greatest(one" + repeat(", one", 1000) + ")") == "1");
 }
 
 TEST_CASE("a long expression takes no column for each operator") {
@@ -332,7 +327,7 @@ TEST_CASE("LIKE agrees with its definition, on short and on long pieces") {
 TEST_CASE("LIKE does not backtrack") {
     const auto table = ml::Table{}.add("s", texts({std::string(100'000, 'a')}));
     for (const std::string& pattern :
-         {times_over("%a", 20'000) + "%b%", "%" + times_over("a", 50'000) + "b%", "%" + times_over("a_", 500) + "b%"}) {
+         {repeat("%a", 20'000) + "%b%", "%" + repeat("a", 50'000) + "b%", "%" + repeat("a_", 500) + "b%"}) {
         CHECK(answer(table, fmt::format("s like '{0}', s || 'b' like '{0}'", pattern)) == "false | true");
     }
 }

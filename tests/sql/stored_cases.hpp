@@ -1,4 +1,4 @@
-// Runs the stored cases, whose answers come from other engines, through select.
+// Reads the stored cases, whose answers come from other engines, and compares a result with one.
 #pragma once
 
 #include "sql/case_table.hpp"
@@ -108,10 +108,14 @@ struct StoredCase {
 inline const std::vector<StoredCase>& stored_cases() {
     static const std::vector<StoredCase> all = [] {
         std::vector<StoredCase> cases;
+        std::size_t lines_read = 0;
         const auto read = [&](const std::filesystem::path& path) {
             std::ifstream lines{path};
-            for (std::string line; std::getline(lines, line);) {
+            for (std::string line; std::getline(lines, line); ++lines_read) {
                 const Json json = Json::parse(line);
+#ifdef MULLION_TESTS_LACK_ZONES
+                if (json.contains("time_zone")) continue;
+#endif
                 cases.push_back({json, table_from(json.at("columns"))});
             }
         };
@@ -123,7 +127,7 @@ inline const std::vector<StoredCase>& stored_cases() {
         for (const auto& file : std::filesystem::directory_iterator{MULLION_TESTS_DIR "/sql/cases"}) {
             if (file.path().extension() == ".jsonl") read(file.path());
         }
-        REQUIRE(cases.size() >= 2969);
+        REQUIRE(lines_read >= 3054);
         return cases;
     }();
     return all;
@@ -156,34 +160,6 @@ inline std::string fault_in(const StoredCase& stored, const ml::Options& options
     for (const Json& value : json.value("expect", Json::array())) expected.push_back(Json::array({value}));
     if (same_rows(found, expected, json.value("ordered", true))) return "";
     return "found    " + rows_text(found) + "\nexpected " + expected.dump();
-}
-
-inline void check_stored_cases(const ml::Options& options = {}) {
-    for (const StoredCase& stored : stored_cases()) {
-#ifdef MULLION_TESTS_LACK_ZONES
-        if (stored.json.contains("time_zone")) continue;
-#endif
-        const std::string fault = fault_in(stored, options);
-        INFO(stored.json.at("name").get<std::string>() << ": " << stored.json.at("select").get<std::string>());
-        INFO(fault);
-        CHECK(fault.empty());
-    }
-}
-
-TEST_CASE("the stored cases pass") { check_stored_cases(); }
-
-TEST_CASE("the stored cases pass with each algorithm forced") {
-    ml::detail::Tuning forced = GENERATE(ml::detail::Tuning{}, tiny_blocks);
-    SECTION("without shortcuts") { forced.shortcuts = false; }
-    SECTION("as arbitrary frames") { forced.arbitrary_frames = true; }
-    SECTION("a row at a time") { forced.block_rows = 1; }
-    const ForcedTuning scope{forced};
-    check_stored_cases();
-}
-
-TEST_CASE("the stored cases pass on several threads", "[threads]") {
-    const ForcedTuning scope{tiny_blocks};
-    check_stored_cases({.threads = 2});
 }
 
 }  // namespace sql_test

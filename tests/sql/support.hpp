@@ -56,6 +56,13 @@ inline void add_column(ml::Table& table, std::string name, ml::detail::AnyColumn
     inside.columns.push_back({std::move(name), std::move(values)});
 }
 
+/// Instants, written in UTC, in a column that names its zone.
+inline ml::detail::AnyColumn instants(const std::string& zone, std::initializer_list<const char*> all) {
+    std::vector<std::optional<std::int64_t>> ticks;
+    for (const char* iso : all) ticks.emplace_back(time_of(iso).time_since_epoch().count());
+    return column_of(column(ticks), ml::detail::LogicalType::timestamp(ml::detail::TimeUnit::microsecond, zone));
+}
+
 /// Decimals given by their digits without a point.
 inline ml::detail::AnyColumn decimals(int precision, int scale, const std::vector<const char*>& all_digits) {
     using ml::detail::Int128;
@@ -107,17 +114,34 @@ inline std::string column_text(const ml::Table& table, std::size_t index) {
 }
 
 /// The result of a query: its columns with ` | ` between.
-inline std::string answer(const ml::Table& table, std::string_view query, const ml::Options& options = {}) {
-    const ml::Table result = ml::select(table, query, options);
+inline std::string answer(const ml::Table& table, std::string_view query, const ml::Options& options = {},
+                          const ml::Dialect& dialect = {}) {
+    const ml::Table result = ml::select(table, query, options, dialect);
     std::string all;
     for (std::size_t i = 0; i < result.column_count(); ++i) all += (i > 0 ? " | " : "") + column_text(result, i);
     return all;
+}
+
+inline std::string answer_in(const ml::Dialect& dialect, const ml::Table& table, std::string_view query) {
+    return answer(table, query, {}, dialect);
 }
 
 inline std::string types(const ml::Table& table, std::string_view query) {
     const ml::Table result = ml::select(table, query);
     std::string all;
     for (std::size_t i = 0; i < result.column_count(); ++i) all += (i > 0 ? " | " : "") + result.type_name(i);
+    return all;
+}
+
+inline std::string names(const ml::Table& table) {
+    std::string all;
+    for (std::size_t i = 0; i < table.column_count(); ++i) all += (i > 0 ? "|" : "") + table.name(i);
+    return all;
+}
+
+inline std::string repeat(std::string_view text, std::size_t times) {
+    std::string all;
+    for (std::size_t i = 0; i < times; ++i) all += text;
     return all;
 }
 

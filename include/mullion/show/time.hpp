@@ -1,10 +1,12 @@
 // Dates, timestamps and durations as text, by arithmetic alone: no time zone or locale is consulted.
 #pragma once
 
+#include <mullion/core/civil_text.hpp>
 #include <mullion/core/config.hpp>
 
 #include <fmt/format.h>
 
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdint>
@@ -28,27 +30,16 @@ DaysAndRest split_days(std::chrono::duration<Rep, Period> length) {
             std::chrono::duration_cast<std::chrono::nanoseconds>(length % day)};
 }
 
-inline std::string date_text(std::int64_t year, std::chrono::month month, std::chrono::day day) {
-    return fmt::format("{:0{}}-{:02}-{:02}", year, year < 0 ? 5 : 4, static_cast<unsigned>(month),
-                       static_cast<unsigned>(day));
+inline std::string date_text(CivilDate date) {
+    std::array<char, longest_time_text> room;
+    return {room.data(), write_date(room.data(), date)};
 }
 
-/// "2024-02-29". The calendar repeats every 400 years, which takes this past the years that `chrono` holds.
-inline std::string date_text(std::int64_t days_since_1970) {
-    constexpr std::int64_t cycle = 146'097;
-    const std::chrono::days within_cycle{static_cast<int>(days_since_1970 % cycle)};
-    const std::chrono::year_month_day date{std::chrono::sys_days{within_cycle}};
-    return date_text(static_cast<int>(date.year()) + days_since_1970 / cycle * 400, date.month(), date.day());
-}
+inline std::string date_text(std::int64_t days_since_1970) { return date_text(CivilDate::of(days_since_1970)); }
 
-/// "09:30:00", and as many digits of a fraction as it needs.
 inline std::string clock_text(std::chrono::nanoseconds since_midnight) {
-    const std::chrono::hh_mm_ss time{since_midnight};
-    std::string text = fmt::format("{:02}:{:02}:{:02}.{:09}", time.hours().count(), time.minutes().count(),
-                                   time.seconds().count(), time.subseconds().count());
-    text.erase(text.find_last_not_of('0') + 1);
-    if (text.back() == '.') text.pop_back();
-    return text;
+    std::array<char, longest_time_text> room;
+    return {room.data(), write_clock(room.data(), since_midnight.count())};
 }
 
 inline std::string counted(auto count, std::string_view unit) {

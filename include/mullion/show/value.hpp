@@ -70,7 +70,8 @@ Printable shown_value(const T& value, const ShowOptions& options) {
     } else if constexpr (std::floating_point<T>) {
         return printable(float_text(value, options.decimals));
     } else if constexpr (Date<T>) {
-        return printable(date_text(static_cast<int>(value.year()), value.month(), value.day()));
+        const auto number = [](auto field) { return static_cast<int>(unsigned{field}); };
+        return printable(date_text(CivilDate{int{value.year()}, number(value.month()), number(value.day())}));
     } else if constexpr (Duration<T>) {
         return printable(duration_text(value));
     } else if constexpr (TimePoint<T>) {

@@ -4,8 +4,10 @@
 #include <mullion/core/time_zone.hpp>
 #include <mullion/sql/scalar/definition.hpp>
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -25,10 +27,14 @@ enum class NullOrder {
 struct Dialect {
     NullOrder nulls = NullOrder::lowest;
     /// Spark's session time zone. It governs timestamps that have a zone, and `sys_time` columns. Without it, a column
-    /// in UTC or at a fixed offset is read on its own clocks, and needing the clocks of any other zone is an error.
+    /// in UTC or at a fixed offset is read on its own clocks, and any other zone needs `find_zone`.
     std::optional<TimeZone> time_zone = std::nullopt;
     /// What `define` has added. No part of the API.
     std::vector<detail::sql::Definition> definitions = {};
+
+    /// Without a `time_zone`, gives the rules of a column's zone from its name, or nothing. So each column is read on
+    /// its own clocks. It is called only while the statement is read.
+    std::function<std::optional<TimeZone>(std::string_view name)> find_zone = {};
 
     /// Adds a scalar function, or replaces any of this name, in any letter case. Its parameters are bool, numbers, text
     /// or `chrono` values, and so is its result, which may be `optional`. Where an argument is null the result is, and

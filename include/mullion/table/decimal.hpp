@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -58,6 +59,9 @@ constexpr std::optional<Int128> try_scale_up(Int128 value, int digits) {
     if (digits > max_decimal_digits) return std::nullopt;
     return try_multiply(value, powers_of_ten[static_cast<std::size_t>(digits)]);
 }
+
+/// Whether each operation on doubles rounds to a double. The x87 of 32-bit x86 keeps more bits, and rounds them later.
+inline constexpr bool doubles_round_once = FLT_EVAL_METHOD >= 0 && FLT_EVAL_METHOD != 2;
 
 /// Turns the digits of decimals of one scale into doubles: the nearest one for up to 15 digits and a scale of up to 22.
 class DecimalToDouble {

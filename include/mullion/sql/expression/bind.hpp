@@ -4,6 +4,8 @@
 #include <mullion/sql/expression/registry.hpp>
 #include <mullion/sql/expression/scalars.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -40,8 +42,8 @@ MULLION_COLD inline NodeId bind_call(ScalarCall& call, const Call& written, cons
     const QueryText query = call.graph.query();
     call.name = printable(lower(written.function.text));
     call.definition = function.definition;
-    if (written.star || written.distinct || written.filter || written.ignore_nulls || written.over ||
-        !written.order_by.empty()) {
+    call.unit_is_word = written.unit_is_word;
+    if (!written.is_plain()) {
         query.fail(ErrorCode::invalid_argument, call.span, call.name,
                    " is a scalar function: it takes only plain arguments, and no OVER");
     }
@@ -57,13 +59,49 @@ MULLION_COLD inline NodeId bind_call(ScalarCall& call, const Call& written, cons
         has_format ? ": a format is not supported, but Dialect::define can add a function that reads yours" : "");
 }
 
+/// For an expression at `span` on these operands.
+MULLION_COLD inline Steps steps_on(Graph& graph, const Dialect& dialect, Span span, std::span<const NodeId> operands) {
+    return {graph, dialect, span, graph.origin_of(LogicalType::instant(TimeUnit::second), operands).zones};
+}
+
+inline Steps steps_on(Graph& graph, const Dialect& dialect, NodeId operand) {
+    return steps_on(graph, dialect, graph[operand].span, {&operand, 1});
+}
+
 MULLION_COLD MULLION_ENTRY NodeId Scalars::bind(const Expression& expression, std::span<const Use> operands) {
-    ScalarCall call{{graph_, zone(), expression.span}, {}, std::vector<NodeId>(operands.size())};
-    for (std::size_t i = 0; i < operands.size(); ++i) call.arguments[i] = operands[i].node;
+    std::vector<NodeId> nodes(operands.size());
+    std::ranges::transform(operands, nodes.begin(), &Use::node);
+    ScalarCall call{steps_on(graph_, dialect_, expression.span, nodes), {}, nodes};
+    for (NodeId& id : call.arguments) id = on_common_clocks(call, id);
     if (const auto* literal = std::get_if<Literal>(&expression.form)) return literal_node(call, *literal);
-    if (const auto* operation = std::get_if<Operation>(&expression.form)) return bind_operation(call, *operation);
-    const Call& written = std::get<Call>(expression.form);
-    return bind_call(call, written, *find_scalar(dialect_, written.function.text));
+    const auto* written = std::get_if<Call>(&expression.form);
+    const NodeId result = written != nullptr ? bind_call(call, *written, *find_scalar(dialect_, written->function.text))
+                                             : bind_operation(call, std::get<Operation>(expression.form));
+    // A decimal counts even where it was folded away, as in `if(true, 1.5, price)`.
+    const bool declared = graph_.origin_of(call.type(result), nodes).declared_decimal;
+    return declared ? call.flagged(result, &Origin::declared_decimal, "declared") : call.in_own_zones(result);
+}
+
+MULLION_COLD MULLION_ENTRY TimeZone Scalars::clocks_of(NodeId instant, Span span) {
+    return steps_on(graph_, dialect_, span, {&instant, 1}).zone();
+}
+
+MULLION_COLD MULLION_ENTRY NodeId Scalars::default_of(NodeId id, NodeId other) {
+    const Steps steps = steps_on(graph_, dialect_, graph_[id].span, std::array{id, other});
+    if (in_days(steps, other) && steps.type(id).is_number()) return as_days(steps, id);
+    id = adapted(on_common_clocks(steps, id), steps.type(other));
+    return steps.type(other).zoned() && is_time_point(steps.type(id)) ? Caster(steps).instant(id) : id;
+}
+
+MULLION_COLD MULLION_ENTRY NodeId Scalars::whole(NodeId id) { return as_whole(steps_on(graph_, dialect_, id), id); }
+
+MULLION_COLD MULLION_ENTRY NodeId Scalars::number(NodeId id) {
+    const Steps steps = steps_on(graph_, dialect_, id);
+    return in_days(steps, id) ? counted(steps, id) : id;
+}
+
+MULLION_COLD MULLION_ENTRY NodeId Scalars::entry(NodeId id, NodeId dictionary) {
+    return as_entry(steps_on(graph_, dialect_, id), id, dictionary);
 }
 
 MULLION_COLD MULLION_ENTRY bool Scalars::is_scalar(const Call& call) const {
@@ -85,22 +123,22 @@ MULLION_COLD MULLION_ENTRY std::vector<std::string_view> Scalars::names() const 
 MULLION_COLD MULLION_ENTRY NodeId Scalars::storable(NodeId id, Span span) {
     if (months_of(graph_[id]) != 0) graph_.fail_type(span, "expected a value that a column can hold", id);
     const LogicalType& type = graph_[id].type;
-    const bool in_days = type.kind == TypeKind::duration && type.unit == TimeUnit::day;  // Arrow has no such unit.
-    return in_days ? converted(id, LogicalType::duration(TimeUnit::second)) : id;
+    const bool is_days = type.kind == TypeKind::duration && type.unit == TimeUnit::day;  // Arrow has no such unit.
+    return is_days ? converted(id, LogicalType::duration(TimeUnit::second)) : id;
 }
 
 MULLION_COLD MULLION_ENTRY NodeId Scalars::adapted(NodeId id, const LogicalType& other) {
-    const Steps steps{graph_, zone(), graph_[id].span};
-    return other.kind == TypeKind::decimal || other.is_integer() ? exact_literal(steps, id, false)
+    const Steps steps = steps_on(graph_, dialect_, id);
+    return other.kind == TypeKind::decimal || other.is_integer() ? exact_literal(steps, id)
                                                                  : time_literal(steps, id, other);
 }
 
 MULLION_COLD MULLION_ENTRY NodeId Scalars::converted(NodeId id, const LogicalType& to) {
-    return cast_to({graph_, zone(), graph_[id].span}, id, to);
+    return cast_to(steps_on(graph_, dialect_, id), id, to);
 }
 
 MULLION_COLD MULLION_ENTRY bool Scalars::fits(NodeId id, const LogicalType& to) {
-    const Steps steps{graph_, zone(), graph_[id].span};
+    const Steps steps = steps_on(graph_, dialect_, id);
     const LogicalType& from = steps.type(id);
     const bool rounds = to.kind == TypeKind::floating;
     if (!graph_[id].constant || !common_type(to, from) || (from.kind == TypeKind::floating && !rounds)) return false;
@@ -113,17 +151,17 @@ MULLION_COLD MULLION_ENTRY bool Scalars::fits(NodeId id, const LogicalType& to) 
 
 MULLION_COLD MULLION_ENTRY NodeId Scalars::guarded(NodeId id, NodeId condition) {
     if (!graph_[id].step || !graph_[id].step->calls_foreign) return id;
-    const Steps steps{graph_, zone(), graph_[id].span};
+    const Steps steps = steps_on(graph_, dialect_, id);
     return steps.choose(steps.type(id), condition, id, steps.null({}));
 }
 
 MULLION_COLD MULLION_ENTRY NodeId Scalars::integer(std::int64_t value, Span span) {
-    return Steps{graph_, zone(), span}.integer(value);
+    return steps_on(graph_, dialect_, span, {}).integer(value);
 }
 
 MULLION_COLD MULLION_ENTRY NodeId Scalars::digits(NodeId id) {
     if (graph_[id].type.kind != TypeKind::decimal) return id;
-    return Steps{graph_, zone(), graph_[id].span}.add("digits", digits_to_integer(LogicalType::integer()), {id});
+    return steps_on(graph_, dialect_, id).add("digits", digits_to_integer(LogicalType::integer()), {id});
 }
 
 }  // namespace mullion::detail::sql

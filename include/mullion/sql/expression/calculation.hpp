@@ -3,6 +3,7 @@
 
 #include <mullion/sql/expression/comparisons.hpp>
 #include <mullion/sql/scalar/decimal_arithmetic.hpp>
+#include <mullion/sql/scalar/decimal_division.hpp>
 #include <mullion/sql/scalar/time_arithmetic.hpp>
 
 #include <algorithm>
@@ -24,8 +25,13 @@ MULLION_COLD inline std::optional<Kernel> number_arithmetic(const Steps& steps, 
                                                             NodeId right) {
     const LogicalType a = type_beside(steps, left, right);
     const LogicalType b = type_beside(steps, right, left);
-    if (op == Operator::divide || !is_exact(a) || !is_exact(b)) {
+    if (!is_exact(a) || !is_exact(b) || (op == Operator::divide && a.is_integer() && b.is_integer())) {
         return op == Operator::integer_divide ? std::nullopt : std::optional{double_arithmetic(op)};
+    }
+    if (op == Operator::divide) {
+        if (!steps.origin(left).declared_decimal && !steps.origin(right).declared_decimal)
+            return nearest_division(a.scale, b.scale);
+        return decimal_division(operand_shape(steps, left, a), operand_shape(steps, right, b));
     }
     if (is_count(a) && is_count(b)) return integer_arithmetic(op, LogicalType::integer());
     if (!a.is_integer() || !b.is_integer())
@@ -36,11 +42,18 @@ MULLION_COLD inline std::optional<Kernel> number_arithmetic(const Steps& steps, 
     return narrowed_step({op}, is_signed ? LogicalType::integer() : LogicalType::unsigned_integer());
 }
 
+/// As in Spark, floats stay floats but for `/`. Rounding the double gives just what arithmetic on floats would.
+MULLION_COLD inline NodeId float_if_both_are(const Steps& steps, NodeId result, NodeId left, NodeId right) {
+    const LogicalType single = LogicalType::floating(32);
+    const bool both = steps.type(left).decoded() == single && steps.type(right).decoded() == single;
+    return both ? cast_to(steps, result, single) : result;
+}
+
 MULLION_COLD inline NodeId negate(const Steps& steps, NodeId id) {
     constexpr Operator op = Operator::negate;
     const LogicalType& type = steps.type(id);
     if (const auto* number = written_as<Numeral>(steps.graph[id]); number != nullptr && !number->integer) {
-        Numeral negated = *number;  // It stays a literal, to be exact beside a decimal.
+        Numeral negated = *number;  // It stays a literal, to be compared exactly.
         negated.negative = !negated.negative;
         return literal_node(steps, negated);
     }
@@ -50,7 +63,7 @@ MULLION_COLD inline NodeId negate(const Steps& steps, NodeId id) {
     steps.require(type.is_number(), "expected a number or a duration", id);
     if (type.is_integer())
         return steps.add("negate", narrowed_step({Operator::subtract}, LogicalType::integer()), {steps.integer(0), id});
-    if (!is_exact(type)) return steps.add("negate", double_arithmetic(op), {id});
+    if (!is_exact(type)) return float_if_both_are(steps, steps.add("negate", double_arithmetic(op), {id}), id, id);
     LogicalType same =
         LogicalType::decimal(std::min(std::max(type.precision, type.scale), max_decimal_digits), type.scale);
     same.digits = type.digits;
@@ -60,18 +73,27 @@ MULLION_COLD inline NodeId negate(const Steps& steps, NodeId id) {
 /// A date or a timestamp moved by a number of months or days, on the session's clocks.
 MULLION_COLD inline NodeId calendar_move(const Steps& steps, Operator op, NodeId time, NodeId count, bool in_months) {
     if (op == Operator::subtract) count = negate(steps, count);
-    return steps.add(in_months ? "add months" : "add days", calendar_sum(steps.type(time), in_months, steps.zone),
-                     {time, count});
+    const TimeZone zone = steps.type(time).zoned() ? steps.zone() : TimeZone{};
+    return steps.add(steps.on_clocks(in_months ? "add months" : "add days"),
+                     calendar_sum(steps.type(time), in_months, zone), {time, count});
+}
+
+/// Notes that a timestamp with no zone would be an instant in Spark.
+inline NodeId as_session_reading(const Steps& steps, NodeId id) {
+    const bool matters = steps.kind(id) == TypeKind::timestamp && !steps.type(id).zoned() && steps.has_session_zone();
+    return matters ? steps.flagged(id, &Origin::session_reading, "session reading") : id;
 }
 
 /// A time plus or minus a duration.
 MULLION_COLD inline NodeId move(const Steps& steps, Operator op, NodeId time, NodeId length) {
     const LogicalType& from = steps.type(time);
     const LogicalType& step = steps.type(length);
-    if (from.zoned() && steps.has_zone() && step.unit == TimeUnit::day && !step.absolute) {
+    if (from.zoned() && step.unit == TimeUnit::day && !step.absolute && steps.has_zone()) {
         return calendar_move(steps, op, time, length, false);
     }
-    return steps.add({"move", op}, tick_sum(op, from.unit, step.unit, moved_type(from, step)), {time, length});
+    const NodeId moved =
+        steps.add({"move", op}, tick_sum(op, from.unit, step.unit, moved_type(from, step)), {time, length});
+    return from.kind == TypeKind::date ? as_session_reading(steps, moved) : moved;
 }
 
 /// A date or a timestamp plus or minus an interval literal: its months first, then its days, then the rest.
@@ -79,7 +101,7 @@ MULLION_COLD inline NodeId move_by_literal(const Steps& steps, Operator op, Node
     Period rest = written_as<TimeLiteral>(steps.graph[interval])->value;
     if (rest.months != 0) time = calendar_move(steps, op, time, steps.integer(rest.months), true);
     const Checked seconds = minus(rest.seconds, times(rest.days, seconds_per_day));
-    if (steps.type(time).zoned() && steps.has_zone() && rest.days != 0 && seconds) {
+    if (steps.type(time).zoned() && rest.days != 0 && seconds && steps.has_zone()) {
         time = calendar_move(steps, op, time, steps.integer(rest.days), false);
         rest = {0, *seconds, rest.nanoseconds};
     }
@@ -98,6 +120,7 @@ MULLION_COLD inline std::optional<NodeId> time_sum(const Steps& steps, Operator 
     if (steps.kind(right) == TypeKind::null)
         right = steps.null(op == Operator::add ? LogicalType::duration(a.unit) : a);
 
+    if (a.kind == TypeKind::date) right = as_whole(steps, right);
     const LogicalType& b = steps.type(right);
     const auto* literal = written_as<TimeLiteral>(steps.graph[right]);
     if (is_time_point(a) && literal != nullptr && literal->kind == TypeName::Kind::interval)
@@ -136,11 +159,28 @@ MULLION_COLD inline std::optional<NodeId> duration_product(const Steps& steps, O
                      {left, right});
 }
 
+/// Makes durations that count days into numbers, or a number beside one into days, as the operator needs. A multiple or
+/// a part of one stays a duration.
+MULLION_COLD inline void reconcile_days(const Steps& steps, Operator op, NodeId& left, NodeId& right) {
+    const bool left_days = in_days(steps, left);
+    const bool right_days = in_days(steps, right);
+    if (left_days && right_days && op == Operator::multiply) left = counted(steps, left), right = counted(steps, right);
+    NodeId& number = left_days ? right : left;
+    NodeId& days = left_days ? left : right;
+    if (left_days == right_days || !steps.type(number).is_number()) return;
+    if (op == Operator::add || op == Operator::subtract) {
+        number = as_days(steps, number);
+    } else if (op != Operator::multiply && (op != Operator::divide || right_days)) {
+        days = counted(steps, days);
+    }
+}
+
 /// `+`, `-`, `*`, `/`, `%` or DIV. With `lenient`, a row that would fail is null.
 MULLION_COLD inline NodeId calculate(const Steps& steps, Operator op, NodeId first, NodeId second,
                                      bool lenient = false) {
     NodeId left = first;
     NodeId right = second;
+    reconcile_days(steps, op, left, right);
     const bool adds = op == Operator::add || op == Operator::subtract;
     const bool is_point = steps.type(right).is_temporal() && steps.kind(right) != TypeKind::duration;
     if ((op == Operator::add || op == Operator::multiply) &&
@@ -156,14 +196,12 @@ MULLION_COLD inline NodeId calculate(const Steps& steps, Operator op, NodeId fir
         if (adds) result = time_sum(steps, op, left, right);
         if (!adds && steps.kind(left) == TypeKind::duration) result = duration_product(steps, op, left, right);
     } else {
-        if (op == Operator::integer_divide) left = exact_if_plain(steps, left), right = exact_if_plain(steps, right);
-        const NodeId a =
-            op == Operator::divide && steps.type(left).is_number() ? left : beside(steps, left, steps.type(right));
-        const NodeId b =
-            op == Operator::divide && steps.type(right).is_number() ? right : beside(steps, right, steps.type(left));
+        const NodeId a = beside(steps, left, steps.type(right));
+        const NodeId b = beside(steps, right, steps.type(left));
         const bool numbers = type_beside(steps, a, b).is_number() && type_beside(steps, b, a).is_number();
         if (auto found = numbers ? number_arithmetic(steps, op, a, b) : std::nullopt)
             result = steps.add({"calculate", op}, *std::move(found), {a, b});
+        if (result && op != Operator::divide) result = float_if_both_are(steps, *result, a, b);
     }
     if (!result) {
         steps.fail_operands(op == Operator::integer_divide

@@ -34,13 +34,16 @@ public:
             result = from_number(id, to);
         }
         steps_.require(result.has_value(), "expected a value that can be cast to " + printable(to.name()), id);
-        return *result;
+        const bool assumes =
+            to.zoned() && !from.zoned() && !from.is_number() && !steps_.dialect.time_zone && steps_.zones.empty();
+        return assumes ? steps_.flagged(*result, &Origin::assumed_utc, "assumed UTC") : *result;
     }
 
     /// What the session's clocks read at a timestamp. Any other time is its own reading.
     [[nodiscard]] MULLION_COLD NodeId reading(NodeId id) const {
         if (!steps_.type(id).zoned() || !steps_.has_zone()) return id;
-        return add("zone", zone_change(LogicalType::timestamp(steps_.type(id).unit), steps_.zone), id);
+        return add(steps_.on_clocks("zone"), zone_change(LogicalType::timestamp(steps_.type(id).unit), steps_.zone()),
+                   id);
     }
 
     /// A date or a timestamp with no zone as the instant when the session's clocks read so.
@@ -48,8 +51,11 @@ public:
         if (steps_.type(id).zoned() || !steps_.has_zone()) return id;
         const TimeUnit unit = finer(steps_.type(id).unit, TimeUnit::second);
         const NodeId ticks = in_ticks_of(id, LogicalType::timestamp(unit));
-        return add("zone", zone_change(LogicalType::timestamp(unit, "UTC"), steps_.zone), ticks);
+        return add(steps_.on_clocks("zone"), zone_change(LogicalType::timestamp(unit, "UTC"), steps_.zone()), ticks);
     }
+
+    /// A time whose ticks are to be counted from 1970.
+    [[nodiscard]] NodeId since_1970(NodeId id) const { return steps_.origin(id).session_reading ? instant(id) : id; }
 
 private:
     MULLION_COLD NodeId add(Label label, Kernel kernel, NodeId id) const {
@@ -66,10 +72,14 @@ private:
     [[nodiscard]] MULLION_COLD std::optional<NodeId> from_text(NodeId id, const LogicalType& to) const {
         if (to.kind == TypeKind::time || to.kind == TypeKind::duration || to.kind == TypeKind::opaque)
             return std::nullopt;
+        if (to.kind == TypeKind::timestamp) {
+            const TimeZone zone = to.zoned() ? steps_.zone() : TimeZone{};
+            return steps_.add(steps_.on_clocks("read"), timestamp_reading_kernel(to, zone, lenient_), {id});
+        }
         const LogicalType read = to.is_integer()             ? LogicalType::integer()
                                  : to.kind == TypeKind::date ? LogicalType::date()
                                                              : to;
-        return (*this)(add("read", reading_kernel(read, steps_.zone), id), to);
+        return (*this)(add("read", reading_kernel(read), id), to);
     }
 
     /// As a number, a timestamp is its seconds since 1970, and a duration its days if it has nothing less, or else its
@@ -158,9 +168,40 @@ MULLION_COLD inline LogicalType named_type(const Steps& steps, TypeName name, co
         case date: return LogicalType::date();
         case time: return LogicalType::time(unit);
         case interval: return LogicalType::duration(unit);
-        default: return name.kind != timestamp_ntz && !from.zone.empty() ? from.decoded() : timestamp_type(steps, name.kind, unit);
+        default: break;
     }
     // clang-format on
+    if (name.kind != timestamp_ntz && !from.zone.empty()) return from.decoded();
+    // Text may hold an offset, and a number counts from a fixed instant.
+    const bool is_instant = from.zoned() || from.kind == TypeKind::text || from.is_number();
+    return name.kind == timestamp && is_instant ? instant_type(steps, unit) : timestamp_type(steps, name.kind, unit);
+}
+
+/// A decimal with no places as an integer, so that `floor(n * 0.5)` can count. Else the node itself.
+MULLION_COLD inline NodeId as_whole(const Steps& steps, NodeId id) {
+    const bool is_whole = steps.kind(id) == TypeKind::decimal && steps.type(id).scale == 0;
+    return is_whole ? cast_to(steps, id, LogicalType::integer()) : id;
+}
+
+/// Whether the node is a duration that is also a number of days, as the difference of two dates is.
+inline bool in_days(const Steps& steps, NodeId id) { return steps.origin(id).counted_in == seconds_per_day; }
+
+/// A duration as a number of the units that it counts.
+MULLION_COLD inline NodeId counted(const Steps& steps, NodeId id) {
+    const TimeUnit unit = steps.type(id).unit;
+    if (unit == TimeUnit::day && in_days(steps, id)) return steps.retyped(id, LogicalType::integer());
+    const TimeUnit fine = finer(unit, TimeUnit::second);
+    return steps.add(
+        "counted",
+        ticks_to_double(ticks_in(unit, fine), steps.origin(id).counted_in * ticks_in(TimeUnit::second, fine)), {id});
+}
+
+/// A number as a duration of so many days.
+MULLION_COLD inline NodeId as_days(const Steps& steps, NodeId number) {
+    const LogicalType day = LogicalType::duration(TimeUnit::day);
+    if (is_count(steps.type(number))) return cast_to(steps, number, day);
+    return steps.add({"scale", Operator::multiply}, scaled_duration(Operator::multiply, day, steps.type(number)),
+                     {cast_to(steps, steps.integer(1), day), number});
 }
 
 /// Whether the time lies within the 292 years around 1970 that nanoseconds reach, so that it can stand as a literal.
@@ -175,15 +216,18 @@ MULLION_COLD inline NodeId written_cast(const Steps& steps, NodeId id, TypeName 
         if (time && name.in_microseconds && is_time_point(to))
             time->value.nanoseconds -= time->value.nanoseconds % 1000;
         if (time && (!is_time_point(to) || fits_any_unit(time->value))) return literal_node(steps, *time);
-        if (!is_time_point(to) && !lenient) read_time(steps.graph.query(), steps.graph[id].span, *text, name.kind);
+        const bool needs_today = is_time_point(to) && is_among(trimmed(*text), "now today tomorrow yesterday");
+        if (needs_today || (!is_time_point(to) && !lenient))
+            read_time(steps.graph.query(), steps.graph[id].span, *text, name.kind);
         if (!is_time_point(to)) return steps.null(to);
     }
     steps.require(to.kind != TypeKind::duration || !steps.type(id).is_number(),
                   "expected an interval: write n * INTERVAL 1 DAY for n days", id);
-    if (to.kind == TypeKind::decimal || to.is_integer()) id = exact_if_plain(steps, id);
+    if (to.is_number()) id = steps.origin(id).counted_in > 1 ? counted(steps, id) : Caster(steps).since_1970(id);
     const NodeId result = Caster(steps, lenient)(id, to);
     if (to.is_integer() && to.bits < 64) return steps.retyped(result, small_integer(DecimalShape::of(to).precision));
-    return steps.retyped(result, to);
+    const NodeId typed = steps.retyped(result, to);
+    return to.kind == TypeKind::decimal ? steps.flagged(typed, &Origin::declared_decimal, "declared") : typed;
 }
 
 }  // namespace mullion::detail::sql

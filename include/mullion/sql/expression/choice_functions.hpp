@@ -29,11 +29,21 @@ MULLION_COLD inline std::optional<LogicalType> choice_type(const LogicalType& a,
 
 /// Brings the values to one type, which it gives.
 MULLION_COLD inline LogicalType unify(const ScalarCall& call, std::vector<NodeId>& values) {
-    // A literal takes its type from the others: from a decimal or a uint64 if there is one.
+    const auto ordered = std::ranges::find_if(values, [&](NodeId id) { return is_ordered(call.type(id)); });
+    if (ordered != values.end()) {
+        const NodeId dictionary = *ordered;
+        for (NodeId& id : values) id = id == dictionary ? id : as_entry(call, id, dictionary);
+        return call.type(dictionary);
+    }
+    if (std::ranges::any_of(values, [&](NodeId id) { return in_days(call, id); })) {
+        for (NodeId& id : values) id = call.type(id).is_number() ? as_days(call, id) : id;
+    }
+
+    // A literal takes its type from the others: from a float, or else from a decimal or a uint64, if there is one.
     const auto weight = [&](NodeId id) {
         const CellKind cell = call.type(id).cell();
         if (cell == CellKind::text || call.kind(id) == TypeKind::null) return 0;
-        return cell == CellKind::decimal ? 3 : cell == CellKind::uint64 ? 2 : 1;
+        return cell == CellKind::float64 ? 4 : cell == CellKind::decimal ? 3 : cell == CellKind::uint64 ? 2 : 1;
     };
     NodeId anchor = values.front();
     for (const NodeId id : values) anchor = weight(id) > weight(anchor) ? id : anchor;
@@ -78,7 +88,7 @@ MULLION_COLD inline NodeId coalesce(const ScalarCall& call) {
 
 MULLION_COLD inline NodeId nullif(const ScalarCall& call) {
     const NodeId same = compare(call, Operator::equal, call[0], call[1]);
-    const LogicalType type = *choice_type({}, call.type(call[0]));
+    const LogicalType type = is_ordered(call.type(call[0])) ? call.type(call[0]) : *choice_type({}, call.type(call[0]));
     return call.choose(type, same, call.null(type), call[0]);
 }
 
@@ -98,7 +108,8 @@ MULLION_COLD inline NodeId extreme(const ScalarCall& call, Operator wins) {
 /// False for a null.
 MULLION_COLD inline NodeId is_nan(const ScalarCall& call) {
     const NodeId nan = call.fixed("NaN", constant(std::numeric_limits<double>::quiet_NaN(), LogicalType::floating()));
-    return compare(call, Operator::not_distinct, call.number(0), nan);
+    return compare(call, Operator::not_distinct, call.retyped(call.number(0), call.type(call.number(0)).decoded()),
+                   nan);
 }
 
 MULLION_COLD inline NodeId nanvl(const ScalarCall& call) {

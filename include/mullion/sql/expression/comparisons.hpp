@@ -3,6 +3,7 @@
 
 #include <mullion/sql/expression/casts.hpp>
 #include <mullion/sql/scalar/comparison.hpp>
+#include <mullion/sql/scalar/value_list.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -15,10 +16,12 @@
 namespace mullion::detail::sql {
 
 /// A value as it reads beside one of type `other`. A string literal takes the other's type if it can, any text beside a
-/// date or a timestamp is cast to that, and `1.1` beside a decimal is exact.
+/// date or a timestamp is cast to that. A decimal of negative scale is spelled out, so that arithmetic on it is exact.
 MULLION_COLD inline NodeId beside(const Steps& steps, NodeId id, const LogicalType& other) {
-    if (steps.kind(id) != TypeKind::text)
-        return is_exact(other) && !other.is_integer() ? exact_if_plain(steps, id) : id;
+    if (const LogicalType& own = steps.type(id); own.scale < 0 && own.precision - own.scale <= max_decimal_digits) {
+        return cast_to(steps, id, LogicalType::decimal(own.precision - own.scale, 0));
+    }
+    if (steps.kind(id) != TypeKind::text) return id;
     if (written_as<std::string>(steps.graph[id]) == nullptr)
         return is_time_point(other) ? cast_to(steps, id, other.decoded()) : id;
     if (!other.is_number() && other.kind != TypeKind::boolean) return time_literal(steps, id, other);
@@ -35,6 +38,29 @@ MULLION_COLD inline LogicalType type_beside(const Steps& steps, NodeId id, NodeI
     return steps.kind(other) != TypeKind::null ? steps.type(other) : LogicalType::integer();
 }
 
+/// A value as one of the ordered dictionary that `dictionary` has. It is looked up when the rows are at hand.
+MULLION_COLD inline NodeId as_entry(const Steps& steps, NodeId id, NodeId dictionary) {
+    const LogicalType& type = steps.type(dictionary);
+    const NodeId value = beside(steps, id, type);
+    const LogicalType& own = steps.type(value);
+    const NodeId held = common_type(type, own) ? cast_to(steps, value, type.decoded()) : value;
+    bool is_same =
+        own.kind == TypeKind::null || (own.kind == type.kind && own.unit == type.unit && own.scale == type.scale);
+    if (!is_same && own.is_number() && type.is_number() && steps.graph[held].constant) {
+        is_same = steps.value<double>(held) == steps.value<double>(value);
+    }
+    is_same = is_same || (steps.graph[held].constant && type.kind == TypeKind::timestamp && own.kind == type.kind);
+    if (!is_same)
+        steps.fail_operands("expected values of one ordered dictionary; cast it to use others", dictionary, id);
+    return steps.add("entry", entry_kernel(type), {held, dictionary});
+}
+
+/// Where the values of an ordered dictionary stand in it.
+MULLION_COLD inline NodeId positions_of(const Steps& steps, NodeId id) {
+    return steps.add("positions",
+                     make_kernel(LogicalType::integer(), {steps.type(id).cell()}, nullptr, Fault::bad_entry), {id});
+}
+
 /// Two nodes that compare as their cells do, when both are read as `cell`.
 struct Comparable {
     NodeId left;
@@ -45,10 +71,12 @@ struct Comparable {
 /// Any number literal but a float is compared exactly with an integer or a decimal.
 MULLION_COLD inline NodeId comparable_operand(const Steps& steps, NodeId id, const LogicalType& other) {
     const auto* number = written_as<Numeral>(steps.graph[id]);
+    if (in_days(steps, id) && other.is_number()) return counted(steps, id);
     if (number == nullptr || number->form == Numeral::Form::single) return beside(steps, id, other);
-    // With up to 15 digits, a literal and its double lie on the same side of every integer.
+    // With up to 15 digits, a literal and its double lie on the same side of every integer, and doubles are quicker.
     const bool is_long = static_cast<int>(number->digits.size()) + std::max(number->exponent, 0) > 15;
-    return other.kind == TypeKind::decimal || (is_long && other.is_integer()) ? exact_literal(steps, id, false) : id;
+    if (other.is_integer() && !is_long && !number->integer) return steps.as_cell(id, CellKind::float64);
+    return other.kind == TypeKind::decimal || other.is_integer() ? exact_literal(steps, id) : id;
 }
 
 MULLION_COLD inline Comparable comparable_times(const Steps& steps, NodeId left, NodeId right) {
@@ -62,7 +90,15 @@ MULLION_COLD inline Comparable comparable_times(const Steps& steps, NodeId left,
     return {left, right, CellKind::int64};
 }
 
-MULLION_COLD inline Comparable comparable(const Steps& steps, NodeId first, NodeId second) {
+/// An ordered dictionary compares by position. Only for `equality` may it meet a column that has other values too.
+MULLION_COLD inline Comparable comparable(const Steps& steps, NodeId first, NodeId second, bool equality) {
+    if (const bool leads = is_ordered(steps.type(first)); leads || is_ordered(steps.type(second))) {
+        NodeId& other = leads ? second : first;
+        if (!equality || steps.graph[other].constant) {
+            other = as_entry(steps, other, leads ? first : second);
+            return {positions_of(steps, first), positions_of(steps, second), CellKind::int64};
+        }
+    }
     NodeId left = comparable_operand(steps, first, steps.type(second));
     NodeId right = comparable_operand(steps, second, steps.type(first));
     const LogicalType a = type_beside(steps, left, right);
@@ -89,7 +125,8 @@ MULLION_COLD inline NodeId compare_cells(const Steps& steps, Operator op, Compar
 }
 
 MULLION_COLD inline NodeId compare(const Steps& steps, Operator op, NodeId left, NodeId right) {
-    if (op != Operator::not_distinct) return compare_cells(steps, op, comparable(steps, left, right));
+    const bool equality = op == Operator::equal || op == Operator::not_equal;
+    if (op != Operator::not_distinct) return compare_cells(steps, op, comparable(steps, left, right, equality));
     const NodeId equal = compare(steps, Operator::equal, left, right);
     const NodeId both_null = steps.connect(Operator::logical_and, steps.is_null(left), steps.is_null(right));
     return steps.choose(LogicalType::boolean(), steps.is_null(equal), both_null, equal);
@@ -106,7 +143,7 @@ MULLION_COLD inline NodeId in_list(const Steps& steps, NodeId value, std::span<c
     std::vector<Set> sets;
     std::vector<NodeId> tests;
     for (const NodeId item : items) {
-        const Comparable pair = comparable(steps, value, item);
+        const Comparable pair = comparable(steps, value, item, true);
         const NodeId other = steps.as_cell(pair.right, pair.cell);
         if (items.size() <= most_without_a_set || !steps.graph[other].constant || steps.is_null_constant(other)) {
             tests.push_back(compare_cells(steps, Operator::equal, pair));

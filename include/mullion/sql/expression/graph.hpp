@@ -2,11 +2,13 @@
 #pragma once
 
 #include <mullion/core/error.hpp>
+#include <mullion/sql/expression/origin.hpp>
 #include <mullion/sql/parse/syntax.hpp>
 #include <mullion/sql/parse/text.hpp>
 #include <mullion/sql/scalar/kernel.hpp>
 #include <mullion/table/any_column.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -36,6 +38,10 @@ struct Step {
     std::vector<NodeId> operands;
     std::size_t height = 0;      // The most steps on a way down from here.
     bool calls_foreign = false;  // Whether it, or a step below it, is a function of the caller's.
+    bool costly = false;         // The same for a costly kernel.
+
+    /// Whether it gives the positions of an ordered dictionary's values. Its kernel is made when the entries are known.
+    [[nodiscard]] bool finds_positions() const { return kernel.run == nullptr; }
 };
 
 /// A constant, a scalar step, or else a leaf: a column of the table or the result of a call, given when the graph runs.
@@ -47,6 +53,7 @@ struct Node {
     std::optional<Literal> literal = {};   // How a constant was written, since its use may decide its type.
     std::optional<Step> step = {};
     bool constant = false;
+    Origin origin = {};
 };
 
 /// The literal that a node was written as, if it is a `T`.
@@ -88,6 +95,30 @@ public:
         const auto [entry, added] = ids_.try_emplace(std::move(signature), nodes_.size());
         if (added) nodes_.push_back(std::make_unique<Node>(std::move(node)));
         return entry->second;
+    }
+
+    /// That of a value of this type which is computed from the operands.
+    [[nodiscard]] MULLION_COLD Origin origin_of(const LogicalType& type, std::span<const NodeId> operands) const {
+        Origin all;
+        bool scaled = false;
+        for (const NodeId id : operands) {
+            const Origin& own = nodes_[id]->origin;
+            scaled = scaled || nodes_[id]->type.is_number();
+            if (type.is_number()) {
+                all.declared_decimal |= own.declared_decimal;
+            } else if (type.zoned()) {
+                all.zones.add(own.zones);
+                all.assumed_utc |= own.assumed_utc;
+            } else if (type.kind == TypeKind::timestamp) {
+                all.session_reading |= own.session_reading;
+            } else if (type.kind == TypeKind::duration && own.counted_in != 0) {
+                all.counted_in = all.counted_in == 0 ? own.counted_in : std::min(all.counted_in, own.counted_in);
+            }
+        }
+        if (type.kind != TypeKind::duration) return all;
+        if (all.counted_in == 0) all.counted_in = type.unit == TimeUnit::day ? seconds_per_day : 1;
+        if (scaled && all.counted_in < seconds_per_day) all.counted_in = 1;  // As in Spark, for a multiple of hours.
+        return all;
     }
 
     /// For messages: the text of a node, and its type.

@@ -23,7 +23,13 @@ MULLION_COLD inline std::optional<AnyColumn> decimal_constant(const Numeral& num
     return constant(*digits, LogicalType::decimal(precision, scale));
 }
 
-/// An integer is int64, or else uint64 or decimal if it needs to be. Any other number is a double, but for its suffix.
+/// `number` as a decimal of just the places that it needs.
+inline std::optional<AnyColumn> shortest_decimal(const Numeral& number) {
+    return decimal_constant(number, number.digits.empty() ? 0 : std::max(-number.exponent, 0));
+}
+
+/// An integer is int64, or else uint64 or decimal if it needs to be. A number with a point is a decimal. One with an
+/// exponent, or with more than 38 digits, is a double.
 MULLION_COLD inline AnyColumn number_constant(const Numeral& number) {
     if (number.integer) {
         if (const Checked value = number.scaled())
@@ -31,20 +37,26 @@ MULLION_COLD inline AnyColumn number_constant(const Numeral& number) {
         const auto size = number.whole_part();
         if (size && !number.negative) return constant(*size, LogicalType::unsigned_integer());
     }
-    if (number.integer || number.form == Numeral::Form::decimal) {
+    if (number.form == Numeral::Form::plain || number.form == Numeral::Form::decimal) {
         if (auto exact = decimal_constant(number, number.written_places)) return *std::move(exact);
+        if (auto exact = shortest_decimal(number)) return *std::move(exact);
     }
     const bool single = number.form == Numeral::Form::single;
     return constant(single ? number.to_float() : number.to_double(), LogicalType::floating(single ? 32 : 64));
 }
 
-/// The type of a timestamp of one of the three kinds. In UTC an instant reads as a clock does, and needs to name no
-/// zone.
+/// The type of an instant that is read on the session's clocks. In UTC it reads as a clock does, and names no zone.
+inline LogicalType instant_type(const Steps& steps, TimeUnit unit = TimeUnit::microsecond) {
+    return steps.has_session_zone() ? LogicalType::timestamp(unit, "UTC") : LogicalType::instant(unit);
+}
+
+/// The type of a timestamp of one of the three kinds. With no session zone a plain one stays a reading, to be read on
+/// the clocks of the column that it meets.
 MULLION_COLD inline LogicalType timestamp_type(const Steps& steps, TypeName::Kind kind,
                                                TimeUnit unit = TimeUnit::microsecond) {
-    if (kind == TypeName::Kind::timestamp_ntz) return LogicalType::timestamp(unit);
-    const bool named = kind == TypeName::Kind::timestamp_ltz || steps.has_zone();
-    return named ? LogicalType::timestamp(unit, "UTC") : LogicalType::instant(unit);
+    if (kind == TypeName::Kind::timestamp_ltz) return LogicalType::timestamp(unit, "UTC");
+    return kind == TypeName::Kind::timestamp && steps.dialect.time_zone ? instant_type(steps, unit)
+                                                                        : LogicalType::timestamp(unit);
 }
 
 /// The coarsest unit, no coarser than `unit`, that holds `period` exactly.
@@ -63,7 +75,9 @@ MULLION_COLD inline AnyColumn time_constant(const Steps& steps, const TimeLitera
                        : kind == time ? LogicalType::time(unit)
                                       : LogicalType::duration(unit);
     if (kind >= timestamp) type = timestamp_type(steps, offset ? timestamp_ltz : kind, unit);
-    if (type.zoned()) period.seconds -= offset ? *offset : ZoneOffsets(steps.zone).at_reading(period.seconds);
+    if (type.zoned())
+        period.seconds -=
+            offset ? *offset : ZoneOffsets(steps.dialect.time_zone.value_or(TimeZone{})).at_reading(period.seconds);
     if (kind == interval && unit == TimeUnit::day) type.absolute = period.days != period.seconds / seconds_per_day;
     const Checked ticks = unit == TimeUnit::day ? period.seconds / seconds_per_day
                                                 : plus(times(period.seconds, ticks_in(TimeUnit::second, unit)),
@@ -89,31 +103,31 @@ MULLION_COLD inline NodeId literal_node(const Steps& steps, const Literal& value
     if (const auto* number = std::get_if<Numeral>(&value)) {
         key += number->scientific() + " ";
         add(static_cast<int>(number->form), number->written_places);
+        node.origin.declared_decimal = number->form == Numeral::Form::decimal;
     } else if (const auto* time = std::get_if<TimeLiteral>(&value)) {
-        const auto& [months, seconds, nanoseconds, days] = time->value;
-        add(months, seconds, nanoseconds, days, time->offset.value_or(seconds_per_day));
+        const auto& [months, seconds, nanoseconds, days, last_unit] = time->value;
+        add(months, seconds, nanoseconds, days, last_unit, time->offset.value_or(seconds_per_day));
+        node.origin.counted_in = node.type.kind == TypeKind::duration ? last_unit : 0;
+        node.origin.assumed_utc = node.type.zoned() && !time->offset && !steps.dialect.time_zone;
     }
     return steps.graph.intern(key.append(text != nullptr ? *text : lower(steps.graph.query()[steps.span])),
                               std::move(node));
 }
 
-/// A number literal as a decimal: of the places that it was written with, or of just those it needs. Else the node
-/// itself.
-MULLION_COLD inline NodeId exact_literal(const Steps& steps, NodeId id, bool as_written) {
+/// A literal such as `1e-2` as a decimal. Else the node itself.
+MULLION_COLD inline NodeId exact_literal(const Steps& steps, NodeId id) {
     const auto* number = written_as<Numeral>(steps.graph[id]);
-    if (number == nullptr || steps.kind(id) != TypeKind::floating) return id;
-    const int needed = number->digits.empty() ? 0 : std::max(-number->exponent, 0);
-    auto exact = as_written ? decimal_constant(*number, number->written_places) : std::nullopt;
-    if (!exact) exact = decimal_constant(*number, needed);
-    return exact ? Steps{steps.graph, steps.zone, steps.graph[id].span}.fixed({"exact", static_cast<std::int64_t>(id)},
-                                                                              *exact)
-                 : id;
+    const auto exact =
+        number != nullptr && steps.kind(id) == TypeKind::floating ? shortest_decimal(*number) : std::nullopt;
+    return exact ? steps.at(id).fixed({"exact", static_cast<std::int64_t>(id)}, *exact) : id;
 }
 
-/// `1.10` as a decimal, which it is to Spark. `1.1e0`, `1.1D` and all else stay as they are.
-inline NodeId exact_if_plain(const Steps& steps, NodeId id) {
-    const auto* number = written_as<Numeral>(steps.graph[id]);
-    return number != nullptr && number->form == Numeral::Form::plain ? exact_literal(steps, id, true) : id;
+/// An operand that was taken as UTC for want of a zone may not meet a column on other clocks. A literal is read anew.
+MULLION_COLD inline NodeId on_common_clocks(const Steps& steps, NodeId id) {
+    if (!steps.origin(id).assumed_utc || steps.zones.offset() == 0) return id;
+    const auto* time = written_as<TimeLiteral>(steps.graph[id]);
+    if (time != nullptr) return literal_node(steps.at(id), TimeLiteral{TypeName::Kind::timestamp_ntz, time->value});
+    steps.refuse_without_zone("has a time in no zone beside a column in " + printable(steps.zones.names[0]));
 }
 
 /// A string literal as a time of the kind that `other` is. Else the node itself.
@@ -123,7 +137,7 @@ MULLION_COLD inline NodeId time_literal(const Steps& steps, NodeId id, const Log
     if (content == nullptr || !other.is_temporal()) return id;
     TypeName::Kind kind = other.kind == TypeKind::time ? time : interval;
     if (is_time_point(other)) kind = other.kind == TypeKind::date ? date : other.zoned() ? timestamp : timestamp_ntz;
-    const Steps here{steps.graph, steps.zone, steps.graph[id].span};
+    const Steps here = steps.at(id);
     return literal_node(here, read_time(steps.graph.query(), here.span, *content, kind));
 }
 

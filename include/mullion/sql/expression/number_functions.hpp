@@ -107,7 +107,7 @@ MULLION_COLD inline NodeId round_toward(const ScalarCall& call, Rounding mode) {
     if (call.size() == 1 && !is_exact(call.type(x))) {
         return call.add({"toward", static_cast<int>(mode)}, double_to_integer(LogicalType::integer(), mode), {x});
     }
-    x = exact_if_plain(call, x);
+
     const bool single = call.type(x).kind == TypeKind::floating && call.type(x).bits < 64;
     if (!is_exact(call.type(x)))
         x = cast_to(call, x, single ? LogicalType::decimal(14, 7) : LogicalType::decimal(30, 15));

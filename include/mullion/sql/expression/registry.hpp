@@ -77,10 +77,12 @@ inline std::span<const ScalarFunction> built_in_scalars() {
         {"trunc",             2, 2,    trunc},
         {"date to_date",      1, 1,    [](C c) { return c.date(0); }},
         {"unix_timestamp",    1, 1,    unix_timestamp},
-        {"datediff",          2, 3,    datediff},
+        {"datediff date_diff", 2, 3,   datediff},
         {"timestampdiff",     3, 3,    timestampdiff},
-        {"date_add",          2, 3,    date_add},
-        {"date_sub",          2, 2,    [](C c) { return calculate(c, Operator::subtract, c.date(0), c.count(1)); }},
+        {"date_add dateadd",  2, 3,    date_add},
+        {"timestampadd",      3, 3,    date_add},
+        {"date_sub",          2, 2,    [](C c) { return moved_date(c, Operator::subtract); }},
+        {"date_format",       2, 2,    date_format},
         {"add_months",        2, 2,    [](C c) { return calendar_move(c, Operator::add, c.date(0), c.count(1), true); }},
         {"last_day",          1, 1,    [](C c) { return c.add("last day", last_day_kernel(), {c.date(0)}); }},
 
@@ -88,8 +90,8 @@ inline std::span<const ScalarFunction> built_in_scalars() {
         {"length",            1, 1,    length},
         {"substr substring",  2, 3,    substr},
         {"trim",              1, 2,    [](C c) { return trim(c); }},
-        {"lower",             1, 1,    [](C c) { return letter_case(c, false); }},
-        {"upper",             1, 1,    [](C c) { return letter_case(c, true); }},
+        {"lower",             1, 1,    [](C c) { return letter_case(c, LetterCase::lower); }},
+        {"upper",             1, 1,    [](C c) { return letter_case(c, LetterCase::upper); }},
         {"like",              2, 3,    [](C c) { return like(c, false); }},
         {"ilike",             2, 3,    [](C c) { return like(c, true); }},
 
@@ -105,7 +107,7 @@ MULLION_COLD inline NodeId call_definition(const ScalarCall& call) {
     std::vector<NodeId> operands(call.size());
     for (std::size_t i = 0; i < operands.size(); ++i) {
         const LogicalType& to = definition.parameters[i];
-        const NodeId id = time_literal(call, call[i], to);
+        const NodeId id = to.is_integer() ? as_whole(call, call[i]) : time_literal(call, call[i], to);
         const LogicalType& from = call.type(id);
         const bool converts = to.kind == TypeKind::floating ? from.is_number()
                               : to.is_integer()             ? from.is_integer()

@@ -19,6 +19,7 @@ public:
     std::string name;
     std::vector<NodeId> arguments;
     const Definition* definition = nullptr;  ///< If the function is the caller's own.
+    bool unit_is_word = false;               ///< See `Call`.
 
     [[nodiscard]] std::size_t size() const { return arguments.size(); }
     NodeId operator[](std::size_t i) const { return arguments[i]; }
@@ -35,6 +36,7 @@ public:
 
     /// A number of any type.
     [[nodiscard]] MULLION_COLD NodeId number(std::size_t i) const {
+        if (in_days(*this, arguments[i])) return counted(*this, arguments[i]);
         const NodeId id = is_untyped(i) ? cast_to(*this, arguments[i], LogicalType::floating()) : arguments[i];
         expect(type(id).is_number(), i, "a number");
         return id;
@@ -53,7 +55,11 @@ public:
 
     /// A date or a timestamp.
     [[nodiscard]] MULLION_COLD NodeId time(std::size_t i) const {
-        if (is_untyped(i)) return cast_to(*this, arguments[i], timestamp_type(*this, TypeName::Kind::timestamp));
+        const auto* literal = written_as<std::string>(graph[arguments[i]]);
+        if (literal != nullptr && !dialect.time_zone && !read_timestamp(*literal).value_or(WrittenTime{}).offset) {
+            return cast_to(*this, arguments[i], LogicalType::timestamp(TimeUnit::microsecond));
+        }
+        if (is_untyped(i)) return cast_to(*this, arguments[i], instant_type(*this));
         expect(is_time_point(type(arguments[i])), i, "a date or a timestamp");
         return arguments[i];
     }

@@ -33,13 +33,26 @@ public:
     [[nodiscard]] bool is_scalar(const Call& call) const;
     [[nodiscard]] std::vector<std::string_view> names() const;
 
-    [[nodiscard]] TimeZone zone() const { return dialect_.time_zone.value_or(TimeZone{}); }
+    /// Whose clocks an instant is read on by the expression at `span`. It is an error if none are known.
+    TimeZone clocks_of(NodeId instant, Span span);
 
     /// The node, used at `span`, in a type that a column of the result can have.
     NodeId storable(NodeId id, Span span);
 
     /// A literal as it reads beside a value of type `other`: text as a time, and a number exactly beside a decimal.
     NodeId adapted(NodeId id, const LogicalType& other);
+
+    /// The same for a default of the column `other`, which also lends its clocks, and its days to a number.
+    NodeId default_of(NodeId id, NodeId other);
+
+    /// A decimal with no places as an integer. Else the node itself.
+    NodeId whole(NodeId id);
+
+    /// A duration that counts days as their number. Else the node itself.
+    NodeId number(NodeId id);
+
+    /// The node as values of the ordered dictionary that `dictionary` has.
+    NodeId entry(NodeId id, NodeId dictionary);
 
     /// The node as `to`, by the rules of CAST.
     NodeId converted(NodeId id, const LogicalType& to);

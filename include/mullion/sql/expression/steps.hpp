@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/core/time_zone.hpp>
+#include <mullion/sql/dialect.hpp>
 #include <mullion/sql/expression/graph.hpp>
 #include <mullion/sql/scalar/apply.hpp>
 #include <mullion/sql/scalar/constant.hpp>
@@ -10,6 +11,7 @@
 #include <mullion/sql/scalar/program.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -29,17 +31,49 @@ struct Label {
 
     const char* name;
     std::int64_t variant;
+    std::string_view zone = {};  ///< The name of the zone whose clocks the kernel reads, unless that is the session's.
 };
 
 class Steps {
 public:
     Graph& graph;
-    TimeZone zone;
-    Span span;  ///< Where the expression was written.
+    const Dialect& dialect;
+    Span span;               ///< Where the expression was written.
+    ColumnZones zones = {};  ///< Those of its operands.
+
+    /// The same, for an operand that was written elsewhere.
+    [[nodiscard]] Steps at(NodeId id) const { return {graph, dialect, graph[id].span, zones}; }
 
     [[nodiscard]] const LogicalType& type(NodeId id) const { return graph[id].type; }
     [[nodiscard]] TypeKind kind(NodeId id) const { return graph[id].type.kind; }
-    [[nodiscard]] bool has_zone() const { return !ZoneOffsets(zone).is_utc(); }
+    [[nodiscard]] const Origin& origin(NodeId id) const { return graph[id].origin; }
+
+    /// Whose clocks the expression's instants are read on. Ask only if they are needed: it is an error if none are
+    /// known.
+    [[nodiscard]] MULLION_COLD TimeZone zone() const {
+        if (dialect.time_zone) return *dialect.time_zone;
+        if (const std::optional<std::int64_t> offset = zones.offset()) return TimeZone{std::chrono::seconds{*offset}};
+        const auto [first, second] = zones.names;
+        if (const auto found = second.empty() && dialect.find_zone ? dialect.find_zone(first) : std::nullopt)
+            return *found;
+        refuse_without_zone(second.empty() ? "needs the clocks of " + printable(first)
+                                           : "needs one zone's clocks, but has times in " + printable(first) +
+                                                 " and in " + printable(second));
+    }
+
+    [[nodiscard]] bool has_zone() const { return !ZoneOffsets(zone()).is_utc(); }
+    [[nodiscard]] bool has_session_zone() const { return dialect.time_zone && has_zone(); }
+
+    /// For a kernel that reads the clocks of `zone()`.
+    [[nodiscard]] Label on_clocks(Label label) const {
+        if (!dialect.time_zone) label.zone = zones.names[0];
+        return label;
+    }
+
+    [[noreturn]] MULLION_COLD void refuse_without_zone(const std::string& cause) const {
+        graph.query().fail(ErrorCode::invalid_argument, span, printable(graph.query()[span]), " ", cause,
+                           ", so the statement needs a time zone: set Dialect::time_zone");
+    }
 
     /// The value of a constant that is not null.
     template <class Cell>
@@ -75,23 +109,28 @@ public:
 
     /// Constants are folded. If that fails the step stays, to fail in the rows that use it.
     MULLION_COLD NodeId add_all(Label label, Kernel kernel, std::span<const NodeId> given,
-                                std::optional<Operator> op = {}) const {
+                                std::optional<Operator> op = {}, std::optional<Origin> given_origin = {}) const {
         Step step{std::move(kernel), op, {given.begin(), given.end()}};
         step.calls_foreign = step.kernel.foreign;
+        step.costly = step.kernel.costly;
         std::vector<AnyColumn> constants;
         for (std::size_t i = 0; i < given.size(); ++i) {
             const NodeId id = step.operands[i] = as_cell(given[i], step.kernel.cell_of(i));
             step.height = std::max(step.height, graph.height(id) + 1);
             step.calls_foreign |= graph[id].step && graph[id].step->calls_foreign;
+            step.costly |= graph[id].step && graph[id].step->costly;
             if (graph[id].constant) constants.push_back(*graph[id].values);
         }
         std::string key = signature(label, step.kernel.type, step.operands);
         key += static_cast<char>(step.kernel.fault);
         if (const std::optional<NodeId> known = graph.find(key)) return *known;
+        Origin inherited = given_origin ? *given_origin : graph.origin_of(step.kernel.type, step.operands);
+        if (step.kernel.foreign && inherited.counted_in != 0) inherited.counted_in = 1;
         if (constants.size() == given.size() && !step.kernel.foreign) {
-            if (const auto folded = fold(step.kernel, constants)) return intern_constant(std::move(key), *folded);
+            if (const auto folded = fold(step.kernel, constants))
+                return intern_constant(std::move(key), *folded, inherited);
         }
-        Node node{.type = step.kernel.type, .span = span};
+        Node node{.type = step.kernel.type, .span = span, .origin = inherited};
         node.step = std::move(step);
         return graph.intern(std::move(key), std::move(node));
     }
@@ -103,12 +142,26 @@ public:
         if (own.kind == TypeKind::null) return null(type_of_cell(cell));
         if (own.cell() == cell) return id;
         if (own.kind == TypeKind::boolean) return as_cell(add("0 or 1", truth_to_integer(), {id}), cell);
+        if (own.kind == TypeKind::decimal && graph[id].constant)
+            return add("nearest", decimal_to_double(own.scale), {id});
         return add("widen", widening(own, cell), {id});
     }
 
     /// The same cells as another type.
     MULLION_COLD NodeId retyped(NodeId id, const LogicalType& to) const {
         return type(id) == to && type(id).digits == to.digits ? id : add("copy", copy_kernel(to), {id});
+    }
+
+    /// The same values, with one flag of their origin set. `name` is the flag's.
+    MULLION_COLD NodeId flagged(NodeId id, bool Origin::* flag, const char* name) const {
+        Origin own = origin(id);
+        return std::exchange(own.*flag, true) ? id : add_all(name, copy_kernel(type(id)), {&id, 1}, {}, own);
+    }
+
+    /// An instant that was made anew, as from a date, keeps the zones of the expression's operands.
+    MULLION_COLD NodeId in_own_zones(NodeId id) const {
+        if (!type(id).zoned() || !origin(id).zones.empty() || zones.empty() || dialect.time_zone) return id;
+        return add_all(on_clocks("in zone"), copy_kernel(type(id)), {&id, 1}, {}, Origin{.zones = zones});
     }
 
     MULLION_COLD NodeId is_null(NodeId id) const { return add("is null", null_test(), {id}); }
@@ -122,7 +175,9 @@ public:
     /// `then` where the condition is true. Both values have the cell of `to`, or are NULL.
     MULLION_COLD NodeId choose(const LogicalType& to, NodeId condition, NodeId then, NodeId otherwise) const {
         if (graph[condition].constant) return retyped(value<bool>(condition) == true ? then : otherwise, to);
-        return add("if", choice(to), {condition, then, otherwise});
+        Kernel step = choice(to);
+        if (is_ordered(to)) step.type = to, step.fault = Fault::bad_entry;
+        return add("if", std::move(step), {condition, then, otherwise});
     }
 
     MULLION_COLD void require(bool holds, std::string_view expectation, NodeId id) const {
@@ -140,6 +195,7 @@ public:
         std::string text = "scalar ";
         const auto append = [&](auto number) { text.append(reinterpret_cast<const char*>(&number), sizeof(number)); };
         text.append(label.name).append(1, '\0').append(type.name()).append(1, '\0');
+        text.append(label.zone).append(1, '\0');
         append(label.variant);
         append(type.bits);
         append(type.unit);
@@ -160,8 +216,9 @@ private:
         return is_text && value_of<std::string_view>(*row).value_or("").size() > max_sql_length ? std::nullopt : row;
     }
 
-    MULLION_COLD NodeId intern_constant(std::string key, const AnyColumn& row) const {
-        return graph.intern(std::move(key), {.type = row.type(), .span = span, .values = row, .constant = true});
+    MULLION_COLD NodeId intern_constant(std::string key, const AnyColumn& row, const Origin& from = {}) const {
+        return graph.intern(std::move(key),
+                            {.type = row.type(), .span = span, .values = row, .constant = true, .origin = from});
     }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/sql/expression/scalar_call.hpp>
+#include <mullion/sql/scalar/letter_case.hpp>
 #include <mullion/sql/scalar/like.hpp>
 #include <mullion/sql/scalar/text.hpp>
 
@@ -41,13 +42,15 @@ MULLION_COLD inline NodeId trim(const ScalarCall& call, bool leading = true, boo
                     {call.string(call.size() - 1), dropped});
 }
 
-MULLION_COLD inline NodeId letter_case(const ScalarCall& call, bool upper, std::size_t argument = 0) {
-    return call.add(upper ? "upper" : "lower", letter_case_kernel(upper), {call.string(argument)});
+MULLION_COLD inline NodeId letter_case(const ScalarCall& call, LetterCase to, std::size_t argument = 0) {
+    return call.add({"letter case", static_cast<int>(to)}, letter_case_kernel(to), {call.string(argument)});
 }
 
 /// A text, a pattern and perhaps an escape character.
 MULLION_COLD inline NodeId like(const ScalarCall& call, bool any_case) {
-    const auto argument = [&](std::size_t i) { return any_case ? letter_case(call, false, i) : call.string(i); };
+    const auto argument = [&](std::size_t i) {
+        return any_case ? letter_case(call, LetterCase::folded, i) : call.string(i);
+    };
     const NodeId escape = call.size() == 3 ? argument(2) : call.text("\\");
     const std::string_view character = call.value<std::string_view>(escape).value_or("");
     call.expect(count_characters(character) == 1, call.size() - 1, "an escape that is one constant character");

@@ -3,12 +3,14 @@
 
 #include <mullion/sql/expression/calculation.hpp>
 #include <mullion/sql/expression/scalar_call.hpp>
+#include <mullion/sql/scalar/date_format.hpp>
 #include <mullion/sql/scalar/time_fields.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace mullion::detail::sql {
 
@@ -33,8 +35,8 @@ MULLION_COLD inline std::optional<Field> field_of(const ScalarCall& call, std::s
 /// Argument `i` as a timestamp. A date is its midnight, in no zone.
 MULLION_COLD inline NodeId timestamp_of(const ScalarCall& call, std::size_t i) {
     const NodeId time = call.time(i);
-    return call.kind(time) == TypeKind::date ? cast_to(call, time, LogicalType::timestamp(TimeUnit::microsecond))
-                                             : time;
+    if (call.kind(time) != TypeKind::date) return time;
+    return as_session_reading(call, cast_to(call, time, LogicalType::timestamp(TimeUnit::microsecond)));
 }
 
 MULLION_COLD inline NodeId date_part_of(const ScalarCall& call, Field field, std::size_t i = 0) {
@@ -44,8 +46,8 @@ MULLION_COLD inline NodeId date_part_of(const ScalarCall& call, Field field, std
 /// The hour, minute or second of a time, or with the day also of a duration. A second is whole unless `exact`.
 MULLION_COLD inline NodeId clock_part_of(const ScalarCall& call, Field field, std::size_t i = 0, bool exact = false) {
     const bool of_duration = call.kind(call[i]) == TypeKind::duration;
-    NodeId time =
-        of_duration || call.kind(call[i]) == TypeKind::time ? call[i] : Caster(call).reading(timestamp_of(call, i));
+    NodeId time = of_duration || call.kind(call[i]) == TypeKind::time ? call[i] : timestamp_of(call, i);
+    time = Caster(call).reading(time);
     if (call.type(time).unit == TimeUnit::day) time = cast_to(call, time, LogicalType::duration(TimeUnit::second));
     const TimeUnit unit = call.type(time).unit;
     if (!exact) {
@@ -71,7 +73,8 @@ MULLION_COLD inline NodeId extract(const ScalarCall& call) {
     }
     const TypeKind kind = call.kind(call[1]);
     if (field == Field::epoch) {
-        const NodeId time = kind == TypeKind::duration || kind == TypeKind::time ? call[1] : call.time(1);
+        const NodeId time =
+            kind == TypeKind::duration || kind == TypeKind::time ? call[1] : Caster(call).since_1970(call.time(1));
         const TimeUnit unit = finer(call.type(time).unit, TimeUnit::second);
         return call.add(
             "epoch", ticks_to_double(ticks_in(call.type(time).unit, unit), ticks_in(TimeUnit::second, unit)), {time});
@@ -118,16 +121,19 @@ MULLION_COLD inline NodeId start_of(const ScalarCall& call, Field unit, NodeId t
         return cast_to(call, first_day(call, unit, cast_to(call, time, LogicalType::date())), type);
     const std::int64_t length = length_of(unit, type.unit);
     if (of_date || length <= 1) return cast_to(call, time, type);
-    return call.add(label_of("start", unit), clock_start_kernel(type, length, call.zone), {time});
+    const TimeZone zone =
+        type.zoned() && unit < Field::second ? call.zone() : TimeZone{};  // Offsets are whole seconds.
+    return call.add(call.on_clocks(label_of("start", unit)), clock_start_kernel(type, length, zone), {time});
 }
 
 MULLION_COLD inline NodeId date_trunc(const ScalarCall& call) {
-    return by_unit(call, 0, Field::microsecond, [&](Field unit) { return start_of(call, unit, call.time(1)); });
+    return as_session_reading(
+        call, by_unit(call, 0, Field::microsecond, [&](Field unit) { return start_of(call, unit, call.time(1)); }));
 }
 
 /// As in Spark, it rounds toward 1970, and takes a timestamp with no zone as UTC.
 MULLION_COLD inline NodeId unix_timestamp(const ScalarCall& call) {
-    NodeId time = call.time(0);
+    NodeId time = Caster(call).since_1970(call.time(0));
     if (call.kind(time) == TypeKind::date)
         time = cast_to(call, time, timestamp_type(call, TypeName::Kind::timestamp, TimeUnit::second));
     return call.add("seconds",
@@ -156,15 +162,43 @@ MULLION_COLD inline NodeId timestampdiff(const ScalarCall& call) {
                     {ticks});
 }
 
-/// `datediff(end, start)` in days, or as `timestampdiff`.
+/// DuckDB's `datediff('unit', start, end)`: how many starts of the unit lie after one time and up to the other. As
+/// there, weeks are just whole multiples of seven days.
+MULLION_COLD inline NodeId boundaries_between(const ScalarCall& call) {
+    const std::optional<Field> unit = field_of(call, 0, Field::microsecond);
+    if (!unit) return call.null(LogicalType::integer());
+    const auto start = [&](std::size_t i) {
+        if (*unit <= Field::day) return *unit <= Field::month ? first_day(call, *unit, call.date(i)) : call.date(i);
+        const bool zoned = call.type(call.time(1)).zoned() || call.type(call.time(2)).zoned();
+        return start_of(call, *unit, zoned ? Caster(call).instant(call.time(i)) : call.time(i));
+    };
+    if (*unit <= Field::month) {
+        return call.add(label_of("between", *unit), months_between_kernel(months_in(*unit), TimeUnit::day),
+                        {start(1), start(2)});
+    }
+    NodeId length = calculate(call, Operator::subtract, start(2), start(1));
+    if (length_of(*unit, call.type(length).unit) == 0)
+        length = cast_to(call, length, LogicalType::duration(TimeUnit::microsecond));
+    return call.add(label_of("whole", *unit),
+                    clock_field(LogicalType::integer(), length_of(*unit, call.type(length).unit), 0, true), {length});
+}
+
+/// `datediff(end, start)` in days, or with a unit as in Spark or as in DuckDB.
 MULLION_COLD inline NodeId datediff(const ScalarCall& call) {
-    if (call.size() == 3) return timestampdiff(call);
+    if (call.size() == 3) return call.unit_is_word ? timestampdiff(call) : boundaries_between(call);
     return call.add("difference", integer_sum(Operator::subtract, small_integer()), {call.date(0), call.date(1)});
 }
 
-/// `date_add(date, days)`, or `date_add(unit, count, timestamp)`.
+/// `date_add` or `date_sub` of a date and a number of days, or of any time and an interval.
+MULLION_COLD inline NodeId moved_date(const ScalarCall& call, Operator op) {
+    if (call.kind(call[1]) == TypeKind::duration || months_of(call.graph[call[1]]) != 0)
+        return calculate(call, op, call.time(0), call[1]);
+    return calculate(call, op, call.date(0), call.count(1));
+}
+
+/// That, or `date_add(unit, count, timestamp)`.
 MULLION_COLD inline NodeId date_add(const ScalarCall& call) {
-    if (call.size() == 2) return calculate(call, Operator::add, call.date(0), call.count(1));
+    if (call.size() == 2) return moved_date(call, Operator::add);
     const NodeId time = timestamp_of(call, 2);
     const std::optional<Field> unit = field_of(call, 0, Field::microsecond);
     if (!unit) return call.null(call.type(time));
@@ -175,6 +209,20 @@ MULLION_COLD inline NodeId date_add(const ScalarCall& call) {
     const NodeId count = calculate(call, Operator::multiply, call.count(1), call.integer(length));
     if (*unit <= Field::month) return calendar_move(call, Operator::add, time, count, true);
     return move(call, Operator::add, time, call.retyped(count, LogicalType::duration(tick)));
+}
+
+MULLION_COLD inline NodeId date_format(const ScalarCall& call) {
+    const NodeId reading = Caster(call).reading(call.time(0));
+    if (call.is_null_constant(call[1])) return call.null(LogicalType::text());
+    call.expect(call.graph[call[1]].constant && call.kind(call[1]) == TypeKind::text, 1,
+                "a constant pattern, such as 'yyyy-MM'");
+    DatePattern pattern(*call.value<std::string_view>(call[1]), call.type(reading).unit);
+    if (!pattern.refused.empty()) {
+        call.graph.query().fail(
+            ErrorCode::unsupported, call.span, "date_format does not take ", in_quotes(pattern.refused),
+            ": expected numbers such as yyyy, Q, MM, dd, DDD, HH, hh, mm, ss or SSS, and other letters in quotes");
+    }
+    return call.add({"format", static_cast<std::int64_t>(call[1])}, date_format_kernel(std::move(pattern)), {reading});
 }
 
 }  // namespace mullion::detail::sql

@@ -6,6 +6,7 @@
 #include <mullion/functions/quantile.hpp>
 #include <mullion/functions/time_mean.hpp>
 #include <mullion/sql/functions/coded_numbers.hpp>
+#include <mullion/sql/scalar/decimal_division.hpp>
 
 #include <array>
 #include <cstdint>
@@ -84,17 +85,14 @@ private:
 struct ExactTotal : DecimalSum {
     CellKind result;
     bool averages;
-    double divisor;                  ///< Of a mean that is a double.
+    int scale;                       ///< Of the values.
+    int gain;                        ///< The further places of a mean that is a decimal.
     FinerTicks<std::int64_t> ticks;  ///< Of a mean that is a time. It names any result's type.
 
     [[nodiscard]] MULLION_NOINLINE Int128 finish(State state, Row rows) const {
         const Int128 sum{state.low, state.middle};
-        if (result == CellKind::decimal) return DecimalSum::finish(state);
-        if (result == CellKind::float64) {
-            const bool narrow = state.high == sum.sign_word();
-            const double digits = narrow ? sum.to_double() : Int128{state.middle, state.high}.to_double() * 0x1p64;
-            return bits_of(digits / rows / divisor);
-        }
+        if (result == CellKind::decimal) return averages ? decimal_mean(state, rows, gain) : DecimalSum::finish(state);
+        if (result == CellKind::float64) return bits_of(nearest_mean(state, rows, scale));
         if (averages) return bits_of(ticks.mean(sum, rows));
         if (result == CellKind::int64 ? !sum.fits<std::int64_t>() : !sum.fits<std::uint64_t>())
             fail(ErrorCode::overflow, "a frame's sum overflows ", ticks.type);

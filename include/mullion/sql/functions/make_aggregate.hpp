@@ -84,6 +84,7 @@ MULLION_COLD void make_extreme(OpenCall& open) {
 
 template <bool Greatest>
 void make_extreme_by(OpenCall& open) {
+    if (open.call.function->has(Trait::skips_nulls)) open.count_only_values_of(0);
     use_extreme_row(open, open.column(1), Greatest, picking(open));
 }
 

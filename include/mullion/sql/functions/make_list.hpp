@@ -27,25 +27,32 @@ MULLION_COLD inline Listing listing_of(OpenCall& open, std::string_view name) {
 
 /// Lists the numbers of rows. `finish` makes the result from `take_lists`.
 MULLION_COLD inline void use_lists(OpenCall& open, std::string_view name, AnyColumn (*finish)(const OpenCall&)) {
-    open.adopt(open.keeper.make<CollectFunction<std::int64_t>>(listing_of(open, name), open.numbers_of_values()),
-               finish);
+    const Source<std::int64_t>& rows =
+        open.call.ignore_nulls ? open.numbers_of_values() : open.keeper.make<RowNumbers>(open.column().size());
+    open.adopt(open.keeper.make<CollectFunction<std::int64_t>>(listing_of(open, name), rows), finish);
 }
 
 inline ListColumn<std::int64_t> take_lists(const OpenCall& ran) {
     return static_cast<CollectFunction<std::int64_t>&>(ran.function()).take_lists();
 }
 
+/// DuckDB's `list`, which alone keeps nulls, is itself null for no rows.
+MULLION_COLD inline AnyColumn collected(const OpenCall& ran) {
+    const auto lists = std::make_shared<const ListColumn<std::int64_t>>(take_lists(ran));
+    Buffer<ListStore::List> rows(lists->size(), ran.memory());
+    std::copy(lists->begin(), lists->end(), rows.begin());
+    Buffer<std::uint8_t> validity = all_valid(ran.call.ignore_nulls ? 0 : rows.size(), ran.memory());
+    for (std::size_t row = 0; !validity.empty() && row < rows.size(); ++row)
+        set_bit(validity.data(), row, !rows[row].empty());
+    // A result owns its values, so they are copied, once each.
+    const AnyColumn values = pick_rows(ran.column(), RowNumbers(ran.column().size()), ran.memory());
+    return AnyColumn(std::make_shared<ListStore>(ran.type, values, std::move(rows), std::move(validity), lists));
+}
+
 template <bool Distinct>
 MULLION_COLD void make_collect(OpenCall& open) {
     open.settings.distinct |= Distinct;
-    use_lists(open, Distinct ? "collect_set" : "collect_list", [](const OpenCall& ran) {
-        const auto lists = std::make_shared<const ListColumn<std::int64_t>>(take_lists(ran));
-        Buffer<ListStore::List> rows(lists->size(), ran.memory());
-        std::copy(lists->begin(), lists->end(), rows.begin());
-        // A result owns its values, so they are copied, once each.
-        const AnyColumn values = pick_rows(ran.column(), RowNumbers(ran.column().size()), ran.memory());
-        return AnyColumn(std::make_shared<ListStore>(ran.type, values, std::move(rows), Buffer<std::uint8_t>(), lists));
-    });
+    use_lists(open, Distinct ? "collect_set" : open.call.ignore_nulls ? "collect_list" : "list", collected);
 }
 
 inline void make_list_sizes(OpenCall& open) {

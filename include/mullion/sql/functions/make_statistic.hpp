@@ -81,7 +81,8 @@ MULLION_COLD inline FinerTicks<std::int64_t> finer_ticks(OpenCall& open) {
 
 /// The sum or the mean of column `index`, which holds whole numbers.
 MULLION_COLD inline void use_exact_total(OpenCall& open, bool averages, std::size_t index = 0) {
-    const ExactTotal total{{}, open.type.cell(), averages, divisor_of(open.column(index).type()), finer_ticks(open)};
+    const int scale = open.column(index).type().scale;
+    const ExactTotal total{{}, open.type.cell(), averages, scale, open.type.scale - scale, finer_ticks(open)};
     if (open.call.distinct) {
         const CodedNumbers& numbers = numbers_of(open, index);
         return use_distinct(open, CodedTotal{total, &numbers}, numbers);

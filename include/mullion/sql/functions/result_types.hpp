@@ -45,6 +45,13 @@ inline LogicalType mean(Columns columns) {
     return point;
 }
 
+/// Of `avg`, which has Spark's type for decimals.
+inline LogicalType average(Columns columns) {
+    if (columns[0].kind != TypeKind::decimal || !is_exact(columns[0])) return mean(columns);
+    const auto [precision, scale] = DecimalShape::of(columns[0]);
+    return LogicalType::decimal(std::min(precision + 4, max_decimal_digits), std::min(scale + 4, max_decimal_digits));
+}
+
 inline LogicalType total(Columns columns) {
     const LogicalType& type = columns[0];
     if (type.kind == TypeKind::duration) return length_type(type);

@@ -8,6 +8,7 @@
 #include <mullion/sql/parse/syntax.hpp>
 #include <mullion/sql/parse/text.hpp>
 
+#include <memory>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -20,43 +21,59 @@ protected:
         : ExpressionParser{query}, nulls_{nulls} {}
     ~CallParser() = default;
 
-    MULLION_COLD WindowClause window() {
-        WindowClause result;
-        if (!tokens_.take("(")) {
-            result.base = name("a window's name or \"(\"");
-            return result;
-        }
-        const auto take_by = [&](std::string_view word) {
-            if (!tokens_.take(word)) return false;
-            tokens_.expect("BY");
-            return true;
-        };
-        if (sees_name() && !sees_frame() && !tokens_.sees("PARTITION") && !tokens_.sees("ORDER")) {
-            result.base = name("a window's name");
-        }
-        std::string_view expected = "PARTITION BY, ORDER BY, ROWS, RANGE, GROUPS or \")\"";
-        if (take_by("PARTITION") || take_by("DISTRIBUTE")) {
-            const bool bracketed = tokens_.take_bracket_of_list();
-            do {
-                result.partition_by.push_back(expression());
-            } while (tokens_.take(","));
-            if (bracketed) tokens_.expect(")");
-            expected = "a comma, ORDER BY, ROWS, RANGE, GROUPS or \")\"";
-        }
-        if (take_by("ORDER") || take_by("SORT")) {
-            result.order_by = sort_keys();
-            expected = "a comma, ROWS, RANGE, GROUPS or \")\"";
-        }
-        if (sees_frame()) {
-            result.frame = frame();
-            expected = "\")\"";
-        }
-        if (!tokens_.take(")")) tokens_.fail_expecting(expected);
-        return result;
+    MULLION_COLD void window(WindowClause& result) {
+        const bool bracketed = tokens_.take("(");
+        base_of(result, bracketed);
+        if (!bracketed) return;
+        if (take_by("PARTITION", "DISTRIBUTE")) partition_keys(result.partition_by);
+        if (take_by("ORDER", "SORT")) sort_keys(result.order_by);
+        if (sees_frame()) frame(result.frame.emplace());
+        close(result);
     }
 
-    MULLION_COLD SortKey sort_key() {
-        SortKey result{.key = expression()};
+    MULLION_COLD void sort_keys(std::vector<SortKey>& keys) {
+        do {
+            keys.push_back(sort_key(expression()));
+        } while (tokens_.take(","));
+    }
+
+private:
+    MULLION_COLD void base_of(WindowClause& window, bool bracketed) {
+        if (!bracketed) {
+            window.base = name("a window's name or \"(\"");
+        } else if (sees_name() && !sees_frame() && !tokens_.sees("PARTITION") && !tokens_.sees("ORDER")) {
+            window.base = name("a window's name");
+        }
+    }
+
+    MULLION_COLD bool take_by(const char* word, const char* synonym) {
+        if (!tokens_.take(word) && !tokens_.take(synonym)) return false;
+        tokens_.expect("BY");
+        return true;
+    }
+
+    MULLION_COLD void partition_keys(std::vector<ExpressionId>& keys) {
+        const bool bracketed = tokens_.take_bracket_of_list();
+        expressions(keys);
+        if (bracketed) tokens_.expect(")");
+    }
+
+    void expressions(std::vector<ExpressionId>& list) {
+        do {
+            list.push_back(expression());
+        } while (tokens_.take(","));
+    }
+
+    MULLION_COLD void close(const WindowClause& window) {
+        if (tokens_.take(")")) return;
+        if (window.frame) tokens_.fail_expecting("\")\"");
+        if (!window.order_by.empty()) tokens_.fail_expecting("a comma, ROWS, RANGE, GROUPS or \")\"");
+        if (!window.partition_by.empty()) tokens_.fail_expecting("a comma, ORDER BY, ROWS, RANGE, GROUPS or \")\"");
+        tokens_.fail_expecting("PARTITION BY, ORDER BY, ROWS, RANGE, GROUPS or \")\"");
+    }
+
+    MULLION_COLD SortKey sort_key(ExpressionId key) {
+        SortKey result{.key = key};
         result.descending = !tokens_.take("ASC") && tokens_.take("DESC");
         result.nulls_first = nulls_ != NullOrder::last && result.descending == (nulls_ == NullOrder::highest);
         if (tokens_.take("NULLS")) {
@@ -66,38 +83,65 @@ protected:
         return result;
     }
 
-    MULLION_COLD std::vector<SortKey> sort_keys() {
-        std::vector<SortKey> keys;
-        do {
-            keys.push_back(sort_key());
-        } while (tokens_.take(","));
-        return keys;
+    MULLION_COLD ExpressionId call() final {
+        const std::unique_ptr<Call> result = open_call();
+        const Call* const outer = std::exchange(innermost_, result.get());
+        if (sees_argument(*result)) expressions(result->arguments);
+        if (takes_order(*result)) sort_keys(result->order_by);
+        close(*result);
+        innermost_ = outer;
+        while (own_null_treatment(*result) || filter(*result) || within_group(*result)) {
+        }
+        if (tokens_.take("OVER")) window(result->over.emplace());
+        return add_call(*result);
     }
 
-private:
-    /// What follows the opening bracket of a call.
-    MULLION_COLD ExpressionId call(Name function) final {
-        const Span first = function.span;
-        Call result;
-        result.function = std::move(function);
-        result.distinct = tokens_.take("DISTINCT");
-        if (!result.distinct && (tokens_.sees(TokenKind::word, 1) || tokens_.sees(TokenKind::quoted_name, 1))) {
+    /// What stands before the first argument.
+    MULLION_COLD std::unique_ptr<Call> open_call() {
+        auto result = std::make_unique<Call>();
+        result->function = name("a function");
+        tokens_.expect("(");
+        result->distinct = tokens_.take("DISTINCT");
+        if (!result->distinct && (tokens_.sees(TokenKind::word, 1) || tokens_.sees(TokenKind::quoted_name, 1))) {
             tokens_.take("ALL");
         }
-        result.star = tokens_.take("*");
-        if (!result.star && !tokens_.sees(")") && !(tokens_.sees("ORDER") && tokens_.sees("BY", 1))) {
-            do {
-                result.arguments.push_back(expression());
-            } while (tokens_.take(","));
-        }
-        null_treatment(result);
-        if (tokens_.take("ORDER", "BY")) result.order_by = sort_keys();
-        null_treatment(result);
+        result->star = tokens_.take("*");
+        return result;
+    }
+
+    [[nodiscard]] MULLION_COLD bool sees_argument(const Call& call) const {
+        return !call.star && !tokens_.sees(")") && !(tokens_.sees("ORDER") && tokens_.sees("BY", 1));
+    }
+
+    MULLION_COLD bool takes_order(Call& call) {
+        null_treatment(call);
+        return tokens_.take("ORDER", "BY");
+    }
+
+    MULLION_COLD void close(Call& call) {
+        null_treatment(call);
         if (!tokens_.take(")")) tokens_.fail_expecting("a comma or \")\"");
-        while (null_treatment(result) || filter(result) || within_group(result) || tokens_.take("FROM", "FIRST")) {
+    }
+
+    MULLION_COLD ExpressionId add_call(Call& call) {
+        const Span span = tokens_.since(call.function.span);
+        return add({std::move(call), span});
+    }
+
+    /// Takes what follows the call's brackets, unless it ends the arguments of an outer call and is that one's, as in
+    /// `last_value(max(x) IGNORE NULLS)`. There only a value function can claim it.
+    MULLION_COLD bool own_null_treatment(Call& call) {
+        if (tokens_.take("FROM", "FIRST")) return true;
+        const bool ends_arguments = tokens_.sees(")", 2) || (tokens_.sees("ORDER", 2) && tokens_.sees("BY", 3));
+        if (innermost_ == nullptr || !sees_any("IGNORE RESPECT") || !ends_arguments) return null_treatment(call);
+        constexpr std::string_view values = "first first_value last last_value nth_value any_value arbitrary";
+        if (!is_among(call.function.text, values)) return false;
+        const std::string& outer = innermost_->function.text;
+        if (!call.ignore_nulls && (is_among(outer, values) || is_among(outer, "lag lead"))) {
+            query_.fail(ErrorCode::syntax, tokens_.peek().span, "this could belong to ", call.function.text, " or to ",
+                        outer, ": put it inside the inner call's brackets, or after the outer call's");
         }
-        if (tokens_.take("OVER")) result.over = window();
-        return add({std::move(result), tokens_.since(first)});
+        return null_treatment(call);
     }
 
     bool null_treatment(Call& call) {
@@ -108,7 +152,7 @@ private:
         return true;
     }
 
-    bool filter(Call& call) {
+    MULLION_COLD bool filter(Call& call) {
         if (call.filter || !tokens_.take("FILTER")) return false;
         tokens_.expect("(");
         tokens_.take("WHERE");
@@ -116,49 +160,48 @@ private:
         return true;
     }
 
-    bool within_group(Call& call) {
+    MULLION_COLD bool within_group(Call& call) {
         if (!call.order_by.empty() || !tokens_.take("WITHIN")) return false;
-        for (const std::string_view word : {"GROUP", "(", "ORDER", "BY"}) tokens_.expect(word);
+        for (const char* word : {"GROUP", "(", "ORDER", "BY"}) tokens_.expect(word);
         call.within_group = true;
-        call.order_by = sort_keys();
+        sort_keys(call.order_by);
         tokens_.expect(")");
         return true;
     }
 
     bool sees_frame() const { return tokens_.sees("ROWS") || tokens_.sees("RANGE") || tokens_.sees("GROUPS"); }
 
-    MULLION_COLD FrameClause frame() {
-        using enum BoundKind;
-        FrameClause result;
+    MULLION_COLD void frame(FrameClause& result) {
         if (tokens_.sees("ROWS")) result.unit = Unit::rows;
         if (tokens_.sees("GROUPS")) result.unit = Unit::groups;
-        const Span first = tokens_.next().span;
+        result.span = tokens_.next().span;
         const bool has_end = tokens_.take("BETWEEN");
-        result.start = bound(unbounded_following, "PRECEDING, since a frame cannot start at UNBOUNDED FOLLOWING");
+        bound(result.start, false);
         if (has_end) {
             tokens_.expect("AND");
-            result.end = bound(unbounded_preceding, "FOLLOWING, since a frame cannot end at UNBOUNDED PRECEDING");
+            bound(result.end, true);
         }
         if (tokens_.take("EXCLUDE")) result.exclusion = exclusion();
-        result.span = tokens_.since(first);
-        return result;
+        result.span = tokens_.since(result.span);
     }
 
-    MULLION_COLD BoundClause bound(BoundKind refused, std::string_view instead) {
-        using enum BoundKind;
-        if (tokens_.take("CURRENT", "ROW")) return {};
-        BoundClause result;
+    void bound(BoundClause& result, bool is_end) {
+        if (tokens_.take("CURRENT", "ROW")) return;
         if (!tokens_.take("UNBOUNDED")) result.offset = expression(relation);
-        if (tokens_.sees("PRECEDING")) {
-            result.kind = result.offset ? preceding : unbounded_preceding;
-        } else if (tokens_.sees("FOLLOWING")) {
-            result.kind = result.offset ? following : unbounded_following;
-        } else {
-            tokens_.fail_expecting("PRECEDING or FOLLOWING");
+        result.kind = direction(result.offset.has_value(), is_end);
+    }
+
+    MULLION_COLD BoundKind direction(bool has_offset, bool is_end) {
+        using enum BoundKind;
+        const bool precedes = tokens_.sees("PRECEDING");
+        if (!precedes && !tokens_.sees("FOLLOWING")) tokens_.fail_expecting("PRECEDING or FOLLOWING");
+        if (!has_offset && precedes == is_end) {
+            tokens_.fail_expecting(is_end ? "FOLLOWING, since a frame cannot end at UNBOUNDED PRECEDING"
+                                          : "PRECEDING, since a frame cannot start at UNBOUNDED FOLLOWING");
         }
-        if (result.kind == refused) tokens_.fail_expecting(instead);
         tokens_.next();
-        return result;
+        if (has_offset) return precedes ? preceding : following;
+        return precedes ? unbounded_preceding : unbounded_following;
     }
 
     MULLION_COLD Exclude exclusion() {
@@ -171,6 +214,7 @@ private:
     }
 
     NullOrder nulls_;
+    const Call* innermost_ = nullptr;  // Whose arguments are being parsed.
 };
 
 }  // namespace mullion::detail::sql

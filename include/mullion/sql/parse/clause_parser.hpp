@@ -45,11 +45,7 @@ protected:
                 break;
             }
         }
-        if (tokens_.take("ORDER", "BY")) {
-            do {
-                select.order_by.push_back(sort_key());
-            } while (tokens_.take(","));
-        }
+        if (tokens_.take("ORDER", "BY")) sort_keys(select.order_by);
         offset(select);
         if (tokens_.take("LIMIT") && !tokens_.take("ALL")) select.limit = expression();
         if (!select.offset) offset(select);
@@ -136,7 +132,8 @@ private:
         do {
             Name window_name = name("a name for the window");
             tokens_.expect("AS");
-            select.windows.push_back({std::move(window_name), window()});
+            select.windows.push_back({std::move(window_name), {}});
+            window(select.windows.back().window);
         } while (tokens_.take(","));
     }
 

@@ -20,27 +20,32 @@ protected:
 
     virtual ExpressionId whole_expression() = 0;
 
-    /// Takes such an expression, if one is next.
-    MULLION_COLD std::optional<ExpressionId> special_form() {
-        const Span first = tokens_.peek().span;
-        if (tokens_.sees("CASE") && sees_operand(1)) return case_form(tokens_.next().span);
-        if (tokens_.take("CAST", "(")) return cast_form(Operator::cast, first);
-        if (tokens_.take("TRY_CAST", "(")) return cast_form(Operator::try_cast, first);
-        if (tokens_.sees("FROM", 3) && tokens_.take("EXTRACT", "(")) return extract_form(first);
-        if (tokens_.take("SUBSTRING", "(") || tokens_.take("SUBSTR", "(")) return substring_form(first);
-        if (tokens_.take("TRIM", "(")) return trim_form(first);
-        return std::nullopt;
+    /// Parses the rest of an expression that starts at the span.
+    using Form = ExpressionId (FormParser::*)(Span);
+
+    /// Takes the opening of such an expression, if one is next, and gives what parses the rest.
+    MULLION_COLD Form special_form() {
+        if (sees_operand(1) && tokens_.take("CASE")) return &FormParser::case_form;
+        if (tokens_.take("CAST", "(") || tokens_.take("TRY_CAST", "(")) return &FormParser::cast_form;
+        if (tokens_.sees("FROM", 3) && tokens_.take("EXTRACT", "(")) return &FormParser::extract_form;
+        if (tokens_.take("SUBSTRING", "(") || tokens_.take("SUBSTR", "(")) return &FormParser::substring_form;
+        return tokens_.take("TRIM", "(") ? &FormParser::trim_form : nullptr;
     }
 
-    /// In `timestampdiff(DAY, a, b)` and its kin, the first argument is a unit and no column.
-    MULLION_COLD void read_unit_argument(ExpressionId id) {
-        const Call& call = std::get<Call>(expressions_[id].form);
-        if (call.arguments.size() != 3 || !is_among(call.function.text, "timestampdiff datediff date_add")) return;
+    /// In `timestampdiff(DAY, a, b)` and its kin, the first argument is a unit and no column. As such it is Spark's
+    /// spelling, whereas `datediff('day', a, b)` is DuckDB's, and means something else.
+    MULLION_COLD ExpressionId read_unit_argument(ExpressionId id) {
+        Call& call = std::get<Call>(expressions_[id].form);
+        constexpr std::string_view functions = "timestampdiff datediff date_diff date_add dateadd timestampadd";
+        if (call.arguments.size() != 3 || !is_among(call.function.text, functions)) return id;
         Expression& unit = expressions_[call.arguments.front()];
-        if (const Name* word = std::get_if<Name>(&unit.form)) unit = {Literal{word->text}, unit.span};
+        const Name* word = std::get_if<Name>(&unit.form);
+        call.unit_is_word = word != nullptr;
+        if (word != nullptr) unit = {Literal{word->text}, unit.span};
+        return id;
     }
 
-    void refuse_subquery() const {
+    MULLION_COLD void refuse_subquery() const {
         const bool defines =
             tokens_.sees("RECURSIVE", 1) ? sees_name(2) : tokens_.sees("AS", 2) && tokens_.sees("(", 3);
         const bool with = tokens_.sees("WITH") && sees_name(1) && defines;
@@ -60,7 +65,7 @@ private:
             tokens_.expect("WHEN");
             const Span start = tokens_.peek().span;
             const ExpressionId test = whole_expression();
-            operands.push_back(subject ? operation(Operator::equal, start, {*subject, test}) : test);
+            operands.push_back(subject ? binary(Operator::equal, start, *subject, test) : test);
             tokens_.expect("THEN");
             operands.push_back(whole_expression());
         } while (tokens_.sees("WHEN"));
@@ -70,8 +75,10 @@ private:
         return operation(Operator::case_when, first, std::move(operands));
     }
 
-    MULLION_COLD ExpressionId cast_form(Operator op, Span first) {
-        const ExpressionId value = whole_expression();
+    MULLION_COLD ExpressionId cast_form(Span first) { return closed_cast(first, whole_expression()); }
+
+    MULLION_COLD ExpressionId closed_cast(Span first, ExpressionId value) {
+        const Operator op = same_word(query_[first], "CAST") ? Operator::cast : Operator::try_cast;
         tokens_.expect("AS");
         TypeName type = TypeParser{query_, tokens_}.type();
         type.in_microseconds = true;
@@ -79,9 +86,13 @@ private:
         return operation(op, first, {value}, type);
     }
 
+    MULLION_COLD ExpressionId word_as_text() {
+        const Token word = tokens_.next();
+        return add({Literal{tokens_.content(word)}, word.span});
+    }
+
     MULLION_COLD ExpressionId extract_form(Span first) {
-        const Token field = tokens_.next();
-        const ExpressionId unit = add({Literal{tokens_.content(field)}, field.span});
+        const ExpressionId unit = word_as_text();
         tokens_.expect("FROM");
         return closed_call(first, {unit, whole_expression()});
     }
@@ -100,21 +111,20 @@ private:
         const Operator op = tokens_.sees("LEADING") ? Operator::trim_leading : Operator::trim_trailing;
         if (has_side) tokens_.next();
         std::vector<ExpressionId> arguments;
-        if (!tokens_.take("FROM")) {
+        bool has_more = tokens_.take("FROM");
+        if (!has_more) {
             arguments.push_back(whole_expression());
-            if (!tokens_.take("FROM") && (has_side || !tokens_.take(","))) {
-                if (has_side) tokens_.fail_expecting("FROM");
-                return closed_call(first, std::move(arguments));
-            }
+            if (has_side) tokens_.expect("FROM");
+            has_more = has_side || tokens_.take("FROM") || tokens_.take(",");
         }
-        arguments.push_back(whole_expression());
+        if (has_more) arguments.push_back(whole_expression());
         if (both) return closed_call(first, std::move(arguments));
         tokens_.expect(")");
         return operation(op, first, std::move(arguments));
     }
 
     /// A plain call of the function named at `first`, once its closing bracket is taken.
-    MULLION_COLD ExpressionId closed_call(Span first, std::vector<ExpressionId> arguments) {
+    MULLION_COLD ExpressionId closed_call(Span first, std::vector<ExpressionId>&& arguments) {
         tokens_.expect(")");
         Call call;
         call.function = {std::string{query_[first]}, first};

@@ -22,6 +22,7 @@ struct Period {
     std::int64_t seconds = 0;
     std::int64_t nanoseconds = 0;  // From 0 up to a second, whatever the sign of `seconds`.
     std::int64_t days = 0;         // Those among `seconds` that were written as days or weeks, and so follow a zone.
+    std::int64_t last_unit = seconds_per_day;  // The seconds in the shortest unit written, from a day down to 1.
 };
 
 struct IntervalUnit {
@@ -84,7 +85,9 @@ MULLION_COLD inline bool add_to(Period& total, const Numeral& amount, const Inte
     if (!all_months || !all_seconds) return false;
     const Checked days = plus(total.days, times(times(whole, unit_seconds / seconds_per_day), sign));
     if (!days) return false;
-    total = {*all_months, *all_seconds, floor_remainder(nanoseconds, billion), *days};
+    const std::int64_t last_unit =
+        unit.months != 0 ? total.last_unit : std::clamp<std::int64_t>(unit_seconds, 1, total.last_unit);
+    total = {*all_months, *all_seconds, floor_remainder(nanoseconds, billion), *days, last_unit};
     return true;
 }
 

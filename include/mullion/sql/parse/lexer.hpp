@@ -136,7 +136,8 @@ private:
     std::size_t at_ = 0;
 };
 
-/// A cursor over the tokens. Keywords and symbols are both asked for by their spelling, in any letter case.
+/// A cursor over the tokens. Keywords and symbols are both asked for by their spelling, in any letter case. That
+/// is a plain pointer, since without optimisation each `string_view` would enlarge the frames of a deep recursion.
 class Tokens {
 public:
     explicit Tokens(QueryText query) : query_{query}, tokens_{Lexer{query}.tokens()} {}
@@ -144,7 +145,7 @@ public:
     const Token& peek(std::size_t ahead = 0) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
     std::string_view spelling(std::size_t ahead = 0) const { return query_[peek(ahead).span]; }
     bool sees(TokenKind kind, std::size_t ahead = 0) const { return peek(ahead).kind == kind; }
-    bool sees(std::string_view word, std::size_t ahead = 0) const { return same_word(spelling(ahead), word); }
+    bool sees(const char* word, std::size_t ahead = 0) const { return same_word(spelling(ahead), word); }
 
     Token next() {
         const Token token = peek();
@@ -152,15 +153,13 @@ public:
         return token;
     }
 
-    bool take(std::string_view word) {
+    bool take(const char* word) {
         if (!sees(word)) return false;
         ++at_;
         return true;
     }
 
-    bool take(std::string_view first, std::string_view second) {
-        return sees(second, 1) && take(first) && take(second);
-    }
+    bool take(const char* first, const char* second) { return sees(second, 1) && take(first) && take(second); }
 
     /// Takes the bracket that opens `(a, b)`, but not that of `(a + b)`.
     bool take_bracket_of_list() {
@@ -173,8 +172,8 @@ public:
         return false;
     }
 
-    void expect(std::string_view word) {
-        if (!take(word)) fail_expecting(is_letter(word.front()) ? std::string{word} : in_quotes(word));
+    MULLION_COLD void expect(const char* word) {
+        if (!take(word)) fail_expecting(is_letter(*word) ? std::string{word} : in_quotes(word));
     }
 
     /// From the start of `first` to the end of the last token taken.
@@ -189,7 +188,7 @@ public:
         return result;
     }
 
-    [[noreturn]] void fail_expecting(std::string_view what) const {
+    [[noreturn]] MULLION_COLD void fail_expecting(std::string_view what) const {
         const std::string found = sees(TokenKind::end) ? "the end of the query" : in_quotes(spelling());
         query_.fail(ErrorCode::syntax, peek().span, "expected ", what, ", but found ", found);
     }

@@ -3,6 +3,7 @@
 
 #include <mullion/sql/parse/checked.hpp>
 #include <mullion/sql/parse/text.hpp>
+#include <mullion/table/decimal.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -61,7 +62,8 @@ struct Numeral {
     }
 
     MULLION_NOINLINE double to_double() const {
-        if (digits.size() > 15 || exponent > 0 || exponent < -22) return std::strtod(scientific().c_str(), nullptr);
+        if (!doubles_round_once || digits.size() > 15 || exponent > 0 || exponent < -22)
+            return std::strtod(scientific().c_str(), nullptr);
         double whole = 0;  // Both it and the power are exact, so only the quotient is rounded.
         for (const char digit : digits) whole = whole * 10 + (digit - '0');
         return (negative ? -whole : whole) / exact_power_of_ten(-exponent);

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -45,22 +46,28 @@ private:
     };
 
     MULLION_COLD void statement() {
-        WithClause clause{.outer = with_};
-        with_ = &clause;
-        if (sees_with()) with(clause);
+        const auto clause = std::make_unique<WithClause>();
+        clause->outer = std::exchange(with_, clause.get());
+        if (sees_with()) with(*clause);
+        const auto select = std::make_unique<Select>();
+        if (opening(*select)) from(select->from.emplace());
+        later_clauses(*select);
+        selects_.push_back(std::move(*select));
+        with_ = clause->outer;
+        require_read(*clause);
+    }
 
-        Select select;
+    /// What stands before the source, and whether there is one.
+    MULLION_COLD bool opening(Select& select) {
         if (tokens_.sees("(") && sees_subquery()) {  // A statement in brackets gives all that it selects.
             select.items.emplace_back().star.span = tokens_.peek().span;
-            select.from = from();
-        } else {
-            select_list(select);
-            if (tokens_.take("FROM")) select.from = from();
+            return true;
         }
-        later_clauses(select);
-        selects_.push_back(std::move(select));
+        select_list(select);
+        return tokens_.take("FROM");
+    }
 
-        with_ = clause.outer;
+    MULLION_COLD void require_read(const WithClause& clause) const {
         for (const WithName& defined : clause.names) {
             if (defined.read || !(tokens_.sees(TokenKind::end) || sees_any("; )"))) continue;
             query_.fail(ErrorCode::unknown_name, defined.name.span, "nothing reads the WITH name ",
@@ -85,17 +92,21 @@ private:
             refuse("recursion (WITH RECURSIVE) is", "make the rows in your program; a recurrence is ml::scan");
         }
         do {
-            WithName defined{name("a name for the statement"), column_names()};
-            if (clause.places.find(query_, defined.name)) {
-                query_.fail(ErrorCode::syntax, defined.name.span, "the WITH name ", in_quotes(defined.name.text),
-                            " is defined twice");
-            }
-            tokens_.expect("AS");
-            if (!tokens_.take("NOT", "MATERIALIZED")) tokens_.take("MATERIALIZED");
+            with_name(clause);
             subquery();
-            clause.places.add(defined.name.text, clause.names.size());
-            clause.names.push_back(std::move(defined));
+            clause.places.add(clause.names.back().name.text, clause.names.size() - 1);
         } while (tokens_.take(","));
+    }
+
+    MULLION_COLD void with_name(WithClause& clause) {
+        WithName defined{name("a name for the statement"), column_names()};
+        if (clause.places.find(query_, defined.name)) {
+            query_.fail(ErrorCode::syntax, defined.name.span, "the WITH name ", in_quotes(defined.name.text),
+                        " is defined twice");
+        }
+        tokens_.expect("AS");
+        if (!tokens_.take("NOT", "MATERIALIZED")) tokens_.take("MATERIALIZED");
+        clause.names.push_back(std::move(defined));
     }
 
     void subquery() {
@@ -115,16 +126,17 @@ private:
         return names;
     }
 
-    MULLION_COLD From from() {
-        From result;
+    MULLION_COLD void from(From& result) {
         if (tokens_.sees("VALUES", tokens_.sees("(") ? 1 : 0) && tokens_.sees("(", tokens_.sees("(") ? 2 : 1)) {
             refuse("VALUES is", "put the rows into the table that is passed");
         }
-        if (tokens_.sees("(")) {
-            subquery();
-        } else {
-            result = named_source();
-        }
+        const bool is_named = !tokens_.sees("(");
+        if (!is_named) subquery();
+        name_source(result, is_named);
+    }
+
+    MULLION_COLD void name_source(From& result, bool is_named) {
+        if (is_named) result = named_source();
         refuse_second_source();
         if (std::optional<Name> given = alias("a name for the source")) {
             result.name = std::move(given);
@@ -133,7 +145,6 @@ private:
             std::copy(columns.begin(), columns.end(), result.columns.begin());
         }
         refuse_second_source();
-        return result;
     }
 
     MULLION_COLD From named_source() {

@@ -103,11 +103,17 @@ struct Call {
     std::vector<ExpressionId> arguments;  // None for `count(*)`.
     bool star = false;
     bool distinct = false;
+    bool unit_is_word = false;  // As in `datediff(DAY, a, b)`. The first argument is then its text.
     std::optional<bool> ignore_nulls;
     std::vector<SortKey> order_by;  // Among the arguments, or of WITHIN GROUP.
     bool within_group = false;
     std::optional<ExpressionId> filter;
     std::optional<WindowClause> over;
+
+    /// Whether it has nothing but arguments.
+    [[nodiscard]] bool is_plain() const {
+        return !star && !distinct && !filter && !ignore_nulls && !over && order_by.empty();
+    }
 };
 
 struct Expression {

@@ -5,6 +5,7 @@
 #include <mullion/sql/parse/checked.hpp>
 #include <mullion/sql/parse/text.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -71,10 +72,24 @@ public:
         return true;
     }
 
-    /// `Z`, `+02`, `-0530`, `+02:00:30`, `UTC` or `GMT+2`. A zone's name would need its rules.
+    /// Whether the rest could be the name of a zone, such as `EST` or `Europe/Paris`.
+    [[nodiscard]] bool sees_zone_name() const {
+        const std::string_view name = trimmed(rest_);
+        const auto belongs = [](char c) {
+            return is_letter(c) || is_digit(c) || c == '/' || c == '_' || c == '+' || c == '-';
+        };
+        return name.size() > 1 && lower(name[0]) != name[0] && is_letter(name[1]) && !is_among(name, "AM PM") &&
+               std::ranges::all_of(name, belongs);
+    }
+
+    /// `Z`, `+02`, `-0530`, `+02:00:30`, `GMT+2`, or UTC under any of its names. Any other name would need its rules.
     MULLION_NOINLINE bool offset() {
         rest_ = trimmed(rest_);
         time.offset = 0;
+        if (rest_.size() > 2 && is_among(rest_.substr(rest_.starts_with("Etc/") ? 4 : 0), utc_names)) {
+            rest_ = {};
+            return true;
+        }
         if (take("z") || ((take("utc") || take("ut") || take("gmt")) && at_end())) return true;
         const bool ahead = take("+");
         if (!ahead && !take("-")) return false;
@@ -86,6 +101,8 @@ public:
     }
 
 private:
+    static constexpr std::string_view utc_names = "UTC UCT GMT GMT0 GMT+0 GMT-0 Greenwich Universal Zulu";
+
     bool take(std::string_view word) {
         if (!same_word(rest_.substr(0, word.size()), word)) return false;
         rest_.remove_prefix(word.size());
@@ -125,6 +142,22 @@ inline std::optional<WrittenTime> read_timestamp(std::string_view text) {
     if (!reader.at_end() && !(reader.separator() && reader.clock())) return std::nullopt;
     if (!reader.at_end() && !(reader.offset() && reader.at_end())) return std::nullopt;
     return reader.time;
+}
+
+/// The seconds by which a zone with this name is ahead of UTC, if the name alone tells that.
+inline std::optional<std::int64_t> read_offset(std::string_view zone) {
+    ClockReader reader{zone};
+    return reader.offset() && reader.at_end() ? reader.time.offset : std::nullopt;
+}
+
+/// Whether text that `read_timestamp` refuses may be a time to Spark: one with a zone's name, or with no date.
+MULLION_NOINLINE inline bool needs_rules_or_today(std::string_view text) {
+    ClockReader dated{text};
+    if (dated.date() && dated.separator() && dated.clock()) return dated.sees_zone_name();
+    ClockReader bare{text};
+    bare.separator();
+    return text.find(':') != std::string_view::npos && bare.clock() &&
+           (bare.at_end() || bare.sees_zone_name() || (bare.offset() && bare.at_end()));
 }
 
 inline std::optional<WrittenTime> read_time_of_day(std::string_view text) {

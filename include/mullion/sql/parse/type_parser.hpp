@@ -37,9 +37,9 @@ public:
             {"date", {date}},
             {"time", {time}},
             {"interval", {interval}},
-            {"timestamp datetime", {timestamp}},
+            {"timestamp", {timestamp}},
             {"timestamp_ltz timestamptz", {timestamp_ltz}},
-            {"timestamp_ntz", {timestamp_ntz}},
+            {"timestamp_ntz datetime", {timestamp_ntz}},
         }};
         for (const Spelling& spelling : all) {
             if (is_among(word, spelling.words)) return spelling.type;

@@ -83,6 +83,7 @@ protected:
 
 private:
     MULLION_COLD NodeId column(Parameter parameter, Use given) {
+        if (parameter == Parameter::number) given.node = scalars_.number(given.node);
         const LogicalType found = type(given);
         if (parameter == Parameter::any && !call_.distinct) {
             require(months_of(graph_[given.node]) == 0, given, "a value that a column can hold");
@@ -129,6 +130,11 @@ private:
     }
 
     MULLION_COLD void bind_setting(Parameter parameter, Use given) {
+        if (parameter <= Parameter::positive) given.node = scalars_.whole(given.node);
+        if ((parameter == Parameter::fraction || parameter == Parameter::rate) &&
+            type(given).kind == TypeKind::decimal) {
+            given.node = scalars_.converted(given.node, LogicalType::floating());
+        }
         const LogicalType found = type(given);
         if (parameter <= Parameter::positive) {
             bind_n(parameter, given);
@@ -174,7 +180,11 @@ private:
     MULLION_COLD void bind_fallback(Use given) {
         if (type(given).kind == TypeKind::null) return;
         const LogicalType own = graph_[call_.columns.front()].type.decoded();
-        const NodeId fallback = scalars_.adapted(given.node, own);
+        const NodeId fallback = scalars_.default_of(given.node, call_.columns.front());
+        if (is_ordered(graph_[call_.columns.front()].type)) {
+            call_.columns.push_back(scalars_.entry(fallback, call_.columns.front()));
+            return;
+        }
         const bool fits = scalars_.fits(fallback, own);
         const LogicalType other = own.is_integer() ? type(given) : graph_[fallback].type;
         const std::optional<LogicalType> both = fits ? own : common_type(own, other);

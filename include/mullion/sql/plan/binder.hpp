@@ -83,6 +83,7 @@ private:
                                 given.node});
             if (item.alias) binder_.scope.add_alias(*item.alias, given.node);
             planner_.named(given.node);
+            binder_.may_be_repeated(*item.expression);
         } else {
             binder_.scope.expand(item, outputs_);
         }
@@ -132,6 +133,7 @@ private:
             binder_.refuse_window(given, "GROUP BY", ExpressionBinder::by_subquery);
             binder_.refuse_aggregate(given, "GROUP BY", ExpressionBinder::by_subquery);
             binder_.group_keys.push_back(given.node);
+            binder_.may_be_repeated(id);
         }
         std::optional<NodeId> fixed;  // A constant splits no group, but as the only key it makes none of no rows.
         for (std::size_t i = 0; select_.group_by_all && i < outputs_.size(); ++i) {
@@ -171,7 +173,7 @@ private:
 
     MULLION_COLD std::size_t row_count(std::string_view clause, ExpressionId id, Pick& order) {
         const auto [node, span] = binder_.bind(id);
-        const std::optional<std::int64_t> count = constant_integer(node);
+        const std::optional<std::int64_t> count = constant_integer(planner_.scalars.whole(node));
         if (!count) graph_.fail_type(span, std::string{clause} + " expects a constant integer", node);
         if (*count < 0) {
             graph_.query().fail(ErrorCode::invalid_argument, span, clause, " expects 0 or more, but found ",

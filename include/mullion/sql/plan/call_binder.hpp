@@ -3,6 +3,7 @@
 
 #include <mullion/sql/plan/argument_binder.hpp>
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,7 +23,15 @@ MULLION_COLD inline LogicalType result_type(const Graph& graph, const WindowCall
     std::vector<LogicalType> columns;
     columns.reserve(call.columns.size());
     for (const NodeId id : call.columns) columns.push_back(graph[id].type);
-    return call.function->result(columns);
+    const bool stays_exact = !call.function->has(Trait::divides) || graph[call.columns.front()].origin.declared_decimal;
+    const LogicalType type = call.function->result(columns);
+    return type.kind == TypeKind::decimal && !stays_exact ? LogicalType::floating() : type;
+}
+
+/// The columns whose values go into the result, which the key of `max_by` does not.
+inline std::span<const NodeId> values_in_result(const WindowCall& call) {
+    const bool has_key = call.function->parameters.kinds[1] == Parameter::ordered;
+    return std::span{call.columns}.first(has_key ? 1 : call.columns.size());
 }
 
 class CallBinder : ArgumentBinder {

@@ -65,9 +65,9 @@ struct Trait {
         top_keep = 1U << 10,      ///< with `Ties::keep`,
         top_dense = 1U << 11,     ///< or with `Ties::dense`.
         second_order = 1U << 12,  ///< It takes ORDER BY among its arguments, or if it is an aggregate, WITHIN GROUP.
-        lists =
-            1U
-            << 13,  ///< Its result holds all of its frame. Under DISTINCT, a second order may name only the argument.
+        /// Its result holds all of its frame. Under DISTINCT, a second order may name only the argument.
+        lists = 1U << 13,
+        divides = 1U << 14,  ///< As `/` does, it gives a double for decimals that only literals made.
     };
 };
 

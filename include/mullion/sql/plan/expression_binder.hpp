@@ -7,6 +7,7 @@
 #include <mullion/sql/plan/named_windows.hpp>
 #include <mullion/sql/plan/planner.hpp>
 #include <mullion/sql/plan/scope.hpp>
+#include <mullion/sql/plan/spellings.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -14,6 +15,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -42,23 +44,25 @@ public:
         std::vector<ExpressionId> pending{root};
         while (!pending.empty()) {
             const ExpressionId id = pending.back();
-            const Expression& expression = expressions_[id];
-            const auto* call = std::get_if<Call>(&expression.form);
             if (planner_.uses[id]) {
                 pending.pop_back();
-            } else if (const auto* name = std::get_if<Name>(&expression.form)) {
-                planner_.uses[id] = Use{named(*name, prefer), expression.span};
-            } else if (call != nullptr && (call->over || !planner_.scalars.is_scalar(*call))) {
-                planner_.uses[id] = Use{result_of(*call, expression.span), expression.span};
-            } else if (const auto operands = operands_of(expression, pending)) {
-                planner_.uses[id] = Use{planner_.scalars.bind(expression, *operands), expression.span};
+            } else if (const auto node = node_of(id, open_calls_.empty() ? prefer : Prefer::column, pending)) {
+                planner_.uses[id] = Use{*node, expressions_[id].span};
             }
         }
         return use(root);
     }
 
+    /// Notes a bound item or key. Written again in a clause where aliases come first, it still means what it does here:
+    /// after `floor(age / 10) AS age`, that expression does not divide by ten twice.
+    void may_be_repeated(ExpressionId id) {
+        if (!std::holds_alternative<Name>(expressions_[id].form)) unnumbered_.push_back(id);
+    }
+
     /// Checks a named window, which no call need use.
-    void check(const WindowClause& window) { bind_all(expressions_in(named_.resolve(window))); }
+    void check(const WindowClause& window) {
+        for (const ExpressionId id : expressions_in(named_.resolve(window))) bind(id);
+    }
 
     /// Whether the node reads a call of this select. Those of its source are plain columns to it.
     [[nodiscard]] bool reads_window(NodeId id) { return planner_.reach(id).window == select_; }
@@ -77,19 +81,55 @@ public:
 private:
     [[nodiscard]] Use use(ExpressionId id) const { return planner_.uses[id].value_or(Use{}); }
 
-    /// The operands, if all are bound. Otherwise it adds the others to `pending`, the first on top.
-    std::optional<std::vector<Use>> operands_of(const Expression& expression,
-                                                std::vector<ExpressionId>& pending) const {
+    /// A window call or an aggregate whose parts are being bound.
+    struct UnfinishedCall {
+        const Call* written;
+        std::size_t place;  // In `pending`, from 1.
+        WindowClause window;
+    };
+
+    /// Nothing if the expression has parts that are not yet bound. Those are added to `pending`.
+    MULLION_COLD std::optional<NodeId> node_of(ExpressionId id, Prefer prefer, std::vector<ExpressionId>& pending) {
+        const Expression& expression = expressions_[id];
+        if (const auto* name = std::get_if<Name>(&expression.form)) return named(*name, prefer);
+        const auto* call = std::get_if<Call>(&expression.form);
+        if (call != nullptr && (call->over || !planner_.scalars.is_scalar(*call))) {
+            if (open_calls_.empty() || open_calls_.back().place != pending.size()) {
+                open(*call, expression.span, pending);
+                return std::nullopt;
+            }
+            const WindowClause window = std::move(open_calls_.back().window);
+            open_calls_.pop_back();
+            return result_of(*call, expression.span, window);
+        }
+        if (prefer != Prefer::column && !std::holds_alternative<Literal>(expression.form)) {
+            if (const std::optional<NodeId> earlier = repeated(id)) return earlier;
+        }
         const std::vector<ExpressionId> ids = operands_in(expression);
+        if (wait_for(ids, pending)) return std::nullopt;
+        std::vector<Use> operands;
+        operands.reserve(ids.size());
+        for (const ExpressionId operand : ids) operands.push_back(use(operand));
+        return planner_.scalars.bind(expression, operands);
+    }
+
+    /// Adds those that are not bound to `pending`, the first on top, and tells whether there were any.
+    bool wait_for(const std::vector<ExpressionId>& ids, std::vector<ExpressionId>& pending) const {
         const std::size_t waiting = pending.size();
         for (std::size_t i = ids.size(); i-- > 0;) {
             if (!planner_.uses[ids[i]]) pending.push_back(ids[i]);
         }
-        if (pending.size() > waiting) return std::nullopt;
-        std::vector<Use> operands;
-        operands.reserve(ids.size());
-        for (const ExpressionId id : ids) operands.push_back(use(id));
-        return operands;
+        return pending.size() > waiting;
+    }
+
+    /// The node of an item or a key that is written as this expression is.
+    MULLION_COLD std::optional<NodeId> repeated(ExpressionId id) {
+        std::vector<std::size_t>& spellings = planner_.spellings;
+        if (spellings.empty()) spellings = number_spellings(graph_.query(), expressions_);
+        for (const ExpressionId earlier : std::exchange(unnumbered_, {}))
+            by_spelling_.try_emplace(spellings[earlier], use(earlier).node);
+        const auto found = by_spelling_.find(spellings[id]);
+        return found != by_spelling_.end() ? std::optional{found->second} : std::nullopt;
     }
 
     MULLION_COLD NodeId named(const Name& name, Prefer prefer) {
@@ -99,11 +139,7 @@ private:
         return column && std::ranges::find(group_keys, *column) != group_keys.end() ? *column : *alias;
     }
 
-    void bind_all(const std::vector<ExpressionId>& ids) {
-        for (const ExpressionId id : ids) bind(id);
-    }
-
-    MULLION_COLD NodeId result_of(const Call& written, Span span) {
+    MULLION_COLD void open(const Call& written, Span span, std::vector<ExpressionId>& pending) {
         const QueryText text = graph_.query();
         if (written.over && planner_.scalars.is_scalar(written) && !is_window_function(written.function.text)) {
             text.fail(ErrorCode::invalid_argument, span, in_quotes(written.function.text),
@@ -113,22 +149,30 @@ private:
         if (!written.over && family != Family::aggregate && family != Family::value) {
             text.fail(ErrorCode::syntax, {span.end, span.end}, "expected OVER after ", printable(text[span]));
         }
-        if (std::ranges::find(open_calls_, &written) != open_calls_.end()) {
+        if (std::ranges::find(open_calls_, &written, &UnfinishedCall::written) != open_calls_.end()) {
             text.fail(ErrorCode::syntax, span, printable(text[span]), " is part of its own window");
         }
         if (open_calls_.size() > max_sql_depth) {  // Only named windows can take it past the parser's limit.
             text.fail(ErrorCode::limit_exceeded, span, "calls nest deeper than the limit of ",
                       std::to_string(max_sql_depth));
         }
-        open_calls_.push_back(&written);
-        const WindowClause window = written.over ? named_.resolve(*written.over) : WindowClause{};
+        open_calls_.push_back(
+            {&written, pending.size(), written.over ? named_.resolve(*written.over) : WindowClause{}});
+        const WindowClause& window = open_calls_.back().window;
         planner_.expand(window.partition_by.size() + window.order_by.size(), span);
-        bind_all(expressions_in(written));
-        bind_all(expressions_in(window));
-        open_calls_.pop_back();
+        wait_for(expressions_in(window), pending);
+        wait_for(expressions_in(written), pending);
+    }
 
+    MULLION_COLD NodeId result_of(const Call& written, Span span, const WindowClause& window) {
         WindowCall bound = CallBinder(graph_, planner_.scalars, planner_.uses, written, span).bind(window);
-        if (written.over) return planner_.result_of(std::move(bound), span, {.window = select_}, windows);
+        if (written.over) {
+            // A default is mixed in by value, and the result is then given the column's order again.
+            const bool has_default = bound.function->family == Family::offset && bound.columns.size() > 1;
+            const NodeId column = has_default ? bound.columns.front() : 0;
+            const NodeId result = planner_.result_of(std::move(bound), span, {.window = select_}, windows);
+            return has_default && is_ordered(graph_[column].type) ? planner_.scalars.entry(result, column) : result;
+        }
         for (const ExpressionId id : expressions_in(written)) {
             refuse_window(use(id), "an aggregate", by_subquery);
             refuse_aggregate(use(id), "another aggregate", "add OVER () to the outer one, or use a subquery");
@@ -152,7 +196,9 @@ private:
     const std::vector<Expression>& expressions_;
     std::size_t select_;
     NamedWindows named_;
-    std::vector<const Call*> open_calls_;  // Those whose parts are being bound.
+    std::vector<UnfinishedCall> open_calls_;
+    std::vector<ExpressionId> unnumbered_;  // What may be repeated, and is not yet in `by_spelling_`.
+    std::unordered_map<std::size_t, NodeId> by_spelling_;
 };
 
 }  // namespace mullion::detail::sql

@@ -34,6 +34,7 @@ public:
         BoundRule& bound = is_end ? frame.rule.end : frame.rule.start;
         const bool by_key = frame.rule.unit == Unit::range;
         const LogicalType key = by_key ? measured_key(role) : LogicalType::integer();
+        if (!by_key || key.is_temporal()) offset.node = scalars_.whole(offset.node);
         if (by_key && key.kind != TypeKind::floating)
             offset.node = scalars_.adapted(offset.node, key.is_temporal() ? LogicalType::duration(key.unit) : key);
         const LogicalType type = graph_[offset.node].type;
@@ -87,13 +88,15 @@ private:
         const auto* literal = written_as<TimeLiteral>(graph_[offset.node]);
         const bool is_interval = literal != nullptr && literal->kind == TypeName::Kind::interval;
         const Period period = is_interval ? literal->value : Period{};
-        const bool zoned = key.zoned() && !ZoneOffsets(scalars_.zone()).is_utc();
         const bool all_days = type.kind == TypeKind::duration && type.unit == TimeUnit::day && !type.absolute;
-        bound.in_days = zoned && period.months == 0 && (all_days || period.days > 0);
+        if (key.zoned() && (period.months != 0 || all_days || period.days > 0)) {
+            bound.zone = scalars_.clocks_of(call_.window.order.front().key, offset.span);
+        }
+        bound.in_days = period.months == 0 && !ZoneOffsets(bound.zone).is_fixed();
         if (period.months == 0 && !bound.in_days) return std::nullopt;
 
         bound.ticks_per_day = static_cast<std::uint64_t>(ticks_in(TimeUnit::day, key.unit));
-        if (zoned) bound.zone = scalars_.zone();
+
         if (bound.in_days && all_days) return offset.node;
         if (!bound.in_days && (period.seconds != 0 || period.nanoseconds != 0)) {
             graph_.query().fail(ErrorCode::unsupported, offset.span, role,

@@ -41,10 +41,14 @@ public:
     Scalars scalars;
     Walker walker{plan.graph};
     std::vector<std::optional<Use>> uses;  ///< By `ExpressionId`, once it is bound.
+    std::vector<std::size_t> spellings;    ///< By `ExpressionId`, once a select needs `number_spellings`.
 
     NodeId column(std::size_t index, Span span) {
         const TableColumn& column = table.columns[index];
-        const Node node{.type = column.values.type(), .span = span, .name = column.name};
+        const Node node{.type = column.values.type(),
+                        .span = span,
+                        .name = column.name,
+                        .origin = Origin::of_column(column.values.type())};
         return plan.columns[index].emplace(plan.graph.intern("column " + std::to_string(index), node));
     }
 
@@ -58,8 +62,10 @@ public:
     MULLION_COLD NodeId result_of(WindowCall call, Span span, Reach select, std::vector<WindowCall>& calls) {
         const std::size_t known = plan.graph.size();
         const std::string place = " in " + std::to_string(select.window) + " " + std::to_string(select.aggregate);
-        const NodeId result = call.result =
-            plan.graph.intern(signature(call) + place, {.type = result_type(plan.graph, call), .span = span});
+        Node node{.type = result_type(plan.graph, call), .span = span};
+        if (!call.function->has(Trait::never_null))
+            node.origin = plan.graph.origin_of(node.type, values_in_result(call));
+        const NodeId result = call.result = plan.graph.intern(signature(call) + place, std::move(node));
         if (result != known) return result;
         reach(result) = {select.window, select.aggregate, costly_steps / 4};  // It holds a whole column meanwhile.
         calls.push_back(std::move(call));

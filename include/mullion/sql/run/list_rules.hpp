@@ -44,7 +44,8 @@ MULLION_COLD inline void count_lists(const Plan& plan, std::vector<Stage>& stage
         for (std::vector<WindowCall>* calls : {&stage.windows, &stage.aggregates}) {
             for (WindowCall& call : *calls) {
                 const bool lists = plan.graph[call.result].type.layout == TypeLayout::list;
-                if (!lists || !call.function->has(Trait::lists) || read_whole[call.result]) continue;
+                if (!lists || !call.function->has(Trait::lists) || !call.ignore_nulls || read_whole[call.result])
+                    continue;
                 call.distinct = call.distinct || tallies(call);
                 call.function = &list_counter();
                 call.second_order.clear();

@@ -1,22 +1,16 @@
-// Comparisons, in the order that windows sort by, and the test for one of many constants.
+// Comparisons, in the order that windows sort by.
 #pragma once
 
 #include <mullion/column/ordinal.hpp>
 #include <mullion/sql/parse/checked.hpp>
 #include <mullion/sql/parse/syntax.hpp>
-#include <mullion/sql/scalar/constant.hpp>
 #include <mullion/sql/scalar/kernel.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
-#include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace mullion::detail::sql {
 
@@ -81,61 +75,6 @@ inline Kernel comparable_digits(int places) {
         constexpr Int128 huge{0, ~std::uint64_t{0} >> 1};
         return try_scale_up(digits, places).value_or(digits.is_negative() ? -huge : huge);
     });
-}
-
-/// A hash set of the values of one cell, each kept as its bytes.
-class ConstantSet {
-public:
-    /// No constant is null.
-    MULLION_COLD ConstantSet(CellKind cell, const std::vector<AnyColumn>& constants)
-        : cell_(cell), slots_(std::bit_ceil(4 * constants.size())) {
-        for (const AnyColumn& one_row : constants) {
-            if (cell == CellKind::text) add(*value_of<std::string_view>(one_row));
-            if (cell == CellKind::int64) add(bytes_of(*value_of<std::int64_t>(one_row)));
-            if (cell == CellKind::float64) add(bytes_of(Comparison::key(*value_of<double>(one_row))));
-            if (cell == CellKind::decimal) add(bytes_of(*value_of<Int128>(one_row)));
-        }
-    }
-
-    [[nodiscard]] bool has(const Operand& values, std::size_t row) const {
-        if (cell_ == CellKind::text) return has(values.as<std::string_view>()[row]);
-        if (cell_ == CellKind::float64) return has(bytes_of(Comparison::key(values.as<double>()[row])));
-        return has({values.as<char>() + row * size_of(cell_), size_of(cell_)});
-    }
-
-private:
-    template <class T>
-    static std::string_view bytes_of(const T& value) {
-        return {reinterpret_cast<const char*>(&value), sizeof(T)};
-    }
-
-    [[nodiscard]] MULLION_NOINLINE std::size_t slot_of(std::string_view key) const {
-        std::size_t slot = std::hash<std::string_view>{}(key) & (slots_.size() - 1);
-        while (slots_[slot] != 0 && keys_[slots_[slot] - 1] != key) slot = (slot + 1) & (slots_.size() - 1);
-        return slot;
-    }
-
-    [[nodiscard]] bool has(std::string_view key) const { return slots_[slot_of(key)] != 0; }
-
-    MULLION_COLD void add(std::string_view key) {
-        if (has(key)) return;
-        keys_.emplace_back(key);
-        slots_[slot_of(key)] = keys_.size();
-    }
-
-    CellKind cell_;
-    std::vector<std::string> keys_;
-    std::vector<std::size_t> slots_;  ///< A place in `keys_` from 1, or 0.
-};
-
-/// IN, in a time for each row that does not grow with the list.
-MULLION_COLD inline Kernel membership(CellKind cell, const std::vector<AnyColumn>& constants) {
-    Kernel made = make_kernel(LogicalType::boolean(), {cell}, [](Batch& batch) {
-        const auto& set = *static_cast<const ConstantSet*>(batch.kernel.state.get());
-        for (std::size_t i = 0; i < batch.count; ++i) batch.out<bool>()[i] = set.has(batch.operands[0], i);
-    });
-    made.state = std::make_shared<const ConstantSet>(cell, constants);
-    return made;
 }
 
 }  // namespace mullion::detail::sql

@@ -22,7 +22,20 @@
 namespace mullion::detail::sql {
 
 /// Why a kernel has no value for a row. With `none` the row is simply null; otherwise it has failed.
-enum class Fault : std::uint8_t { none, overflow, division, division_or_overflow, bad_text, bad_escape, bad_unit };
+enum class Fault : std::uint8_t {
+    none,
+    overflow,
+    division,
+    division_or_overflow,
+    bad_text,
+    unread_time,
+    bad_escape,
+    bad_unit,
+    bad_entry
+};
+
+/// In which rows a kernel needs an operand, going by the truth of its first. A failure in any other row is none.
+enum class Need : std::uint8_t { always, if_true, unless_true, unless_false, never };
 
 /// One expression in the rows of a batch. A failure travels with its row, and is an error only where the row is used.
 struct Operand {
@@ -36,6 +49,12 @@ struct Operand {
     }
     [[nodiscard]] bool has_value(std::size_t row) const { return valid == nullptr || valid[row] != 0; }
     [[nodiscard]] bool is(bool truth, std::size_t row) const { return has_value(row) && as<bool>()[row] == truth; }
+
+    /// As the first operand, whether it makes the row need another.
+    [[nodiscard]] bool calls_for(Need need, std::size_t row) const {
+        if (need == Need::always || need == Need::never) return need == Need::always;
+        return is(need != Need::unless_false, row) == (need == Need::if_true);
+    }
 };
 
 /// Holds the text that kernels make.
@@ -47,6 +66,15 @@ public:
         if (size > left_) grow(size);
         left_ -= size;
         return std::exchange(next_, next_ + size);
+    }
+
+    /// The text that `write(start)` makes in room for `most` bytes. It returns the text's end.
+    template <class Write>
+    MULLION_INLINE std::string_view written(std::size_t most, Write write) {
+        if (most > left_) grow(most);
+        const auto size = static_cast<std::size_t>(write(next_) - next_);
+        left_ -= size;
+        return {std::exchange(next_, next_ + size), size};
     }
 
     std::string_view copy(std::string_view text) {
@@ -86,12 +114,16 @@ struct Kernel {
 
     /// If set, `run` decides which rows are null. Otherwise a row is null where any operand is.
     bool takes_nulls = false;
-    /// Whether a row does without an operand other than the first, so that a failure there is none.
-    bool (*skips)(const Operand* operands, std::size_t operand, std::size_t row) = nullptr;
+    std::array<Need, 3> needs = {};  ///< Of the first few operands.
+    /// Whether it is worth sparing the rows that do not need it. It passes over those that are marked as null.
+    bool costly = false;
     /// The caller's own code, which must never see a row that is skipped.
     bool foreign = false;
 
     [[nodiscard]] CellKind cell_of(std::size_t operand) const { return reads[std::min(operand, reads.size() - 1)]; }
+    [[nodiscard]] Need need_of(std::size_t operand) const {
+        return operand < needs.size() ? needs[operand] : Need::always;
+    }
 };
 
 /// What a kernel reads and writes: at most `batch_rows` rows.
@@ -199,8 +231,15 @@ Kernel kernel(const LogicalType& type, F f, Fault fault = Fault::overflow) {
             each_row<Out>(batch, batch.callable<F>(), in[0].as<A>(), in[1].as<B>(), in[2].as<C>());
         }
     };
-    return make_kernel(type, {cell_kind<A>, cell_kind<B>, cell_kind<C>}, run, fault, &f,
-                       std::is_empty_v<F> ? 0 : sizeof(F));
+    Kernel made = make_kernel(type, {cell_kind<A>, cell_kind<B>, cell_kind<C>}, run, fault, &f,
+                              std::is_empty_v<F> ? 0 : sizeof(F));
+    made.costly = std::same_as<A, std::string_view> || std::same_as<Out, std::string_view>;
+    return made;
+}
+
+inline Kernel as_costly(Kernel made) {
+    made.costly = true;
+    return made;
 }
 
 /// Sets `out[i]` to `f(a[i], b[i])` for two operands of one cell, as vector code: so under nulls too.

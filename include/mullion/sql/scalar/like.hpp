@@ -155,8 +155,8 @@ inline void match_patterns(Batch& batch) {
 }
 
 inline Kernel like_kernel() {
-    return make_kernel(LogicalType::boolean(), {CellKind::text, CellKind::text, CellKind::text}, match_patterns,
-                       Fault::bad_escape);
+    return as_costly(make_kernel(LogicalType::boolean(), {CellKind::text, CellKind::text, CellKind::text},
+                                 match_patterns, Fault::bad_escape));
 }
 
 }  // namespace mullion::detail::sql

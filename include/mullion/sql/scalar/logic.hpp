@@ -44,8 +44,7 @@ MULLION_COLD inline Kernel connective(Operator op) {
     Kernel made = batch_kernel(LogicalType::boolean(), {CellKind::boolean, CellKind::boolean},
                                [deciding](Batch& batch) { connect(batch, deciding); });
     made.takes_nulls = true;
-    made.skips = [](const Operand* in, std::size_t, std::size_t row) { return in[0].is(false, row); };
-    if (deciding) made.skips = [](const Operand* in, std::size_t, std::size_t row) { return in[0].is(true, row); };
+    made.needs[1] = deciding ? Need::unless_true : Need::unless_false;
     return made;
 }
 
@@ -109,9 +108,7 @@ inline void choose_cells(Batch& batch) {
 MULLION_COLD inline Kernel choice(const LogicalType& type) {
     Kernel made = make_kernel(type, {CellKind::boolean, type.cell(), type.cell()}, choose_cells);
     made.takes_nulls = true;
-    made.skips = [](const Operand* in, std::size_t branch, std::size_t row) {
-        return in[0].is(true, row) != (branch == 1);
-    };
+    made.needs = {Need::always, Need::if_true, Need::unless_true};
     return made;
 }
 

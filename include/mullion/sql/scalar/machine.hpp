@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/core/function_ref.hpp>
+#include <mullion/sql/scalar/logic.hpp>
 #include <mullion/sql/scalar/program.hpp>
 
 #include <algorithm>
@@ -12,9 +13,11 @@
 
 namespace mullion::detail::sql {
 
-/// A built-in kernel runs on every row, even in a branch that the row does not take: that needs no branches, and a
-/// failure there is simply dropped. A foreign kernel may not be so harmless. In a branch it first fails every row as
-/// "waiting". The rows whose failure reaches an output are those that need it, and the batch runs again with just
+/// A cheap kernel runs on every row, even in a branch that the row does not take: that needs no jumps, and a failure
+/// there is simply dropped. A costly one finds such rows marked as null, where the program has a mask for them.
+///
+/// A foreign kernel must never see such a row, however many branches share it. So in a branch it first fails every row
+/// as "waiting". The rows whose failure reaches an output are those that need it, and the batch runs again with just
 /// these.
 class Machine {
 public:
@@ -29,6 +32,7 @@ public:
           valid_(program.registers * capacity, memory),
           blame_(program.registers * capacity, memory),
           progress_(program.foreign_count * capacity, memory),
+          masks_(program.masks.size() * capacity, memory),
           results_(program.instructions.size() + program.most_operands, memory),
           text_(memory) {}
 
@@ -76,6 +80,23 @@ private:
     }
 
     MULLION_NOINLINE Operand execute(const Instruction& next, Rows rows) {
+        const Operand result = result_of(next, rows);
+        for (const std::size_t mask : next.decides) fill_mask(mask, result, rows.count);
+        return result;
+    }
+
+    void fill_mask(std::size_t number, const Operand& condition, std::size_t count) {
+        const auto [need, within] = program_.masks[number];
+        const std::uint8_t* outer = within != Instruction::none ? &masks_[within * capacity_] : valid_bytes({});
+        const std::uint8_t *truth = condition.as<std::uint8_t>(), *valid = valid_bytes(condition);
+        const int of_false = need == Need::unless_false ? 1 : 0;
+        const int unless = need == Need::if_true ? 0 : 1;
+        in_lanes(count, [=, mask = &masks_[number * capacity_]](std::size_t i) {
+            mask[i] = static_cast<std::uint8_t>(outer[i] & ((valid[i] & (truth[i] ^ of_false)) ^ unless));
+        });
+    }
+
+    Operand result_of(const Instruction& next, Rows rows) {
         const std::size_t at = next.place * capacity_;
         if (next.kernel == nullptr) return load(next, rows, &cells_[at], &valid_[at]);
 
@@ -88,6 +109,7 @@ private:
             if (operands[k].blame != nullptr) inherit_blame(batch, k);
             if (operands[k].valid != nullptr && !batch.kernel.takes_nulls) inherit_nulls(batch, operands[k].valid);
         }
+        if (next.mask != Instruction::none) inherit_nulls(batch, &masks_[next.mask * capacity_]);
         if (next.foreign == Instruction::none) {
             batch.kernel.run(batch);
         } else {
@@ -113,9 +135,9 @@ private:
 
     static void inherit_blame(Batch& batch, std::size_t operand) {
         const std::uint32_t* blame = batch.operands[operand].blame;
-        const auto skips = operand > 0 ? batch.kernel.skips : nullptr;
+        const Need need = batch.kernel.need_of(operand);
         for (std::size_t row = 0; row < batch.count; ++row) {
-            if (blame[row] == 0 || (skips != nullptr && skips(batch.operands.data(), operand, row))) continue;
+            if (blame[row] == 0 || !batch.operands[0].calls_for(need, row)) continue;
             if (batch.culprits()[row] == 0) batch.blame[row] = blame[row];
         }
     }
@@ -146,6 +168,7 @@ private:
     Buffer<std::uint8_t> valid_;
     Buffer<std::uint32_t> blame_;
     Buffer<std::uint8_t> progress_;
+    Buffer<std::uint8_t> masks_;
     Buffer<Operand> results_;  ///< Of each instruction, and then the operands of the one that runs.
     TextArena text_;
 };

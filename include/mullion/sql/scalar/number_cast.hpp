@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/sql/scalar/decimal_arithmetic.hpp>
+#include <mullion/sql/scalar/decimal_division.hpp>
 #include <mullion/sql/scalar/rounding.hpp>
 
 #include <cmath>
@@ -33,8 +34,8 @@ MULLION_COLD inline Kernel widening(const LogicalType& from, CellKind to) {
 
 /// The nearest double, which `widening` may miss by its last bit where there are over 15 digits.
 inline Kernel decimal_to_double(int scale) {
-    return kernel<double, Int128>(LogicalType::floating(), [scale, quick = DecimalToDouble(scale)](Int128 x) {
-        if (fits_precision(x, 15) && std::abs(scale) <= 22) return quick(x);
+    return kernel<double, Int128>(LogicalType::floating(), [scale](Int128 x) {
+        if (std::abs(scale) <= max_decimal_digits) return nearest_quotient(x, Int128::of(1), scale);
         return Numeral{decimal_text(x.magnitude(), 0), -scale, x.is_negative()}.to_double();
     });
 }

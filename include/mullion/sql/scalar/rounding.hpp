@@ -33,11 +33,12 @@ MULLION_NOINLINE inline double round_by_digits(double x, int places) {
 }
 
 /// A value rounds up if it is at least the double nearest to the midpoint: for `1.005` and 2 places, `100.5 / 100`.
-/// That is the rule of the shortest digits while the midpoint has at most 15, and a power of ten is exact.
+/// That is the rule of the shortest digits while the midpoint has at most 15, a power of ten is exact, and every
+/// step is rounded to a double.
 inline void round_doubles(Batch& batch, int places, bool single) {
     const auto* in = batch.operands[0].as<double>();
     auto* out = batch.out<double>();
-    const bool quick = places >= 0 && places <= 22;
+    const bool quick = doubles_round_once && places >= 0 && places <= 22;
     const double unit = quick ? exact_power_of_ten(places) : 0;
     if (quick) {
         vectorised(batch.count, [=](std::size_t i) {

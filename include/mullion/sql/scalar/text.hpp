@@ -63,19 +63,6 @@ inline Kernel trim_kernel(bool leading, bool trailing) {
         });
 }
 
-/// Only the letters of ASCII change.
-inline Kernel letter_case_kernel(bool upper) {
-    using std::string_view;
-    return kernel<string_view, string_view>(
-        LogicalType::text(), [from = upper ? 'a' : 'A'](TextArena& arena, string_view text) {
-            char* out = arena.take(text.size());
-            for (std::size_t i = 0; i < text.size(); ++i) {
-                out[i] = text[i] >= from && text[i] < from + 26 ? static_cast<char>(text[i] ^ ('a' ^ 'A')) : text[i];
-            }
-            return string_view{out, text.size()};
-        });
-}
-
 inline void concatenate(Batch& batch) {
     for (std::size_t i = 0; i < batch.count; ++i) {
         batch.out<std::string_view>()[i] = {};
@@ -97,7 +84,7 @@ inline void concatenate(Batch& batch) {
 
 /// Of any number of operands.
 inline Kernel concat_kernel() {
-    return make_kernel(LogicalType::text(), {CellKind::text, CellKind::text, CellKind::text}, concatenate);
+    return as_costly(make_kernel(LogicalType::text(), {CellKind::text, CellKind::text, CellKind::text}, concatenate));
 }
 
 }  // namespace mullion::detail::sql

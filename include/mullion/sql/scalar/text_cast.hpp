@@ -2,13 +2,16 @@
 #pragma once
 
 #include <mullion/core/calendar.hpp>
+#include <mullion/core/civil_text.hpp>
 #include <mullion/sql/parse/time_text.hpp>
 #include <mullion/sql/scalar/number_cast.hpp>
+#include <mullion/sql/scalar/time_arithmetic.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <cstdio>
+#include <cstdlib>
 #include <limits>
 #include <optional>
 #include <string>
@@ -37,6 +40,15 @@ inline Checked read_integer(std::string_view text) {
     return error == std::errc{} && end == text.data() + text.size() ? with_sign(size, negative) : std::nullopt;
 }
 
+/// Java's `0x1.8p3`.
+MULLION_COLD inline std::optional<double> read_hexadecimal(std::string_view text, bool single) {
+    const std::string own = lower(text);
+    if (own.find("0x") > 1 || own.find('p') == std::string::npos) return std::nullopt;
+    char* end = nullptr;
+    const double value = single ? std::strtof(own.c_str(), &end) : std::strtod(own.c_str(), &end);
+    return end == own.c_str() + own.size() ? std::optional{value} : std::nullopt;
+}
+
 inline std::optional<double> read_double(std::string_view text, bool single) {
     using Limits = std::numeric_limits<double>;
     text = trimmed(text);
@@ -47,12 +59,39 @@ inline std::optional<double> read_double(std::string_view text, bool single) {
         if (lower(text.back()) == 'd' || lower(text.back()) == 'f') text.remove_suffix(1);
     }
     const std::optional<Numeral> number = numeral_in(text);
-    if (!number) return std::nullopt;
+    if (!number) return read_hexadecimal(text, single);
     return single ? number->to_float() : number->to_double();
 }
 
-/// From text to a truth value, a signed 64-bit integer, a float, a decimal, a date or a timestamp.
-MULLION_COLD inline Kernel reading_kernel(const LogicalType& to, TimeZone zone) {
+/// From text to a timestamp. Even if `lenient`, text fails that is or may be a time, but that cannot be read here.
+MULLION_COLD inline Kernel timestamp_reading_kernel(const LogicalType& to, TimeZone zone, bool lenient) {
+    const auto read = [unit = to.unit, zoned = to.zoned(), lenient, offsets = ZoneOffsets(zone)](Batch& batch) mutable {
+        for (std::size_t i = 0; i < batch.count; ++i) {
+            batch.out<std::int64_t>()[i] = 0;
+            if (batch.valid != nullptr && batch.valid[i] == 0) continue;
+            const std::string_view text = batch.operands[0].as<std::string_view>()[i];
+            Checked ticks;
+            if (const std::optional<WrittenTime> time = read_timestamp(text)) {
+                const std::int64_t offset = !zoned         ? 0
+                                            : time->offset ? *time->offset
+                                                           : offsets.at_reading(time->seconds);
+                ticks = plus(times(time->seconds - offset, ticks_in(TimeUnit::second, unit)),
+                             time->nanoseconds / nanoseconds_in(unit));
+            }
+            if (ticks) {
+                batch.out<std::int64_t>()[i] = *ticks;
+            } else if (!lenient || needs_rules_or_today(text)) {
+                batch.reject(i);
+            } else {
+                batch.mask()[i] = 0;
+            }
+        }
+    };
+    return as_costly(batch_kernel(to, {CellKind::text}, read, lenient ? Fault::unread_time : Fault::bad_text));
+}
+
+/// From text to a truth value, a signed 64-bit integer, a float, a decimal or a date.
+MULLION_COLD inline Kernel reading_kernel(const LogicalType& to) {
     using std::int64_t, std::string_view;
     constexpr Fault fault = Fault::bad_text;
     if (to.kind == TypeKind::boolean)
@@ -69,18 +108,7 @@ MULLION_COLD inline Kernel reading_kernel(const LogicalType& to, TimeZone zone) 
         };
         return kernel<Int128, string_view>(to, read, fault);
     }
-    if (to.kind == TypeKind::date) {
-        return kernel<int64_t, string_view>(to, [](string_view x) { return within_bits(read_date(x), 32); }, fault);
-    }
-    const auto read = [unit = to.unit, zoned = to.zoned(),
-                       offsets = ZoneOffsets(zone)](string_view x) mutable -> Checked {
-        const std::optional<WrittenTime> time = read_timestamp(x);
-        if (!time) return std::nullopt;
-        const int64_t offset = !zoned ? 0 : time->offset ? *time->offset : offsets.at_reading(time->seconds);
-        return plus(times(time->seconds - offset, ticks_in(TimeUnit::second, unit)),
-                    time->nanoseconds / nanoseconds_in(unit));
-    };
-    return kernel<int64_t, string_view>(to, read, fault);
+    return kernel<int64_t, string_view>(to, [](string_view x) { return within_bits(read_date(x), 32); }, fault);
 }
 
 /// As Java prints it: "0.001", "25.0", "1.0E7".
@@ -97,37 +125,44 @@ MULLION_NOINLINE inline std::string float_text(double x, bool single) {
     return plain ? text : text.append("E").append(std::to_string(power));
 }
 
-/// "09:30:00", and as many digits of a fraction as it needs.
-MULLION_NOINLINE inline std::string clock_text(std::int64_t ticks, TimeUnit unit) {
-    const std::int64_t nanoseconds = ticks * nanoseconds_in(unit);
-    const auto seconds = static_cast<int>(nanoseconds / billion);
-    std::array<char, 48> room;
-    std::snprintf(room.data(), room.size(), "%02d:%02d:%02d.%09d", seconds / 3600, seconds / 60 % 60, seconds % 60,
-                  static_cast<int>(nanoseconds % billion));
-    std::string text = room.data();
-    text.erase(text.find_last_not_of('0') + 1);
-    if (text.back() == '.') text.pop_back();
-    return text;
-}
+/// Writes a date, a reading of a clock, a time of day or a duration.
+class TimeWriter {
+public:
+    explicit TimeWriter(const LogicalType& type)
+        : kind_(type.kind),
+          ticks_per_day_(ticks_in(TimeUnit::day, type.unit)),
+          day_(ticks_per_day_),
+          tick_(nanoseconds_in(type.unit)) {}
 
-/// A date, a reading of a clock, a time of day or a duration.
-MULLION_NOINLINE inline std::string time_text(std::int64_t ticks, TypeKind kind, TimeUnit unit) {
-    const std::int64_t day = ticks_in(TimeUnit::day, unit);
-    if (kind == TypeKind::time) return clock_text(floor_remainder(ticks, day), unit);
-    std::string text;
-    if (kind == TypeKind::duration) {
-        text.append(ticks < 0 ? "INTERVAL '-" : "INTERVAL '").append(std::to_string(magnitude(ticks / day)));
-        if (unit == TimeUnit::day) return text.append("' DAY");
-        return text.append(" ").append(clock_text(std::abs(ticks % day), unit)).append("' DAY TO SECOND");
+    std::string_view operator()(TextArena& arena, std::int64_t ticks) const {
+        return arena.written(longest_time_text, [&](char* out) {
+            if (kind_ == TypeKind::duration) return write_duration(out, ticks);
+            if (kind_ != TypeKind::time) {
+                const CivilDate date = CivilDate::of(day_.quotient(ticks));
+                if (date.year > 9999) *out++ = '+';
+                out = write_date(out, date);
+                if (kind_ == TypeKind::date) return out;
+                *out++ = ' ';
+            }
+            return write_clock(out, day_.remainder(ticks) * tick_);
+        });
     }
-    const CivilDate date = CivilDate::of(floor_divide(ticks, day));
-    std::array<char, 64> room;
-    std::snprintf(room.data(), room.size(),
-                  date.year < 0 || date.year > 9999 ? "%+05lld-%02d-%02d" : "%04lld-%02d-%02d",
-                  static_cast<long long>(date.year), date.month, date.day);
-    text = room.data();
-    return kind == TypeKind::date ? text : text.append(" ").append(clock_text(floor_remainder(ticks, day), unit));
-}
+
+private:
+    MULLION_NOINLINE char* write_duration(char* out, std::int64_t ticks) const {
+        const auto append = [&](std::string_view text) { return out = std::copy(text.begin(), text.end(), out); };
+        append(ticks < 0 ? "INTERVAL '-" : "INTERVAL '");
+        out = std::to_chars(out, out + 20, magnitude(ticks / ticks_per_day_)).ptr;
+        if (ticks_per_day_ == 1) return append("' DAY");
+        out = write_clock(append(" "), std::abs(ticks % ticks_per_day_) * tick_);
+        return append("' DAY TO SECOND");
+    }
+
+    TypeKind kind_;
+    std::int64_t ticks_per_day_;
+    Divisor day_;
+    std::int64_t tick_;  // In nanoseconds.
+};
 
 /// To text from any other type that has a cell. A timestamp is written as it stands, in no zone.
 MULLION_COLD inline Kernel writing_kernel(const LogicalType& from) {
@@ -140,11 +175,11 @@ MULLION_COLD inline Kernel writing_kernel(const LogicalType& from) {
         return kernel<string_view, double>(
             text, [single = from.bits < 64](TextArena& arena, double x) { return arena.copy(float_text(x, single)); });
     }
+    if (from.is_temporal()) return kernel<string_view, int64_t>(text, TimeWriter(from));
     if (from.cell() == CellKind::int64) {
-        return kernel<string_view, int64_t>(
-            text, [counts = from.is_integer(), kind = from.kind, unit = from.unit](TextArena& arena, int64_t x) {
-                return arena.copy(counts ? std::to_string(x) : time_text(x, kind, unit));
-            });
+        return kernel<string_view, int64_t>(text, [](TextArena& arena, int64_t x) {
+            return arena.written(20, [x](char* out) { return std::to_chars(out, out + 20, x).ptr; });
+        });
     }
     return kernel<string_view, Int128>(
         text, [scale = from.scale](TextArena& arena, Int128 x) { return arena.copy(decimal_text(x, scale)); });

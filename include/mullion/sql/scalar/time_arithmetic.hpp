@@ -65,8 +65,8 @@ inline Kernel zone_change(const LogicalType& to, TimeZone zone) {
 
 /// A date or timestamp plus a number of months or days, by the zone's clocks.
 inline Kernel calendar_sum(const LogicalType& type, bool in_months, TimeZone zone) {
-    const auto add = [calendar = calendar_of(type, type.zoned() ? zone : TimeZone{}), in_months, bits = type.bits](
-                         std::int64_t ticks, std::int64_t count) mutable {
+    const auto add = [calendar = calendar_of(type, zone), in_months, bits = type.bits](std::int64_t ticks,
+                                                                                       std::int64_t count) mutable {
         return within_bits(in_months ? calendar.add_months(ticks, count) : calendar.add_days(ticks, count), bits);
     };
     return kernel<std::int64_t, std::int64_t, std::int64_t>(type, add);

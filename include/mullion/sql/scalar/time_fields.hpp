@@ -114,7 +114,7 @@ inline Kernel last_day_kernel() {
 MULLION_COLD inline Kernel clock_start_kernel(const LogicalType& type, std::int64_t length, TimeZone zone) {
     using std::int64_t;
     const Divisor unit(length);
-    if (ZoneOffsets(zone).is_utc() || !type.zoned()) {
+    if (ZoneOffsets(zone).is_utc()) {
         return kernel<int64_t, int64_t>(type, [unit](int64_t ticks) { return minus(ticks, unit.remainder(ticks)); });
     }
     return kernel<int64_t, int64_t>(type, [unit, calendar = calendar_of(type, zone)](int64_t ticks) mutable {

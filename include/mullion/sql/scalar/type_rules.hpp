@@ -21,6 +21,11 @@ inline LogicalType type_of_cell(CellKind cell) {
 
 inline bool is_truth(const LogicalType& type) { return type.kind == TypeKind::boolean || type.kind == TypeKind::null; }
 
+/// Whether the values compare by their positions in a dictionary.
+inline bool is_ordered(const LogicalType& type) {
+    return type.dictionary == DictionaryKind::ordered && type.kind != TypeKind::opaque;
+}
+
 /// An integer whose cell is signed.
 inline bool is_count(const LogicalType& type) { return type.is_integer() && type.cell() == CellKind::int64; }
 

@@ -1,13 +1,36 @@
 // Whole statements: what each clause means, what is refused, and the limits.
-#pragma once
-
-#include "sql/errors.hpp"
-#include "sql/spelling.hpp"
 #include "sql/support.hpp"
 
 #include <string>
 
 namespace sql_test {
+
+TEST_CASE("an item or a key that is written again does not apply its alias twice") {
+    const auto table = ml::Table{}.add("age", ints({41, 23, 35}));
+    check_answers(table,
+                  {
+                      {"select floor(age / 10) as age from t group by 1 having FLOOR(t.age/10) >= 3", "4 3"},
+                      {"select age div 10 * 10 as age from t group by age div 10 qualify age div 10 < 4", "20 30"},
+                      {"select floor(age / 10) as age from t order by -floor(age / 10)", "4 3 2"},
+                      {"select floor(age / 10) as age from t group by 1 having age + 1 > 4", "4"},
+                  });
+}
+
+TEST_CASE("IGNORE NULLS at the end of a call's arguments is that call's") {
+    const auto table = ml::Table{}.add("x", ints({4, 0, 6}));
+    check_answers(
+        table,
+        {
+            {"lag(1 + nullif(x, 0) ignore nulls) over (), first(abs(nullif(x, 4)) ignore nulls order by x % 4) over ()",
+             "null 5 5 | 0 0 0"},
+            {"select last_value(max(nullif(x, 0)) filter (where true) ignore nulls) over (order by min(input_order)) "
+             "from t group by x",
+             "4 4 6"},
+            {"abs(first(nullif(x, 4)) ignore nulls)", "0"},
+        });
+    check_refusals(table, Code::syntax,
+                   {{"last_value(first(x) ignore nulls) over ()", "could belong to first or to last_value"}});
+}
 
 TEST_CASE("a source is a WITH name, a subquery or else the table") {
     check_answers(
@@ -224,12 +247,16 @@ TEST_CASE("a statement that makes no sense says why") {
     check_refusals(sales(), Code::out_of_range, {{"id order by 2", "from 1 to 1"}, {"id group by 0", "found 0"}});
 }
 
+namespace {
+
 /// `length` WITH names, each of which reads the one before as `select`, then `clauses`, say.
-inline std::string chain(std::size_t length, std::string_view select, std::string_view clauses = "") {
+std::string chain(std::size_t length, std::string_view select, std::string_view clauses = "") {
     std::string text = "with t0 as (one, one as x)";
     for (std::size_t i = 0; i < length; ++i) text += fmt::format(",t{} as({} from t{} {})", i + 1, select, i, clauses);
     return text + fmt::format(" x from t{}", length);
 }
+
+}  // namespace
 
 TEST_CASE("a chain of WITH names is no nesting, and computes each step a bounded number of times") {
     std::size_t calls = 0;

@@ -1,6 +1,4 @@
 // The SQL beside each recipe in examples/README.md gives the answer that the recipe prints.
-#pragma once
-
 #include "sql/stored_cases.hpp"
 
 #include <algorithm>
@@ -11,10 +9,12 @@
 
 namespace sql_test {
 
+namespace {
+
 using Cells = std::vector<std::string>;
 
 /// The cells between the bars of a line, trimmed.
-inline Cells cells_of(const std::string& line) {
+Cells cells_of(const std::string& line) {
     Cells cells;
     for (std::size_t at = 1, bar = 0; (bar = line.find('|', at)) != std::string::npos; at = bar + 1) {
         const std::size_t first = line.find_first_not_of(' ', at);
@@ -30,7 +30,7 @@ struct Printed {
     bool cut = false;
 };
 
-inline std::vector<Printed> tables_in(const std::string& path) {
+std::vector<Printed> tables_in(const std::string& path) {
     std::vector<Printed> tables;
     std::ifstream lines{path};
     std::size_t rules = 0;
@@ -53,7 +53,7 @@ struct Shown {
 };
 
 /// Reads a printed cell by its form.
-inline Shown read_shown(const std::string& cell) {
+Shown read_shown(const std::string& cell) {
     using Type = ml::detail::LogicalType;
     using ml::detail::TimeUnit;
     const auto has = [&](std::size_t at, char c) { return cell.size() > at && cell[at] == c; };
@@ -67,7 +67,7 @@ inline Shown read_shown(const std::string& cell) {
     return {Type::integer(), std::stoll(cell)};
 }
 
-inline ml::Table table_from(const Printed& printed) {
+ml::Table table_from(const Printed& printed) {
     using ml::detail::CellKind;
     ml::Table table;
     for (std::size_t i = 0; i < printed.names.size(); ++i) {
@@ -88,7 +88,7 @@ inline ml::Table table_from(const Printed& printed) {
 }
 
 /// A number agrees to the digits that are printed.
-inline bool is_shown_as(const Found& found, const std::string& cell) {
+bool is_shown_as(const Found& found, const std::string& cell) {
     const Json value = read_shown(cell).value;
     if (!value.is_number_float() || !found.value.is_number()) return found.value == value;
     const auto places = static_cast<double>(cell.size() - cell.find('.') - 1);
@@ -97,7 +97,7 @@ inline bool is_shown_as(const Found& found, const std::string& cell) {
 
 /// Each column of the result must be the one of its name in the recipe's answer. Of a table that was printed only in
 /// part, the first two rows count.
-inline void check_recipe(const std::string& sql, const std::vector<Printed>& tables) {
+void check_recipe(const std::string& sql, const std::vector<Printed>& tables) {
     REQUIRE(tables.size() >= 2);
     const ml::Table result = ml::select(table_from(tables.front()), sql, {}, {});
     const FoundRows rows = rows_of(result);
@@ -117,6 +117,8 @@ inline void check_recipe(const std::string& sql, const std::vector<Printed>& tab
         }
     }
 }
+
+}  // namespace
 
 TEST_CASE("the SQL beside each recipe gives that recipe's answer") {
     const std::string folder = MULLION_TESTS_DIR "/../examples/";

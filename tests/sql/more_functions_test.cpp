@@ -1,13 +1,20 @@
 // What the stored cases cannot say of the second order, lists, exact statistics and RANGE offsets in SQL.
-#pragma once
-
 #include "sql/support.hpp"
 
-#ifndef MULLION_TESTS_LACK_ZONES
-#include <date/tz.h>
-#endif
-
 namespace sql_test {
+
+TEST_CASE("DuckDB's list keeps nulls and is null for no rows, and its arg_min skips them") {
+    check_answers(
+        sales(), {
+                     {"size(list(amount)), size(list(distinct amount)), size(collect_list(amount)), list(id) filter "
+                      "(where false) is null",
+                      "6 | 5 | 5 | true"},
+                     {"size(list(amount order by id desc) over (order by id rows between 2 preceding and 1 preceding))",
+                      "null 1 2 2 2 2"},
+                     {"select arg_min(amount, id), min_by(amount, id), arg_min_null(amount, id) from t where id > 4",
+                      "10 | null | null"},
+                 });
+}
 
 TEST_CASE("rankings in SQL ignore nulls, and with a second order are never cut short as a top n") {
     check_answers(sales(),
@@ -80,7 +87,7 @@ TEST_CASE("statistics in SQL subtract integers, decimals and times before they r
                     "-0.03515625 | -0.03515625 | -1.58105469 | -1.58105469"},
                    {"regr_slope(y, n), corr(u, money), regr_sxx(y, u)", "0.01 | -1 | 12.8"},
                    {"mad(n), mad(u), mad(money)", "200 | 2 | 0.02"},
-                   {"median(apart), median(vast), avg(vast), avg(distinct vast)", "1.5 | 0.15 | 0.15 | 0.15"},
+                   {"median(apart), median(vast), avg(vast), avg(distinct vast)", "1.5 | 0.15 | 0.15000 | 0.15000"},
                    {"bit_and(u), bit_xor(distinct u)", "18446744073709551608 | 7"},
                    {"ewm_var(n, 0.5) over (order by input_order) limit 2", "null 5000"},
                    {"interpolate(apart) over (order by input_order) limit 1 offset 1", "1.5"},
@@ -113,24 +120,5 @@ TEST_CASE("a RANGE offset is exact with a fraction, and on a decimal key of any 
                       {"session_number(100) over (order by k)", "3 3 3 1 2"},
                   });
 }
-
-#ifndef MULLION_TESTS_LACK_ZONES
-TEST_CASE("a RANGE offset in days goes by the clocks of the dialect's zone") {
-    // New York's clocks went forward an hour on 10 March 2024.
-    const ml::Table table = ml::Table{}.add(
-        "t",
-        column<Microseconds>({time_of("2024-03-09T15:30"), time_of("2024-03-09T16:30"), time_of("2024-03-10T16:00")}));
-    const auto counts = [&](const std::string& offset) {
-        const ml::Dialect dialect{.time_zone = date::locate_zone("America/New_York")};
-        return column_text(ml::select(table, "count(*) over (order by t range " + offset + " preceding)", {}, dialect),
-                           0);
-    };
-    CHECK(counts("interval 1 day") == "1 2 1");
-    CHECK(counts("interval 24 hours") == "1 2 2");
-    CHECK(counts("interval 1 day 30 minutes") == "1 2 2");
-    CHECK(counts("interval 1 day 90 minutes") == "1 2 3");
-    CHECK(counts("interval (1 + 0 * input_order) days") == "1 2 1");
-}
-#endif
 
 }  // namespace sql_test

@@ -1,15 +1,7 @@
 // The ways people write a query for Spark, PostgreSQL and DuckDB.
-#pragma once
-
 #include "sql/support.hpp"
 
 namespace sql_test {
-
-inline std::string names(const ml::Table& table) {
-    std::string all;
-    for (std::size_t i = 0; i < table.column_count(); ++i) all += (i > 0 ? "|" : "") + table.name(i);
-    return all;
-}
 
 TEST_CASE("a column is named by its alias, its source or its text") {
     CHECK(names(ml::select(sales(), "*, ID, id AS a, id b, id as \"c \"\"d\", id `e f`, id as over, id  + 1")) ==

@@ -1,6 +1,4 @@
 // What the stored cases leave out: aliases, the rarer functions, and types other than theirs.
-#pragma once
-
 #include "sql/support.hpp"
 
 namespace sql_test {
@@ -91,8 +89,8 @@ TEST_CASE("a default keeps the column's type if it fits, and else both widen") {
     const auto query =
         "lag(small, 1, -1) over w, lag(small, 1, 300) over w, lag(small, 1, 0.5) over w, lag(f, 1, 0) over w, "
         "lag(small, 1, f) over w, lag(small, 1, null) over w, lag(null, 1, 'a') over w window w as (order by f)";
-    CHECK(answer(table, query) == "-1 1 | 300 1 | 0.5 1 | 0 1.5 | 1.5 1 | null 1 | a null");
-    CHECK(types(table, query) == "int8 | int64 | float64 | float32 | float64 | int8 | text");
+    CHECK(answer(table, query) == "-1 1 | 300 1 | 0.5 1.0 | 0 1.5 | 1.5 1 | null 1 | a null");
+    CHECK(types(table, query) == "int8 | int64 | decimal(38, 1) | float32 | float64 | int8 | text");
     check_answers(sales(),
                   {
                       {"lead(day, 1, '9999-12-31') over (order by id) qualify id > 4", "2024-02-29 9999-12-31"},
@@ -129,7 +127,7 @@ TEST_CASE("results keep their logical type") {
                        "29 preceding)",
                        "1 2 | 1 1"},
                   });
-    CHECK(types(table, "t + interval 1 day, t - t, sum(f) over ()") ==
+    CHECK(types(table, "t + interval 24 hours, t - t, sum(f) over ()") ==
           "timestamp[ms, Asia/Kolkata] | duration[ms] | float64");
 }
 
@@ -163,7 +161,8 @@ TEST_CASE("decimals are exact as keys and in sum, min, max and the value functio
              "1 1 1 1 | 1 3 2 1"},
             {"lag(p, 1, 0.5) over w, lag(p, 1, 0.125) over w window w as (order by p)",
              "null 0.20 0.10 0.50 | null 0.200 0.100 0.125"},
-            {"p = 0.1, p * 10, avg(p) over ()", "true false false null | 1.00 3.00 2.00 null | 0.2 0.2 0.2 0.2"},
+            {"p = 0.1, p * 10, avg(p) over ()",
+             "true false false null | 1.00 3.00 2.00 null | 0.200000 0.200000 0.200000 0.200000"},
             {"rank() over (order by wide desc), count(*) over (partition by wide)", "1 3 2 3 | 1 2 1 2"},
             {"wide > 1000000000000000000000000000.1, count(distinct wide) over ()", "true false false false | 3 3 3 3"},
             {"sum(wide) over (), sum(distinct wide) over (), max(wide) over (), min(p) over (), first(wide) over () "
@@ -173,7 +172,7 @@ TEST_CASE("decimals are exact as keys and in sum, min, max and the value functio
              "1000000000000000000000000000.2"},
         });
     CHECK(types(table, "sum(p) over (), max(p) over (), avg(p) over (), p + p") ==
-          "decimal(38, 2) | decimal(9, 2) | float64 | decimal(10, 2)");
+          "decimal(38, 2) | decimal(9, 2) | decimal(13, 6) | decimal(10, 2)");
     check_refusals(table, Code::type_mismatch, {{"interpolate(p) over (order by wide)", "64 bits"}});
 }
 

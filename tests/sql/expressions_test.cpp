@@ -1,6 +1,4 @@
 // Arithmetic, comparisons and logic, in and around window calls.
-#pragma once
-
 #include "sql/support.hpp"
 
 #include <limits>
@@ -18,7 +16,8 @@ TEST_CASE("arithmetic follows Spark's ANSI rules") {
             {"18446744073709551615 - one, 18446744073709551614 - 18446744073709551615, 18446744073709551615 % 10",
              "18446744073709551614 | -1 | 5"},
         });
-    CHECK(types(one_row(), "one + 1, one / 1, one + 1.0, null, 'a'") == "int64 | float64 | float64 | null | text");
+    CHECK(types(one_row(), "one + 1, one / 1, one + 1.0, null, 'a'") ==
+          "int64 | float64 | decimal(22, 1) | null | text");
     check_refusals(one_row(), Code::overflow,
                    {
                        {"9223372036854775807 + one", "9223372036854775807 + one overflows int64 at row 0"},

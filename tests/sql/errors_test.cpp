@@ -1,6 +1,4 @@
 // Bad queries are refused with a position and a cause.
-#pragma once
-
 #include "sql/support.hpp"
 
 namespace sql_test {
@@ -107,12 +105,6 @@ TEST_CASE("a call that makes no sense is refused") {
                    {
                        {"interval 1 month", "interval of months"},
                    });
-}
-
-inline std::string repeat(std::string_view text, std::size_t times) {
-    std::string all;
-    for (std::size_t i = 0; i < times; ++i) all += text;
-    return all;
 }
 
 TEST_CASE("length and nesting have limits") {
