@@ -62,10 +62,12 @@ class WindowWords {
 public:
     /// Rows that arrive in time order only need to be told apart by partition. If their peers are needed too, the order
     /// keys still go in the words, unless the partitions are so few that no word is kept.
-    MULLION_COLD WindowWords(Context& context, WindowKeys keys, std::size_t size, bool needs_peers)
+    MULLION_COLD WindowWords(Context& context, WindowKeys keys, std::size_t size, bool needs_peers,
+                             Ranges ranges = Ranges::exact)
         : presorted_(context.tuning.shortcuts && !keys.partition.empty() && !keys.order.empty() &&
                      in_order(context, {{}, keys.order}, size)),
-          encoder_(context, {keys.partition, presorted_ ? KeyList() : keys.order}, size),
+          encoder_(context, {keys.partition, presorted_ ? KeyList() : keys.order}, size,
+                   presorted_ && needs_peers ? Ranges::exact : ranges),
           has_order_keys_(!presorted_) {
         encoder_.presorted = presorted_;
         const auto has_ordinals = [](const Key* key) { return key->has_ordinals; };
@@ -77,6 +79,7 @@ public:
     }
 
     [[nodiscard]] const KeyEncoder& encoder() const { return encoder_; }
+    [[nodiscard]] KeyEncoder& encoder() { return encoder_; }
     [[nodiscard]] bool has_order_keys() const { return has_order_keys_; }
 
 private:

@@ -102,23 +102,32 @@ MULLION_NOINLINE MULLION_ENTRY void run_arranged(Context& context, WindowKeys ke
     close_outputs(context, functions, tiles);
 }
 
+/// Stops early if the words have `missed`.
+MULLION_COLD inline void run_in_buckets(Context& context, WindowKeys keys, std::size_t size, const WindowWords& words,
+                                        Functions functions) {
+    const bool decodes = words.has_order_keys() && keys.order.size() == 1 && words.encoder().word_count == 1 &&
+                         !Splitter::is_few(context, words.encoder().highest(), size);
+    Lanes lanes(context, keys, functions, !words.has_order_keys());
+    lanes.borrow_outputs();
+    std::byte* room = lanes.room_for_words(decodes ? std::optional(words.encoder().decoder()) : std::nullopt);
+    Buckets buckets(context, words.encoder(), size, context.scratch(), room);
+    if (words.encoder().missed()) return;
+    lanes.fill(context, buckets.tiles, buckets.first_words());
+    lanes.announce(buckets.upcoming);
+    SegmentRunner(keys, words.has_order_keys(), buckets, lanes, functions).run(context);
+    close_outputs(context, functions, buckets.tiles);
+}
+
 MULLION_COLD MULLION_ENTRY void run_sorting(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
     if (fits_cache(context, size))
         return run_arranged(context, keys, arrange_for(context, keys, size, functions), functions);
     if (!needs_sorting(context, keys, size)) return run_arranged(context, keys, {size, {}, false}, functions);
 
-    const WindowWords words(context, keys, size, needs_peers(functions));
-    const bool decodes = words.has_order_keys() && keys.order.size() == 1 && words.encoder().word_count == 1 &&
-                         !Splitter::is_few(context, words.encoder().highest(), size);
+    WindowWords words(context, keys, size, needs_peers(functions), Ranges::guessed);
     open_outputs(context, functions, size, true);
-    Lanes lanes(context, keys, functions, !words.has_order_keys());
-    lanes.borrow_outputs();
-    std::byte* room = lanes.room_for_words(decodes ? std::optional(words.encoder().decoder()) : std::nullopt);
-    Buckets buckets(context, words.encoder(), size, context.scratch(), room);
-    lanes.fill(context, buckets.tiles, buckets.first_words());
-    lanes.announce(buckets.upcoming);
-    SegmentRunner(keys, words.has_order_keys(), buckets, lanes, functions).run(context);
-    close_outputs(context, functions, buckets.tiles);
+    do {
+        run_in_buckets(context, keys, size, words, functions);
+    } while (words.encoder().correct(context, size));
 }
 
 MULLION_ENTRY void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions,
