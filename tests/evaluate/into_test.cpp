@@ -139,3 +139,42 @@ TEST_CASE("Nothing is allocated for a result that goes into the caller's memory"
     CHECK(saved(ml::order_by(ml::input_order)) > 7.5);
     CHECK(saved(ml::order_by(x)) > 7.5);
 }
+
+TEST_CASE("Every input is read as it stood, though it reaches the target through a callable or a view") {
+    struct Quote {
+        double price;
+    };
+    const std::size_t rows = 300;
+    const auto pairs = ml::order_by(ml::input_order).frame(ml::trailing_rows(2));
+    Values want(rows, 2.0);
+    want[0] = 1.0;
+    CHECK_SILENT(under_each_setup([&](const ml::Options& options) {
+        std::vector<Quote> quotes(rows, {1});
+        const auto price = ml::field([](const Quote& quote) { return quote.price; });
+        ml::evaluate(options, ml::Query{pairs, ml::sum(price).into(&Quote::price, 0.0)}, quotes);
+        std::vector<double> out(rows, 1);
+        ml::evaluate(options, pairs, ml::sum(std::views::transform(out, std::negate())).into(out, 0.0));
+        return difference(values_of(ml::map(std::mem_fn(&Quote::price), quotes)), want) +
+               difference(values_of(ml::map(std::negate(), out)), want);
+    }));
+
+    std::vector<std::string> words{std::string(30, 'a'), std::string(40, 'b'), std::string(50, 'c')};
+    const std::vector<std::string_view> views(words.begin(), words.end());
+    const auto next = ml::evaluate(pairs, ml::lag(views).into(words, ""), ml::lead(views));
+    CHECK(words == std::vector<std::string>{"", std::string(30, 'a'), std::string(40, 'b')});
+    CHECK_COLUMN(next, {std::string(40, 'b'), std::string(50, 'c'), null});
+}
+
+TEST_CASE("A call may be written to several targets, returned, and read on another window, all at once") {
+    const std::vector<int> x{5, 3, 4};
+    const auto before = ml::lag(x, 1, 9);
+    CHECK_SILENT(under_each_setup([&](const ml::Options& options) {
+        std::vector<int> one(3), other(3), alone(3);
+        const auto [same, place] =
+            ml::evaluate(options, ml::order_by(x), before.into(one, 0), before, ml::rank().over(ml::order_by(before)),
+                         before.into(other, 0), ml::lead(before).into(alone, 0));
+        return difference(values_of(one), {4, 9, 3}) + difference(values_of(other), {4, 9, 3}) +
+               difference(values_of(same), {4, 9, 3}) + difference(values_of(place), {2, 3, 1}) +
+               difference(values_of(alone), {0, 3, 4});
+    }));
+}
