@@ -1,4 +1,4 @@
-// A shared library with a few C functions, which any language that speaks Arrow can call.
+// A shared library with one C function, which any language that speaks Arrow can call.
 #include <mullion/arrow.hpp>
 #include <mullion/sql.hpp>
 
@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <exception>
 #include <new>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,10 +44,15 @@ struct MullionQuery {
     const char* text;
     std::size_t size;  ///< Of the text, in bytes.
     int threads;
-    int nulls;                ///< An `ml::NullOrder`.
-    const MullionZone* zone;  ///< Null for UTC. It must outlive the result.
+    int nulls;                                          ///< An `ml::NullOrder`.
+    const MullionZone* zone;                            ///< The session's, or null. It must outlive the result.
+    const MullionZone* (*find_zone)(const char* name);  ///< Gives a column's zone, or null, and likewise. May be null.
     const char* const* keys;  ///< Null for `select`; for `select_stream`, names and then a null.
 };
+
+static std::optional<ml::TimeZone> lent(const MullionZone* zone) {
+    return zone != nullptr ? std::optional(ml::TimeZone{zone}) : std::nullopt;
+}
 
 /// Runs `query` on `in`, which it releases, and fills `out` with the result. On failure it calls `report` with the
 /// message instead.
@@ -56,8 +62,9 @@ extern "C" [[gnu::visibility("default")]] void mullion_run(ArrowArrayStream* in,
     try {
         const std::string_view text(query->text, query->size);
         const ml::Options options{.threads = query->threads};
-        const ml::Dialect dialect{.nulls = static_cast<ml::NullOrder>(query->nulls),
-                                  .time_zone = query->zone != nullptr ? ml::TimeZone{query->zone} : ml::TimeZone{}};
+        ml::Dialect dialect{.nulls = static_cast<ml::NullOrder>(query->nulls), .time_zone = lent(query->zone)};
+        if (const auto find = query->find_zone)
+            dialect.find_zone = [find](std::string_view name) { return lent(find(std::string(name).c_str())); };
         if (query->keys == nullptr)
             return ml::export_arrow(ml::select(ml::import_arrow(in), text, options, dialect), out);
         std::vector<std::string> keys;
@@ -68,12 +75,4 @@ extern "C" [[gnu::visibility("default")]] void mullion_run(ArrowArrayStream* in,
     } catch (const std::exception& error) {
         report(error.what());
     }
-}
-
-/// `mullion_run` of a plain `select`.
-extern "C" [[gnu::visibility("default")]] void mullion_select(ArrowArrayStream* in, const char* text, std::size_t size,
-                                                              int threads, ArrowArrayStream* out,
-                                                              void (*report)(const char*)) noexcept {
-    const MullionQuery query{text, size, threads, 0, nullptr, nullptr};
-    mullion_run(in, &query, out, report);
 }

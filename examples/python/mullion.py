@@ -6,13 +6,15 @@ import json
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 __all__ = ["NULL_ORDERS", "Error", "library_path", "select", "select_stream"]
 
@@ -27,8 +29,15 @@ class ArrowStreamable(Protocol):
     def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 
-_CAPSULE_NAME = b"arrow_array_stream"
+# The C interface
+
+_STREAM_CAPSULE = b"arrow_array_stream"
+_SCHEMA_CAPSULE = b"arrow_schema"
+_DICTIONARY_ORDERED = 1
 _Report = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
+_Release = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+_GetSchema = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
+_FindZone = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
@@ -37,19 +46,73 @@ _new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_cha
 )
 
 
-class _Stream(ctypes.Structure):
-    """An ArrowArrayStream, which is released with this object unless a consumer has moved it out."""
+class _Schema(ctypes.Structure):
+    """An ArrowSchema."""
 
+    _fields_ = (
+        ("format", ctypes.c_char_p),
+        ("name", ctypes.c_char_p),
+        ("metadata", ctypes.c_void_p),
+        ("flags", ctypes.c_int64),
+        ("n_children", ctypes.c_int64),
+        ("children", ctypes.POINTER(ctypes.c_void_p)),
+        ("dictionary", ctypes.c_void_p),
+        ("release", _Release),
+        ("private_data", ctypes.c_void_p),
+    )
+
+    def __arrow_c_schema__(self) -> object:
+        return _new_capsule(ctypes.addressof(self), _SCHEMA_CAPSULE, None)
+
+    def parts(self) -> list["_Schema"]:
+        return [_Schema.from_address(self.children[i]) for i in range(self.n_children)]
+
+
+class _Stream(ctypes.Structure):
+    """An ArrowArrayStream."""
+
+    get_schema: Any
     _fields_ = (
         ("get_schema", ctypes.c_void_p),
         ("get_next", ctypes.c_void_p),
         ("get_last_error", ctypes.c_void_p),
-        ("release", ctypes.CFUNCTYPE(None, ctypes.c_void_p)),
+        ("release", _Release),
         ("private_data", ctypes.c_void_p),
     )
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return _new_capsule(ctypes.addressof(self), _CAPSULE_NAME, None)
+        return _new_capsule(ctypes.addressof(self), _STREAM_CAPSULE, None)
+
+    @staticmethod
+    def of(source: ArrowStreamable) -> "_Stream":
+        capsule = source.__arrow_c_stream__()
+        stream = _Stream.from_address(_capsule_pointer(capsule, _STREAM_CAPSULE))
+        stream.owner = capsule
+        return stream
+
+    def schema(self) -> pa.Schema:
+        """With no fields if pyarrow cannot read it, as with some of Polars' types."""
+        schema = _Schema()
+        with suppress(pa.ArrowException):
+            if _GetSchema(self.get_schema)(ctypes.addressof(self), ctypes.addressof(schema)) == 0:
+                return pa.schema(schema)
+        return pa.schema([])
+
+    def edit_schema(self, edit: Callable[[_Schema], None]) -> None:
+        """Has `edit` change the schema that a consumer gets, which must ask for it while this object lives."""
+        original = _GetSchema(self.get_schema)
+
+        def get_schema(stream: int, schema: int) -> int:
+            if (code := int(original(stream, schema))) == 0:
+                edit(_Schema.from_address(schema))
+            return code
+
+        self.editor = _GetSchema(get_schema)
+        self.get_schema = ctypes.cast(self.editor, ctypes.c_void_p)
+
+
+class _Result(_Stream):
+    """It is released with this object, unless a consumer has moved it out."""
 
     def __del__(self) -> None:
         if self.release:
@@ -71,6 +134,7 @@ class _Query(ctypes.Structure):
         ("threads", ctypes.c_int),
         ("nulls", ctypes.c_int),
         ("zone", ctypes.POINTER(_Zone)),
+        ("find_zone", _FindZone),
         ("keys", ctypes.POINTER(ctypes.c_char_p)),
     )
 
@@ -94,13 +158,34 @@ def _library() -> ctypes.CDLL:
     return library
 
 
+# Time zones
+
+# The short names that Spark takes from Java.
+# fmt: off
+_SPARK_ZONES = {
+    "ACT": "Australia/Darwin", "AET": "Australia/Sydney", "AGT": "America/Argentina/Buenos_Aires",
+    "ART": "Africa/Cairo", "AST": "America/Anchorage", "BET": "America/Sao_Paulo", "BST": "Asia/Dhaka",
+    "CAT": "Africa/Harare", "CNT": "America/St_Johns", "CST": "America/Chicago", "CTT": "Asia/Shanghai",
+    "EAT": "Africa/Addis_Ababa", "ECT": "Europe/Paris", "EST": "-05:00", "HST": "-10:00",
+    "IET": "America/Indiana/Indianapolis", "IST": "Asia/Kolkata", "JST": "Asia/Tokyo", "MIT": "Pacific/Apia",
+    "MST": "-07:00", "NET": "Asia/Yerevan", "NST": "Pacific/Auckland", "PLT": "Asia/Karachi",
+    "PNT": "America/Phoenix", "PRT": "America/Puerto_Rico", "PST": "America/Los_Angeles",
+    "SST": "Pacific/Guadalcanal", "VST": "Asia/Ho_Chi_Minh",
+}
+# fmt: on
+
+
 def _rules(name: str) -> dt.tzinfo:
-    """A zone's name, or an offset as Spark spells it."""
+    """A zone's name, or an offset, as Spark spells them."""
+    spelled = _SPARK_ZONES.get(name, name)
+    fixed = re.fullmatch(r"Z|UTC?|(?:UTC?|GMT)?([-+])(\d\d?)(?::([0-5]?\d)(?::([0-5]\d))?)?", spelled)
+    fixed = fixed or re.fullmatch(r"(?:UTC?|GMT)?([-+])(\d\d?)([0-5]\d)([0-5]\d)?", spelled)
     try:
-        if fixed := re.fullmatch(r"Z|(?:UTC|GMT|UT)?([-+])(\d\d?)(?::?([0-5]\d))?", name):
-            offset = dt.timedelta(hours=int(fixed[2] or 0), minutes=int(fixed[3] or 0))
-            return dt.timezone(-offset if fixed[1] == "-" else offset)
-        return ZoneInfo(name)
+        if not fixed:
+            return ZoneInfo(spelled)
+        sign, hours, minutes, seconds = fixed.groups("0")
+        offset = dt.timedelta(hours=int(hours), minutes=int(minutes), seconds=int(seconds))
+        return dt.timezone(-offset if sign == "-" else offset)
     except (LookupError, OSError, ValueError):
         raise Error(f"mullion: {name!r} is no time zone: give a name such as Europe/Paris, or +05:30") from None
 
@@ -126,9 +211,134 @@ def _zone(name: str) -> _Zone:
     return _Zone(len(begins), numbers(*begins), numbers(*offsets))
 
 
+def _find_zone(name: bytes) -> int | None:
+    try:
+        return ctypes.addressof(_zone(name.decode(errors="replace")))
+    except Error:  # The library's own message names the column.
+        return None
+
+
+# What pandas, DuckDB and Polars do not say in plain Arrow
+
+
+def _pandas_notes(schema: pa.Schema) -> Any:
+    return json.loads((schema.metadata or {}).get(b"pandas", "{}"))
+
+
+def _with_range_index(stream: _Stream, row_count: int | None) -> _Stream:
+    """pandas keeps a RangeIndex in its notes alone. It becomes a column, as any other index is, to move with its rows.
+
+    The default one, which has no name and counts from 0, is left out.
+    """
+    notes = _pandas_notes(stream.schema())
+    index = next((index for index in notes.get("index_columns", []) if isinstance(index, dict)), None)
+    if index is None or (index["name"], index["start"], index["step"]) == (None, 0, 1):
+        return stream
+    labels = range(index["start"], index["stop"], index["step"])
+    if row_count not in (None, len(labels)):  # pandas too ignores a note of another length.
+        return stream
+
+    reader = pa.RecordBatchReader.from_stream(stream)
+    named = index["name"] is not None and str(index["name"]) not in reader.schema.names
+    name = str(index["name"]) if named else "__index_level_0__"
+    note = {"name": index["name"], "field_name": name, "pandas_type": "int64", "numpy_type": "int64", "metadata": None}
+    notes |= {"index_columns": [name], "columns": [*notes["columns"], note]}
+    metadata = {**reader.schema.metadata, b"pandas": json.dumps(notes)}
+    schema = reader.schema.append(pa.field(name, pa.int64())).with_metadata(metadata)
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        rows = 0
+        for batch in reader:
+            steps = pa.repeat(labels.step, batch.num_rows)
+            column = pc.cumulative_sum(steps, start=labels.start + (rows - 1) * labels.step)
+            yield pa.RecordBatch.from_arrays([*batch.columns, column], schema=schema)
+            rows += batch.num_rows
+        if rows not in (0, len(labels)):
+            raise Error(f"pandas noted an index of {len(labels)} rows, but there are {rows}: remove the metadata")
+
+    return _Stream.of(pa.RecordBatchReader.from_batches(schema, batches()))
+
+
+def _with_pandas_notes(result: pa.Schema, source: pa.Schema) -> pa.Schema:
+    """Gives the result those of pandas' notes on the source that hold for it: where a name still has its type."""
+    notes = _pandas_notes(source)
+    if "columns" not in notes:
+        return result
+    before = {field.name: field.type for field in source}
+    kept = set(result.names) - {field.name for field in result if before.get(field.name) != field.type}
+    notes["columns"] = [note for note in notes["columns"] if note.get("field_name", note["name"]) in kept]
+    notes["index_columns"] = [index for index in notes["index_columns"] if isinstance(index, str) and index in kept]
+    levels = notes.get("column_indexes", [])
+    if not set(result.names) <= set(before) and [level["pandas_type"] for level in levels] != ["unicode"]:
+        notes["column_indexes"] = []  # A new name is text, so the labels cannot go back to numbers, times or tuples.
+    return result.with_metadata({**(result.metadata or {}), b"pandas": json.dumps(notes)})
+
+
+def _order_enums(relation: Any, stream: _Stream) -> None:
+    """DuckDB sorts an ENUM by position, but sends it as a dictionary with no order."""
+    enums = [kind.id == "enum" for kind in relation.types]
+
+    def edit(schema: _Schema) -> None:
+        for column, is_enum in zip(schema.parts(), enums, strict=False):
+            column.flags |= _DICTIONARY_ORDERED if is_enum else 0
+
+    stream.edit_schema(edit)
+
+
+_WIDE_INTEGERS = (b"_pli128", b"_plu128")
+_WHOLE_DECIMAL = b"d:38,0"
+
+
+def _leaves(array: pa.Array) -> Iterator[pa.Array]:
+    """The columns of plain values within the structs and lists of Polars."""
+    if array.type.num_fields == 0:
+        yield array
+    else:
+        for part in array.flatten() if pa.types.is_struct(array.type) else [array.flatten()]:
+            yield from _leaves(part)
+
+
+def _read(result: _Stream) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+    """pyarrow has no 128-bit integers, so those of Polars become decimals, which lie in memory alike."""
+    formats: list[list[bytes]] = []  # Of each column's leaves.
+
+    def retype(schema: _Schema) -> list[bytes]:
+        if schema.n_children > 0:
+            return [leaf for part in schema.parts() for leaf in retype(part)]
+        if (given := schema.format) in _WIDE_INTEGERS:
+            schema.format = _WHOLE_DECIMAL
+        return [given]
+
+    result.edit_schema(lambda schema: formats.extend(map(retype, schema.parts())))
+    reader = pa.RecordBatchReader.from_stream(result)
+    wide = [i for i, leaves in enumerate(formats) if any(leaf in _WIDE_INTEGERS for leaf in leaves)]
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        try:
+            for batch in reader:
+                for i in wide:
+                    for given, values in zip(formats[i], _leaves(batch.column(i)), strict=True):
+                        if given in _WIDE_INTEGERS and not _fit_decimals(values, signed=given == b"_pli128"):
+                            name = batch.schema.names[i]
+                            raise Error(f"mullion: {name!r} has an integer of 39 digits: cast it to text in Polars")
+                yield batch
+        except (OSError, pa.ArrowException) as error:
+            raise Error(str(error)) from None
+
+    return reader.schema, batches()
+
+
+def _fit_decimals(values: pa.Array, signed: bool) -> bool:
+    low, high = (end.as_py() or 0 for end in pc.min_max(values).values())
+    return bool((-(10**38) if signed else -1) < low and high < 10**38)
+
+
+# Running a statement
+
+
 def _run(
-    source: ArrowStreamable, keys: Sequence[str] | None, text: str, threads: int, nulls: str, time_zone: str
-) -> pa.RecordBatchReader:
+    source: ArrowStreamable, keys: Sequence[str] | None, text: str, threads: int, nulls: str, time_zone: str | None
+) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
     if not hasattr(source, "__arrow_c_stream__"):
         raise TypeError(f"select needs a table with __arrow_c_stream__, which {type(source).__name__} lacks")
     if threads != ctypes.c_int(threads).value:
@@ -136,50 +346,39 @@ def _run(
     if nulls not in NULL_ORDERS:
         raise Error(f"mullion: nulls is {nulls!r}, but must be one of {', '.join(NULL_ORDERS)}")
     encoded = text.encode()
-    query = _Query(encoded, len(encoded), threads, NULL_ORDERS.index(nulls))
-    if time_zone != "UTC":
+    query = _Query(encoded, len(encoded), threads, NULL_ORDERS.index(nulls), find_zone=_FindZone(_find_zone))
+    if time_zone is not None:
         query.zone = ctypes.pointer(_zone(time_zone))
     if keys is not None:
         query.keys = (ctypes.c_char_p * (len(keys) + 1))(*(key.encode() for key in keys))
-    capsule = source.__arrow_c_stream__()
-    result = _Stream()
+
+    stream = _with_range_index(
+        _Stream.of(source), len(source) if isinstance(source, pa.Table | pa.RecordBatch) else None
+    )
+    given = stream.schema()
+    if type(source).__name__ == "DuckDBPyRelation":
+        _order_enums(source, stream)
+
+    result = _Result()
     errors: list[bytes] = []
-    _library().mullion_run(_capsule_pointer(capsule, _CAPSULE_NAME), query, result, _Report(errors.append))
+    _library().mullion_run(ctypes.addressof(stream), query, result, _Report(errors.append))
     if errors:
         raise Error(errors[0].decode(errors="replace"))
-    return pa.RecordBatchReader.from_stream(result)
-
-
-def _true_metadata(schema: pa.Schema) -> dict[bytes, bytes] | None:
-    """The input's metadata, less what pandas or Spark would misread: their notes on columns that have changed."""
-    metadata = dict(schema.metadata or {})
-    metadata.pop(b"org.apache.spark.sql.parquet.row.metadata", None)
-    if b"pandas" in metadata:
-        from pyarrow.pandas_compat import get_logical_type
-
-        notes = json.loads(metadata[b"pandas"])
-        kinds = {field.name: get_logical_type(field.type) for field in schema}
-        stale = [
-            note for note in notes["columns"] if kinds.get(note.get("field_name")) not in (None, note["pandas_type"])
-        ]
-        if stale:
-            notes["columns"] = [note for note in notes["columns"] if note not in stale]
-            names = [note["field_name"] for note in stale]
-            notes["index_columns"] = [index for index in notes["index_columns"] if index not in names]
-            metadata[b"pandas"] = json.dumps(notes).encode()
-    return metadata or None
+    schema, batches = _read(result)
+    return _with_pandas_notes(schema, given), batches
 
 
 def select(
-    table: ArrowStreamable, text: str, threads: int = 1, *, nulls: str = "lowest", time_zone: str = "UTC"
+    table: ArrowStreamable, text: str, threads: int = 1, *, nulls: str = "lowest", time_zone: str | None = None
 ) -> pa.Table:
     """Runs one SQL statement, or a bare select list, on `table`. The rows keep their order until an ORDER BY.
 
     `threads` is how many take part; 0 is every core. Other Python threads run meanwhile. `nulls` is where a sort key
-    puts them: "lowest" as in Spark, "highest" as in PostgreSQL, or "last" as in DuckDB. `time_zone` is the session's.
+    puts them: "lowest" as in Spark, "highest" as in PostgreSQL, or "last" as in DuckDB. `time_zone` is the session's;
+    without one, each column of timestamps is read on the clocks of its own zone.
     """
-    result = _run(table, None, text, threads, nulls, time_zone).read_all()
-    return result.replace_schema_metadata(_true_metadata(result.schema)) if result.schema.metadata else result
+    schema, batches = _run(table, None, text, threads, nulls, time_zone)
+    return pa.Table.from_batches(batches, schema)
 
 
 def select_stream(
@@ -189,7 +388,7 @@ def select_stream(
     threads: int = 1,
     *,
     nulls: str = "lowest",
-    time_zone: str = "UTC",
+    time_zone: str | None = None,
 ) -> pa.RecordBatchReader:
     """`select` on batches that are sorted by the columns `keys`, holding one partition and one batch.
 
@@ -198,13 +397,4 @@ def select_stream(
     """
     if isinstance(keys, str):
         raise TypeError(f"keys must be a list of names, such as [{keys!r}]")
-    answers = _run(source, keys, text, threads, nulls, time_zone)
-    metadata = _true_metadata(answers.schema)
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        try:
-            yield from answers
-        except (OSError, pa.ArrowException) as error:
-            raise Error(str(error)) from None
-
-    return pa.RecordBatchReader.from_batches(pa.schema(list(answers.schema), metadata), batches())
+    return pa.RecordBatchReader.from_batches(*_run(source, keys, text, threads, nulls, time_zone))

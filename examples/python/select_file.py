@@ -3,7 +3,10 @@
 import argparse
 import codecs
 import csv
+import datetime as dt
 import os
+import re
+import shlex
 import sys
 import tempfile
 from functools import reduce
@@ -17,19 +20,21 @@ import pyarrow.parquet
 import mullion
 
 # pyarrow leaves a column as text if one of its cells is spelled in a way it was not told of. Such a column would sort
-# as text, 10 before 9, so it is refused. Each entry: what the cells look like, their pattern, and the way out.
-MISREAD = (
-    (
-        "dates or times",
-        r"^\W*(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d|\d{1,2}\W+\pL{3,9}\W+\d{2,4}\b|\pL{3,9}\W+\d{1,2}\W+\d{4})",
-        "give its spelling, as in --time-format %d/%m/%Y",
-    ),
-    (
-        "numbers",
-        r"^[^\pL\d]*\d[\d.,'\x{2019}\pZ]*([eE][-+]?\d+)?[^\pL\d]*$",
-        "give --decimal-point for a decimal comma, or save the numbers without separators and units",
-    ),
+# as text, 10 before 9, so it is refused. These are what its cells look like.
+LIKE_TIMES = (
+    r"^\W*(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d|\d{1,2}\W+\pL{3,9}\W+\d{2,4}\b|\pL{3,9}\W+\d{1,2}\W+\d{4})"
 )
+LIKE_NUMBERS = r"^[^\pL\d]*\d[\d.,'\x{2019}\pZ]*([eE][-+]?\d+)?[^\pL\d]*$"
+
+ISO_TIME = r"^\d{4}-\d\d-\d\d([T ]\d\d(:\d\d(:\d\d(\.\d+)?)?)?(Z|[-+]\d\d(:?\d\d)?)?)?$"
+DAY_FORMATS = [
+    *(mark.join(order) for mark in "/.-" for order in (("%d", "%m", "%Y"), ("%m", "%d", "%Y"), ("%Y", "%m", "%d"))),
+    *(mark.join(order) for mark in "/.-" for order in (("%d", "%m", "%y"), ("%m", "%d", "%y"))),
+    *("%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %B %Y", "%b %d %Y", "%b %d, %Y", "%B %d, %Y"),
+]
+TIME_FORMATS = [
+    day + clock for day in DAY_FORMATS for clock in ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+]
 
 
 class InputError(Exception):
@@ -88,8 +93,8 @@ def read_csv(options: argparse.Namespace) -> pa.Table:
         if heading.startswith(" "):  # The file has a space after each delimiter.
             cells = pc.utf8_ltrim(cells, " ")
         is_text = pa.types.is_string(values.type)
-        if is_text and name and name not in options.text and name.lower() in options.query.lower():
-            refuse_misread(name, cells)
+        if is_text and name and name not in options.text and may_compute_on(options.query, name):
+            refuse_misread(name, cells, options)
         columns.append(cells if is_text or name in options.text or is_code(values.type, cells) else values)
     filled = reduce(pc.or_, (cells.is_valid() for cells in spelled.columns))
     return pa.table(columns, names=names).filter(filled)
@@ -106,18 +111,58 @@ def matches(cells: pa.ChunkedArray, pattern: str) -> int:
     return int(pc.sum(pc.match_substring_regex(cells, pattern), min_count=0).as_py())
 
 
-def refuse_misread(name: str, cells: pa.ChunkedArray) -> None:
-    for what, pattern, advice in MISREAD:
+def may_compute_on(query: str, name: str) -> bool:
+    """By its name, or by its place among the columns of `*`."""
+    by_place = re.search(r"(?is)\*.*\b(order|group)\s+by\s+([^()]*,\s*)?(\d+|all)\b", query)
+    return name.lower() in query.lower() or by_place is not None
+
+
+def is_time(cell: str, spelling: str) -> bool:
+    try:
+        dt.datetime.strptime(cell, spelling)
+    except ValueError:
+        return False
+    return True
+
+
+def time_advice(cells: list[str], given: list[str]) -> tuple[str, str]:
+    """The first cell that cannot be read, and the way out. A spelling is suggested only if it reads every such cell."""
+    others = [cell for cell in cells if not re.match(ISO_TIME, cell)]
+    unread = next((cell for cell in others if not any(is_time(cell, spelling) for spelling in given)), None)
+    if unread is None:
+        return cells[0], "write every cell as a valid time, either all with an offset or all without"
+    fitting = [spelling for spelling in TIME_FORMATS if all(is_time(cell, spelling) for cell in others)]
+    options = [f"--time-format {shlex.quote(spelling)}" for spelling in fitting]
+    if len(options) > 1:
+        return unread, f"give {' or '.join(options)}, whichever it was written in"
+    return unread, f"give {options[0]}" if options else "give --time-format for each spelling in it, as for strptime"
+
+
+def number_advice(cells: list[str], point: str) -> tuple[str, str]:
+    def first_unread(mark: str) -> str | None:
+        number = re.compile(rf"[-+]?(\d+{re.escape(mark)}?\d*|{re.escape(mark)}\d+)([eE][-+]?\d+)?")
+        return next((cell for cell in cells if not number.fullmatch(cell)), None)
+
+    other = "," if point == "." else "."
+    advice = "save the numbers with no units, brackets or marks between thousands"
+    if first_unread(other) is None:
+        advice = f"give --decimal-point {other} if that is its decimal point, and otherwise {advice}"
+    return first_unread(point) or cells[0], advice
+
+
+def refuse_misread(name: str, cells: pa.ChunkedArray, options: argparse.Namespace) -> None:
+    for what, pattern in (("dates or times", LIKE_TIMES), ("numbers", LIKE_NUMBERS)):
         if 2 * matches(cells, pattern) <= len(cells) - cells.null_count:
             continue
-        row = pc.index(pc.match_substring_regex(cells, pattern), False).as_py()
-        if row >= 0:
-            advice = f"give --null {cells[row].as_py()!r} if that marks a missing value"
+        if (row := pc.index(pc.match_substring_regex(cells, pattern), False).as_py()) >= 0:
+            cell = cells[row].as_py()
+            advice = f"give --null {cell!r} if that marks a missing value"
+        elif pattern == LIKE_TIMES:
+            cell, advice = time_advice(cells.drop_null().unique().to_pylist(), options.time_format)
         else:
-            plain = pc.match_substring_regex(cells, r"^(-?\d+(\.\d+)?|\d{4}-\d\d-\d\d)$")
-            row = max(pc.index(plain, False).as_py(), pc.index(cells.is_valid(), True).as_py())
+            cell, advice = number_advice(cells.drop_null().unique().to_pylist(), options.decimal_point)
         raise InputError(
-            f"column {name!r} looks like {what}, but row {row + 1} holds {cells[row].as_py()!r}: "
+            f"column {name!r} looks like {what}, but row {pc.index(cells, cell).as_py() + 1} holds {cell!r}: "
             f"{advice}; or give --text {name!r} to use it as text"
         )
 
@@ -139,7 +184,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--nulls", choices=mullion.NULL_ORDERS, default="lowest", help="where they sort; default: lowest, as in Spark"
     )
-    parser.add_argument("--time-zone", default="UTC", metavar="NAME", help="such as Europe/Paris; default: UTC")
+    parser.add_argument("--time-zone", metavar="NAME", help="such as Europe/Paris; default: each column's own")
     group = parser.add_argument_group("reading CSV")
     group.add_argument("--delimiter", help="default: the comma, semicolon, tab or bar in the header")
     group.add_argument("--decimal-point", default=".", metavar="CHARACTER")

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -25,6 +26,8 @@ def select_by(frame: DataFrame, keys: list[str], text: str, partitions: int | No
 
     A statement is refused unless each of its windows and groupings has all of `keys`.
     """
+    if re.search(r"\binput_order\b", text, re.IGNORECASE) and "input_order" not in frame.columns:
+        raise mullion.Error("mullion: rows reach a Spark task in no fixed order, so input_order means nothing there")
     zone = frame.sparkSession.conf.get("spark.sql.session.timeZone")
     # Spark does not check the types that a task returns, so they are taken from the same statement on no rows.
     no_rows = to_arrow_schema(frame.schema).empty_table()

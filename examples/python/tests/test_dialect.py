@@ -33,6 +33,37 @@ def test_a_zone_changes_at_its_very_second_or_may_be_an_offset():
 
 
 @pytest.mark.parametrize(
+    ("zone", "clock"),
+    [
+        ("PST", "05:00:00"),
+        ("IST", "17:30:00"),
+        ("EST", "07:00:00"),
+        ("+05:30:15", "17:30:15"),
+        ("UT-1:5", "10:55:00"),
+        ("+053015", "17:30:15"),
+        ("-0800", "04:00:00"),
+    ],
+)
+def test_zones_are_named_as_in_spark(zone, clock):
+    table = pa.table({"t": [dt.datetime(2024, 7, 1, 12, tzinfo=dt.UTC)]})
+    fields = mullion.select(table, "hour(t), minute(t), second(t)", time_zone=zone).to_pylist()[0].values()
+    assert list(fields) == [int(field) for field in clock.split(":")]
+
+
+def test_with_no_session_zone_each_column_has_its_own_clocks():
+    instant = pa.array([dt.datetime(2024, 3, 2, 1, 30, tzinfo=dt.UTC)])
+    zones = {"a": "America/New_York", "b": "UTC", "c": "Asia/Tokyo", "lost": "Mars/Olympus"}
+    table = pa.table({name: instant.cast(pa.timestamp("us", zone)) for name, zone in zones.items()})
+    text = "date(a) as day, hour(a) as x, hour(b) as y, hour(c) as z"
+    assert mullion.select(table, text).to_pylist() == [{"day": dt.date(2024, 3, 1), "x": 20, "y": 1, "z": 10}]
+    assert mullion.select(table, text, time_zone="UTC").to_pylist() == [
+        {"day": dt.date(2024, 3, 2), "x": 1, "y": 1, "z": 1}
+    ]
+    with pytest.raises(mullion.Error, match="Mars/Olympus"):
+        mullion.select(table, "hour(lost)")
+
+
+@pytest.mark.parametrize(
     ("setting", "words"),
     [
         ({"nulls": "first"}, "lowest, highest, last"),

@@ -1,6 +1,5 @@
 """What pandas, Polars and Parquet put in a schema comes back to them."""
 
-import ctypes
 import io
 import json
 from decimal import Decimal
@@ -36,26 +35,71 @@ def test_pandas_is_not_told_the_old_type_of_a_name():
     assert result["paid"].dtype == "boolean"
 
 
+@pytest.mark.parametrize(
+    "index", [pd.RangeIndex(101, 104, name="id"), pd.RangeIndex(3, name="v"), pd.RangeIndex(9, 0, -3)], ids=repr
+)
+def test_a_range_index_moves_with_its_rows(index):
+    frame = pd.DataFrame({"k": 1, "v": [30, 10, 20]}, index)
+    table = pa.Table.from_pandas(frame)
+    for source in (frame, table, table.to_reader(max_chunksize=2)):
+        pd.testing.assert_frame_equal(mullion.select(source, "* order by v").to_pandas(), frame.iloc[[1, 2, 0]])
+    streamed = mullion.select_stream(table.to_reader(max_chunksize=1), ["k"], "* where v < 30").read_all()
+    pd.testing.assert_frame_equal(streamed.to_pandas(), frame[1:], check_index_type=False)
+    assert mullion.select(frame, "v order by v").to_pandas().index.tolist() == [0, 1, 2]
+
+
+def test_a_range_index_of_other_rows_labels_none():
+    table = pa.Table.from_pandas(pd.DataFrame({"v": [30, 10, 20]}, pd.RangeIndex(101, 104, name="id"))).slice(1)
+    assert mullion.select(table, "*").column_names == ["v"]
+    with pytest.raises(mullion.Error, match="index of 3 rows, but there are 2"):
+        mullion.select(table.to_reader(), "*")
+
+
+def test_a_name_given_to_another_column_has_that_columns_type():
+    noon = pd.to_datetime(["2024-03-01 12:00"])
+    columns = {
+        "text": pd.array(["a"], "string"),
+        "period": pd.period_range("2024-01", periods=1, freq="M"),
+        "waited": pd.to_timedelta(["2 days"]),
+        "paris": noon.tz_localize("Europe/Paris"),
+        "tokyo": noon.tz_localize("Asia/Tokyo"),
+    }
+    frame = pd.DataFrame(columns)
+    for column, name in (("waited", "text"), ("waited", "period"), ("paris", "tokyo")):
+        found = mullion.select(frame, f"{column} as {name}").to_pandas()[name]
+        pd.testing.assert_series_equal(found, frame[column], check_names=False)
+
+
+@pytest.mark.parametrize(
+    "labels", [pd.Index([7]), pd.to_datetime(["2024-03-01"]), pd.MultiIndex.from_tuples([("a", "b")])], ids=repr
+)
+def test_labels_that_are_not_text_come_back_unless_a_new_one_joins_them(labels):
+    frame = pd.DataFrame([[5], [6]], columns=labels)
+    assert mullion.select(frame, "*").to_pandas().columns.tolist() == labels.tolist()
+    result = mullion.select(frame, "*, count(*) over () as n").to_pandas()
+    assert (result.columns[-1], result.to_numpy().tolist()) == ("n", [[5, 2], [6, 2]])
+
+
+def test_the_wide_integers_of_polars_come_back_as_decimals_or_are_refused():
+    def lagged(values, kind):
+        frame = pl.DataFrame({"x": pl.Series([*values, None], dtype=kind)})
+        return mullion.select(frame, "lag(x) over (order by input_order) as x")["x"].to_pylist()[1:]
+
+    assert lagged([2**100, None, -1], pl.Int128) == [2**100, None, -1]
+    assert lagged([[2**100], []], pl.List(pl.UInt128)) == [[2**100], []]
+    for values, kind in (([10**38], pl.Int128), ([[2**128 - 1]], pl.List(pl.UInt128))):
+        with pytest.raises(mullion.Error, match="'x' has an integer of 39 digits"):
+            lagged(values, kind)
+
+
 def test_a_schema_that_spark_stored_does_not_hide_new_columns():
     table = pa.table({"x": [1]}, metadata={"org.apache.spark.sql.parquet.row.metadata": json.dumps({}), "mine": "kept"})
     assert mullion.select(table, "x, x + 1 as y").schema.metadata == {b"mine": b"kept"}
 
 
-def select_for_polars(frame, text):
-    """Through the C function, since pyarrow refuses some of Polars' types."""
-    capsule, result, errors = frame.__arrow_c_stream__(), mullion._Stream(), []
-    source = ctypes.c_void_p(mullion._capsule_pointer(capsule, mullion._CAPSULE_NAME))
-    size, report = ctypes.c_size_t(len(text)), mullion._Report(errors.append)
-    mullion._library().mullion_select(source, text.encode(), size, 1, ctypes.byref(result), report)
-    assert not errors
-    return pl.DataFrame(result)
-
-
 @pytest.mark.parametrize(
     "column",
     [
-        pl.Series([2**100, 1, -1], dtype=pl.Int128),
-        pl.Series([2**100, None, -1], dtype=pl.Int128),
         pl.Series(["low", None, "high"], dtype=pl.Enum(["low", "unused", "high"])),
         pl.Series(["b", None, "a"], dtype=pl.Categorical),
         pl.Series([[1, 2], None, [3, 4]], dtype=pl.Array(pl.Int8, 2)),
@@ -73,7 +117,7 @@ def test_polars_keeps_its_own_types(column):
         "lag(x) over (order by n) as x": column.shift(1),
     }
     for text, expected in results.items():
-        found = select_for_polars(frame, text)["x"]
+        found = pl.DataFrame(mullion.select(frame, text))["x"]
         assert (found.dtype, found.to_list()) == (column.dtype, expected.to_list())
 
 

@@ -149,6 +149,14 @@ def test_any_column_passes_through_and_is_filtered(array):
 
 
 @pytest.mark.parametrize("array", OPAQUE, ids=lambda array: str(array.type))
+def test_any_column_is_picked_by_lag_and_has_its_nulls(array):
+    for table, cells in layouts(array):
+        before, missing = select(table, "lag(x) over (order by id), x is null").columns
+        assert (before.type, before.to_pylist()) == (array.type, [None, *cells[:-1]])
+        assert missing.to_pylist() == [cell is None for cell in cells]
+
+
+@pytest.mark.parametrize("array", OPAQUE, ids=lambda array: str(array.type))
 @pytest.mark.parametrize("text", ["sum(strange) over ()", "rank() over (order by strange)"])
 def test_computing_on_an_opaque_column_is_refused_by_name(array, text):
     with pytest.raises(mullion.Error, match="strange"):
@@ -167,6 +175,7 @@ def test_ordered_categories_sort_by_position():
     sizes, order = ["large", "small", "medium", "small"], ["small", "medium", "large"]
     tables = (
         pd.DataFrame({"size": pd.Categorical(sizes, order, ordered=True)}),
+        duckdb.connect().sql(f"select unnest({sizes})::enum{tuple(order)} as size"),
         pl.DataFrame({"size": pl.Series(sizes, dtype=pl.Enum(order))}),
     )
     for table in tables:

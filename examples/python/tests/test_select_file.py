@@ -65,6 +65,29 @@ def test_an_ambiguous_file_names_the_option_that_reads_it(run, content, message,
     assert run(content, *arguments) == RESULT
 
 
+@pytest.mark.parametrize(
+    ("cells", "arguments", "message"),
+    [
+        (["1/1/1948", "1/13/1948"], [], "row 1 holds '1/1/1948': give --time-format %m/%d/%Y; or"),
+        (
+            ["1/1/1948", "1/13/1948"],
+            ["--time-format", "%d/%m/%Y"],
+            "row 2 holds '1/13/1948': give --time-format %m/%d/%Y;",
+        ),
+        (["1/2/1948"], [], "--time-format %d/%m/%Y or --time-format %m/%d/%Y, whichever"),
+        (["13.1.1948 7:30"], [], "give --time-format '%d.%m.%Y %H:%M';"),
+        (["13/1/1948", "1/13/1948"], [], "for each spelling"),
+        (["2.5", "(1.1)"], [], r"row 2 holds '\(1.1\)': save the numbers"),
+        (['"1,234.5"'], [], "': save the numbers"),
+        (["2", "1.5"], ["--decimal-point", ","], "row 2 holds '1.5': give --decimal-point [.] "),
+    ],
+)
+def test_advice_fits_every_cell_and_blames_one_that_is_not_read(run, cells, arguments, message):
+    for query in ("max(when_or_what)", "* order by 1"):
+        with pytest.raises(SystemExit, match=message):
+            run("\n".join(["when_or_what", *cells]), *arguments, query=query)
+
+
 def test_codes_and_words_stay_text(run):
     content = "zip,card,country,version\n00501,12345678901234567890,NA,1.2.3\n"
     assert run(content, query="*").splitlines()[1] == '"00501","12345678901234567890","NA","1.2.3"'

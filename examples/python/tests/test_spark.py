@@ -51,12 +51,20 @@ def test_a_window_that_lacks_the_keys_is_refused(spark):
         spark_recipe.select_by(spark_recipe.sales(spark, 10, 2), ["store"], "sum(amount) over (partition by product)")
 
 
-def test_times_and_lists_equal_sparks_own_in_new_york(spark):
+def test_input_order_is_refused(spark):
+    with pytest.raises(mullion.Error, match="no fixed order"):
+        spark_recipe.select_by(
+            spark_recipe.sales(spark, 10, 2), ["store"], "lag(id) over (partition by store order by input_order)"
+        )
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "PST", "+05:30:15"])
+def test_times_and_lists_equal_sparks_own_in_the_sessions_zone(spark, zone):
     text = """id, wall, instant, hour(instant) as hour, lag(wall) over w as before, d - lag(d) over w as gap,
         lag(pair) over w as pair_before, lag(point) over w as point_before,
         count(*) over (partition by k order by instant range interval 1 day preceding) as in_day"""
     window = "window w as (partition by k order by id)"
-    spark.conf.set("spark.sql.session.timeZone", "America/New_York")
+    spark.conf.set("spark.sql.session.timeZone", zone)
     try:
         frame = spark.range(120).selectExpr(
             "id",
