@@ -171,19 +171,17 @@ private:
     Picked picked_;
 };
 
-/// Sorts the listed rows alone.
+/// Sorts the listed rows alone. A partition key is numbered over all rows, since which are listed depends on the
+/// threads and the order of the partitions must not.
 inline Sorted sort_candidates(Context& context, WindowKeys keys, std::size_t size, Rows rows) {
     Buffer<SomeTexts> texts(context.scratch());
-    Buffer<const Key*> all(context.scratch());
-    texts.reserve(keys.partition.size() + keys.order.size());
-    for (const KeyList list : {keys.partition, keys.order}) {
-        for (const Key* key : list) {
-            if (key->texts() != nullptr) texts.push_back(SomeTexts(*key, rows));
-            all.push_back(key->texts() != nullptr ? &texts[texts.size() - 1] : key);
-        }
+    Buffer<const Key*> order(context.scratch());
+    texts.reserve(keys.order.size());
+    for (const Key* key : keys.order) {
+        if (key->texts() != nullptr) texts.push_back(SomeTexts(*key, rows));
+        order.push_back(key->texts() != nullptr ? &texts[texts.size() - 1] : key);
     }
-    const KeyList both(all.data(), all.size());
-    const KeyEncoder words(context, {both.first(keys.partition.size()), both.last(keys.order.size())}, size, rows);
+    const KeyEncoder words(context, {keys.partition, {order.data(), order.size()}}, size, rows);
     return sort_rows(context, SomeWords(words, rows.list), rows.count);
 }
 
