@@ -20,6 +20,7 @@
 #include <mullion/functions/count.hpp>
 #include <mullion/functions/ewma.hpp>
 #include <mullion/functions/extreme.hpp>
+#include <mullion/functions/extreme_position.hpp>
 #include <mullion/functions/interpolate.hpp>
 #include <mullion/functions/mad.hpp>
 #include <mullion/functions/map.hpp>

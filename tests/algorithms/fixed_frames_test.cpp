@@ -85,8 +85,8 @@ TEST_CASE("Frames of one width agree with brute force") {
 
 TEST_CASE("A frame of one width is right where NaN or an outlier makes its kernel decline") {
     std::vector<double> x = Random{14}.quarters(900);
-    // The last row of a first frame is the pivot of the variances.
-    x[149] = 4e6;
+    // Every 150th row is a pivot of the variances.
+    x[150] = 4e6;
     CHECK_SILENT(wrong_answer(x, 900, 149, 0));
     x[400] = not_a_number;
     CHECK_SILENT(wrong_answer(x, 900, 19, 0));

@@ -69,6 +69,24 @@ TEST_CASE("A statistic of huge or tiny values is right, or else not a finite num
     CHECK(over_all(ml::stddev_pop(constant)) == 0);
 }
 
+TEST_CASE("Values whose distances have no square do not pass for equal") {
+    const auto tiny = scaled(1e-170, {0, 1, -1}), x = scaled(1, {1, 2, 3});
+    CHECK(std::isnan(over_all(ml::stddev_pop(tiny))));
+    CHECK(std::isnan(over_all(ml::skewness(tiny))));
+    CHECK(std::isnan(over_all(ml::regr_r2(tiny, x))));
+    CHECK(std::isnan(over_all(ml::corr(x, tiny))));
+    CHECK(over_all(ml::regr_slope(tiny, x)) * 1e170 == Approx(-0.5));
+}
+
+TEST_CASE("A weighted mean whose sums leave a double's range is not a finite number") {
+    const auto x = scaled(0.25, {1, 1}), huge = scaled(1e308, {1, 1}), tiny = scaled(1e-200, {1, 1});
+    CHECK(std::isnan(over_all(ml::weighted_avg(x, huge))));
+    CHECK(std::isnan(over_all(ml::weighted_avg(tiny, tiny))));
+    CHECK(over_all(ml::weighted_avg(x, tiny)) == 0.25);
+    const auto zeros = scaled(0, {1, 1});
+    CHECK(over_all(ml::weighted_avg(zeros, tiny)) == 0);
+}
+
 TEST_CASE("Integers beyond 2^53 are subtracted before they are rounded") {
     for (const Shape& shape : shapes()) {
         Random random{shape.rows};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/algorithms/aggregate_concept.hpp>
+#include <mullion/algorithms/full_frames.hpp>
 #include <mullion/algorithms/range_fold.hpp>
 #include <mullion/sweep/frame_finder.hpp>
 #include <mullion/sweep/function.hpp>
@@ -24,6 +25,10 @@ concept FinishesInBulk = A::rows_needed > 0;
 /// `count` frames of `width` rows from `cells + i`, none of them null. It returns false to decline.
 template <class A>
 concept SlidesSteadily = requires { &A::slide; };
+
+/// A variance or a regression may offer `pivot_frames(frame, selection, min_periods, memory)`, its `PivotFrames`.
+template <class A>
+concept SumsFromPivots = requires { &A::pivot_frames; };
 
 inline std::size_t shortest(const Row* begins, const Row* ends, std::size_t count) {
     return with_wide_vectors([=] {
@@ -92,9 +97,8 @@ inline std::string_view folding_algorithm(const FrameRule& frame) {
 
 /// The fixed frame of the slab's rows, if that is the quicker way; its blocks then hold several whole turns of it.
 MULLION_NOINLINE inline std::optional<FixedFrame> plan_fixed_frames(Slab& slab, const FrameFinder& finder,
-                                                                    const Selection& selection,
                                                                     std::size_t min_periods) {
-    const std::optional<FixedFrame> fixed = finder.fixed(selection);
+    const std::optional<FixedFrame> fixed = finder.fixed(Selection(slab.size()));
     if (!fixed || fixed->width() < min_periods) return std::nullopt;
     // The last rows of each partition go by their edges, which is dear for a few rows at a time.
     if (fixed->after > 0 && slab.size() < slab.block_rows / 16 * slab.partitions()) return std::nullopt;
@@ -133,31 +137,53 @@ protected:
         const FrameFinder finder(slab, this->reach);
         RangeFold<A, Cells...> fold(slab.context, aggregate_, finder.motion(), selection.count(),
                                     std::get<Index>(loaded).cells...);
-        const std::optional<FixedFrame> fixed = plan_fixed_frames(slab, finder, selection, min_periods_);
+        const std::optional<FixedFrame> fixed = plan_fixed_frames(slab, finder, min_periods_);
         this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
             const auto from = [&](std::size_t row) {
                 return Results{out + (row - block.first), valid + (row - block.first)};
             };
-            const auto by_edges = [&](Interval part) {
-                detail::aggregate_frames(aggregate_, fold, finder.find(part, selection, worker.scratch()), min_periods_,
-                                         from(part.first).cells, from(part.first).valid, worker.scratch());
+            const auto by_edges = [&](Interval rows) {
+                if (rows.size() == 0) return;
+                detail::aggregate_frames(aggregate_, fold, finder.find(rows, selection, worker.scratch()), min_periods_,
+                                         from(rows.first).cells, from(rows.first).valid, worker.scratch());
             };
             if (!fixed) return by_edges(block);
+
+            // The rows that no kernel takes go by their edges, as many at a time as can be.
+            std::size_t done = block.first;
+            const auto taken = [&](Interval rows) { by_edges({std::exchange(done, rows.last), rows.first}); };
             Buffer<State> room(fixed->before < slab.size() ? 2 * std::min(fixed->width(), block.size()) : 0,
                                worker.scratch());
+            [[maybe_unused]] auto pivots = pivot_frames(*fixed, selection, worker.scratch());
             slab.for_each_partition(block, [&](Interval partition, Interval part) {
+                if constexpr (SumsFromPivots<A>) {
+                    if (pivots.slide(partition, part, from(part.first).cells, from(part.first).valid, by_edges,
+                                     std::get<Index>(loaded).cells...))
+                        return taken(part);
+                }
                 const Interval whole = fixed->whole_within(partition, part);
-                if (part.first < whole.first) {
+                if (part.first < whole.first && selection.all()) {
                     const std::size_t end = part.first + fixed->after + 1;
                     grow(fold, {partition.first, end}, whole.first - part.first, from(part.first));
+                    taken({part.first, whole.first});
                 }
-                if (whole.size() > 0) {
-                    slide(worker, fixed->width(), whole.size(), room.data(), from(whole.first),
-                          std::get<Index>(loaded).cells + (whole.first - fixed->before)...);
-                }
-                if (whole.last < part.last) by_edges({whole.last, part.last});
+                detail::for_each_full_run(*fixed, selection, whole, [&](Interval run) {
+                    slide(worker, fixed->width(), run.size(), room.data(), from(run.first),
+                          std::get<Index>(loaded).cells + selection.rank(run.first - fixed->before)...);
+                    taken(run);
+                });
             });
+            by_edges({done, block.last});
         });
+    }
+
+    [[nodiscard]] auto pivot_frames([[maybe_unused]] FixedFrame frame, [[maybe_unused]] const Selection& selection,
+                                    [[maybe_unused]] Memory* memory) const {
+        if constexpr (SumsFromPivots<A>) {
+            return aggregate_.pivot_frames(frame, selection, min_periods_, memory);
+        } else {
+            return nullptr;
+        }
     }
 
     struct Results {

@@ -30,13 +30,14 @@ public:
     void evaluate(Slab& slab) override {
         const Selection valued = slab.select({&source_});
         const Selection all(slab.size());
-        const Loaded<Cell> loaded = slab.load(source_, valued);
-        const auto choose = chooser_.prepare(slab, ignore_nulls_ ? valued : all);
+        const Selection& candidates = ignore_nulls_ ? valued : all;
+        const Loaded<Cell> loaded = slab.load(source_, candidates);
+        const auto choose = chooser_.prepare(slab, candidates);
         this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
             Buffer<Row> room(block.size(), worker.scratch());
             Row* picks = room.data();
             choose(worker, block, picks);
-            if (!ignore_nulls_ && !valued.all()) rank_picks(valued, picks, block.size());
+            if (!ignore_nulls_ && !valued.all()) drop_nulls(valued, picks, block.size());
             const Cell* cells = loaded.cells;
             for (std::size_t i = 0, count = block.size(); i < count; ++i) {
                 const bool found = picks[i] < outside_row;
@@ -50,10 +51,11 @@ public:
     [[nodiscard]] std::string_view algorithm() const override { return chooser_.algorithm(); }
 
 private:
-    /// Turns positions into ranks among the `valued` rows, or into `no_row` where the value is null.
-    static void rank_picks(const Selection& valued, Row* picks, std::size_t count) {
+    /// Replaces with `no_row` each pick of a row that is not `valued`.
+    static void drop_nulls(const Selection& valued, Row* picks, std::size_t count) {
+        const std::uint8_t* flags = valued.flags();
         for (std::size_t i = 0; i < count; ++i) {
-            if (picks[i] < outside_row) picks[i] = valued.has(picks[i]) ? valued.rank(picks[i]) : no_row;
+            if (picks[i] < outside_row) picks[i] |= (flags[picks[i]] & 1U) - 1U;
         }
     }
 

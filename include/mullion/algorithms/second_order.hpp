@@ -10,12 +10,6 @@
 
 namespace mullion::detail {
 
-/// The kinds of call that hold a second order compare its directions.
-template <std::same_as<Direction> D>
-constexpr bool operator==(const D& a, const D& b) {
-    return a.descending == b.descending && a.nulls_first == b.nulls_first;
-}
-
 /// Replaces each of `cells` with its rank among them, from 1.
 template <class Cell>
 Buffer<Ordinal> dense_ranks(Context& context, const Cell* cells, std::size_t count) {
@@ -34,42 +28,60 @@ public:
 
     [[nodiscard]] const Input& cells() const { return cells_; }
 
-    /// For each row of `selection`, an integer that rises in this key's order, nulls included.
-    [[nodiscard]] Buffer<Ordinal> ordinals(Slab& slab, const Selection& selection) const {
+    /// For each row of `selection`, an integer below `highest_ordinal` that rises in this key's order, nulls included.
+    [[nodiscard]] MULLION_NOINLINE Buffer<Ordinal> ordinals(Slab& slab, const Selection& selection) const {
         const Selection valued = slab.select({cells_.column});
-        Buffer<Ordinal> values = load_(*cells_.column, slab, valued, direction_.descending ? highest_ordinal : 0);
-        if (valued.all() && selection.all()) return values;
-
-        const Ordinal null = direction_.nulls_first ? 0 : highest_ordinal;
-        if (!valued.all() && std::find(values.begin(), values.end(), null) != values.end())
-            values = detail::dense_ranks(slab.context, values.data(), values.size());
-        Buffer<Ordinal> selected(selection.count(), slab.context.scratch());
-        for (std::size_t row = 0, count = 0; row < slab.size(); ++row) {
-            if (selection.has(row)) selected[count++] = valued.has(row) ? values[valued.rank(row)] : null;
+        Buffer<Ordinal> all(slab.size(), slab.context.scratch());
+        Ordinal* values = all.data();
+        if (!load_(*cells_.column, slab, valued, direction_.descending ? highest_ordinal : 0, values)) {
+            all = detail::dense_ranks(slab.context, values, all.size());
+            values = all.data();
         }
+        if (!valued.all()) {
+            const Ordinal null = direction_.nulls_first ? 0 : highest_ordinal - 1;
+            vectorised(all.size(), [=, flags = valued.flags()](std::size_t i) {
+                const Ordinal has = 0 - Ordinal{flags[i] & 1U};
+                values[i] = (values[i] & has) | (null & ~has);
+            });
+        }
+        if (selection.all()) return all;
+        Buffer<Ordinal> selected(selection.count(), slab.context.scratch());
+        for (std::size_t row = 0, count = 0; count < selected.size(); count += selection.has(row++) ? 1U : 0U)
+            selected[count] = values[row];
         return selected;
     }
 
 private:
+    /// Writes an ordinal for each row, which may be any under a null. It returns whether they leave the first ordinal
+    /// and the last two free, for what is no value.
     template <class Cell>
-    static Buffer<Ordinal> load(const Presence& source, Slab& slab, const Selection& valued, Ordinal flip) {
-        const Loaded<Cell> loaded = slab.load(static_cast<const Source<Cell>&>(source), valued);
+    static bool load(const Presence& source, Slab& slab, [[maybe_unused]] const Selection& valued, Ordinal flip,
+                     Ordinal* out) {
+        const auto& column = static_cast<const Source<Cell>&>(source);
         if constexpr (HasOrdinal<Cell>) {
-            Buffer<Ordinal> values(valued.count(), slab.context.scratch());
-            vectorised(values.size(), [flip, cells = loaded.cells, out = values.data()](std::size_t i) {
-                out[i] = to_ordinal(cells[i]) ^ flip;
+            // An unsigned 0 is common, and would be the first.
+            constexpr Ordinal lift = std::is_unsigned_v<NumberIn<Cell>> && sizeof(Cell) < sizeof(Ordinal) ? top_bit : 0;
+            const Loaded<Cell> loaded = slab.load(column);
+            return with_wide_vectors([=, cells = loaded.cells, count = slab.size()] {
+                Ordinal at_ends = 0;
+                in_lanes(count, [&](std::size_t i) {
+                    out[i] = (to_ordinal(cells[i]) + lift) ^ flip;
+                    at_ends |= out[i] + 2 < 3 ? highest_ordinal : 0;
+                });
+                return at_ends == 0;
             });
-            return values;
         } else {
-            Buffer<Ordinal> ranks = detail::dense_ranks(slab.context, loaded.cells, valued.count());
-            for (Ordinal& rank : ranks) rank ^= flip;
-            return ranks;
+            const Loaded<Cell> loaded = slab.load(column, valued);
+            const Buffer<Ordinal> ranks = detail::dense_ranks(slab.context, loaded.cells, valued.count());
+            for (std::size_t row = 0; row < slab.size(); ++row)
+                out[row] = (top_bit + (valued.has(row) ? ranks[valued.rank(row)] : 0)) ^ flip;
+            return true;
         }
     }
 
     Input cells_;
     Direction direction_;
-    Buffer<Ordinal> (*load_)(const Presence&, Slab&, const Selection&, Ordinal);
+    bool (*load_)(const Presence&, Slab&, const Selection&, Ordinal, Ordinal*);
 };
 
 /// With no keys, it is window order.
@@ -95,7 +107,8 @@ struct SecondOrder {
         return slab.select(std::span(columns.data(), columns.size()));
     }
 
-    /// For each row of `selection`, an integer that rises in this order and is equal where rows tie.
+    /// For each row of `selection`, an integer below `highest_ordinal` that rises in this order and is equal where rows
+    /// tie.
     [[nodiscard]] Buffer<Ordinal> ordinals(Slab& slab, const Selection& selection) const {
         const std::size_t count = selection.count();
         if (keys.empty()) {

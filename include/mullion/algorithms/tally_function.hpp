@@ -76,22 +76,22 @@ private:
     void by_reaches(const Input& input) {
         Interval rest = input.slab.output;
         const auto tally_up_to = [&](std::size_t last) {
-            for_each_reach(input.slab.context, input.finder, input.selection, {rest.first, last},
-                           [&](Context& worker, Reach reach) {
-                               slide(worker, input, reach, rank(worker, input, reach.selected));
-                           });
+            for_each_reach(
+                input.slab.context, input.finder, input.selection, {rest.first, last},
+                [&](Context& worker, Reach span) { slide(worker, input, span, rank(worker, input, span.selected)); });
         };
         if constexpr (has_place) {
-            const std::optional<FixedFrame> fixed = input.finder.fixed(input.selection);
+            const std::optional<FixedFrame> fixed = input.finder.fixed(Selection(input.slab.size()));
             if (fixed && fixed->width() <= SortedWindows::widest && fixed->width() >= settings_.min_periods &&
                 !settings_.distinct) {
                 input.slab.for_each_partition(input.slab.output, [&](Interval partition, Interval part) {
-                    const Interval whole = fixed->whole_within(partition, part);
-                    if (whole.size() < std::max(SortedWindows::lanes * fixed->width(), input.slab.block_rows / 8))
-                        return;
-                    tally_up_to(whole.first);
-                    by_sorted_windows(input, *fixed, whole);
-                    rest.first = whole.last;
+                    for_each_full_run(*fixed, input.selection, fixed->whole_within(partition, part), [&](Interval run) {
+                        if (run.size() < std::max(SortedWindows::lanes * fixed->width(), input.slab.block_rows / 8))
+                            return;
+                        tally_up_to(run.first);
+                        by_sorted_windows(input, *fixed, run);
+                        rest.first = run.last;
+                    });
                 });
             }
         }
@@ -103,7 +103,8 @@ private:
         const auto place = method_.place_among(width);
         const std::size_t parts = divide_up(rows.size(), SortedWindows::frames_at_once(width));
         input.slab.context.for_each_part(rows, divide_up(rows.size(), parts), [&](Context& worker, Interval part) {
-            const Interval span{part.first - frame.before, part.last + frame.after};
+            const Interval span{input.selection.rank(part.first - frame.before),
+                                input.selection.rank(part.last + frame.after)};
             const RankedValues ranked = rank(worker, input, span);
             const ItemValues<Cell> values = ranked.values(input.cells + span.first);
             const SortedWindows windows(ranked.item_of_row.data(), part.size(), width, place.below, worker.scratch());
@@ -120,14 +121,14 @@ private:
         return {context, input.cells + rows.first, rows.size(), Method::merges_ties || settings_.distinct};
     }
 
-    MULLION_NOINLINE void slide(Context& worker, const Input& input, Reach reach, const RankedValues& ranked) {
+    MULLION_NOINLINE void slide(Context& worker, const Input& input, Reach span, const RankedValues& ranked) {
         Memory* memory = worker.scratch();
-        const ItemValues<Cell> values = ranked.values(input.cells + reach.selected.first);
-        MovingFrame frame(method_.tally(values, memory), ranked, reach.selected.first, settings_.distinct, memory);
+        const ItemValues<Cell> values = ranked.values(input.cells + span.selected.first);
+        MovingFrame frame(method_.tally(values, memory), ranked, span.selected.first, settings_.distinct, memory);
         const bool arbitrary = input.finder.motion() == Motion::arbitrary;
-        const std::size_t step = arbitrary ? reach.rows.size() : worker.tuning.block_rows;
-        for (std::size_t at = reach.rows.first; at < reach.rows.last; at += step) {
-            const Interval block{at, std::min(at + step, reach.rows.last)};
+        const std::size_t step = arbitrary ? span.rows.size() : worker.tuning.block_rows;
+        for (std::size_t at = span.rows.first; at < span.rows.last; at += step) {
+            const Interval block{at, std::min(at + step, span.rows.last)};
             const Frames frames = input.finder.find(block, input.selection, memory);
             const Buffer<Row> tour =
                 arbitrary ? detail::tour_of(frames, settings_.frame.exclude >= Exclude::group, memory) : Buffer<Row>();

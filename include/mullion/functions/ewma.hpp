@@ -48,7 +48,12 @@ struct Ageing {
     /// For a value that comes `distance` after the last. `weight` is that of the values so far, and is brought up to
     /// date.
     MULLION_INLINE Weights admit(double& weight, double distance) const {
-        const double decay = distance == period || ignores_missing ? factor : std::pow(factor, distance / period);
+        return admit_after(weight,
+                           distance == period || ignores_missing ? factor : std::pow(factor, distance / period));
+    }
+
+    /// The same, given what is left of the earlier weights.
+    MULLION_INLINE Weights admit_after(double& weight, double decay) const {
         const double old = weight * decay;
         const double fresh = !recursive ? 1 : by_key ? 1 - decay : alpha;
         const double scale = 1 / (old + fresh);
@@ -74,7 +79,8 @@ struct WeightedMean {
         }
     }
 
-    [[nodiscard]] std::optional<double> finish() const { return mean; }
+    static bool has_value() { return true; }
+    [[nodiscard]] double value() const { return mean; }
 };
 
 /// The unbiased variance. The mean is measured from the last value, so large values keep their digits.
@@ -97,18 +103,16 @@ struct WeightedVariance {
         freedom = weights.old * (weights.old * freedom + 2 * weights.fresh);
     }
 
-    [[nodiscard]] std::optional<double> finish() const {
-        if (freedom == 0) return std::nullopt;
-        return biased / freedom;
-    }
+    [[nodiscard]] bool has_value() const { return freedom != 0; }
+    [[nodiscard]] double value() const { return biased / freedom; }
 };
 
 /// One partition's `WeightedMean` or `WeightedVariance`, a value at a time.
 template <class Statistic>
 struct Ewm {
     Statistic statistic;
+    std::uint64_t count = 0;  ///< Were the weight next to the mean, GCC would make each wait for the other.
     double weight = 0;
-    std::uint64_t count = 0;
 
     static bool counts(const typename Statistic::Cell& x) { return std::isfinite(static_cast<double>(x)); }
 
@@ -119,8 +123,8 @@ struct Ewm {
     }
 
     [[nodiscard]] std::optional<double> finish(std::size_t min_periods, bool root) const {
-        const std::optional<double> result = count > 0 && count >= min_periods ? statistic.finish() : std::nullopt;
-        return root && result ? std::sqrt(*result) : result;
+        if (count == 0 || count < min_periods || !statistic.has_value()) return std::nullopt;
+        return root ? std::sqrt(statistic.value()) : statistic.value();
     }
 };
 
@@ -152,13 +156,18 @@ public:
             for (std::size_t row = part.first; row < part.last; ++row) {
                 const Cell* x = valued.has(row) ? next++ : nullptr;
                 const bool timed = distance.has_key(row);
-                if (x != nullptr && timed && ewm.counts(*x)) {
-                    ewm.add(ageing_, *x, ewm.count > 0 ? distance.between(last, row) : 0);
-                    last = row;
-                }
+                const bool counts = x != nullptr && timed && ewm.counts(*x);
+                if (counts) ewm.add(ageing_, *x, ewm.count > 0 ? distance.between(last, row) : 0);
                 const std::optional<double> result = timed ? ewm.finish(min_periods_, root_) : std::nullopt;
                 *out++ = result.value_or(0);
                 *valid++ = result ? 1 : 0;
+                if (!counts) continue;
+                const std::size_t steady =
+                    result && !ageing_.by_key ? run_on(ewm, valued, {row + 1, part.last}, next, out) : 0;
+                last = row += steady;
+                next += steady;
+                out += steady;
+                valid += steady;
             }
             carried = ewm;
         });
@@ -167,6 +176,25 @@ public:
     [[nodiscard]] std::string_view algorithm() const override { return "recurrence"; }
 
 private:
+    /// Goes on from a row that had a value and a result, for as many of `rows` as have values, and returns how many.
+    /// Each is one period after the last, so the loop calls nothing and its numbers stay in registers.
+    MULLION_NOINLINE std::size_t run_on(Ewm<Statistic>& ewm, const Selection& valued, Interval rows, const Cell* cells,
+                                        double* out) const {
+        const Ageing ageing = ageing_;
+        if (ageing.factor == 0) return 0;
+        Statistic statistic = ewm.statistic;
+        double weight = ewm.weight;
+        const std::uint8_t* flags = valued.all() ? nullptr : valued.flags() + rows.first;
+        std::size_t i = 0;
+        for (; i < rows.size() && (flags == nullptr || (flags[i] & 1) != 0) && ewm.counts(cells[i]); ++i) {
+            statistic.add(cells[i], ageing.admit_after(weight, ageing.factor));
+            out[i] = statistic.value();
+        }
+        if (root_) take_square_roots(out, i);
+        ewm = {statistic, ewm.count + i, weight};
+        return i;
+    }
+
     std::size_t min_periods_;
     Ageing ageing_;
     bool root_;

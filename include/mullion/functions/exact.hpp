@@ -5,6 +5,7 @@
 #include <mullion/core/int128.hpp>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <compare>
 #include <cstdint>
@@ -58,6 +59,12 @@ concept FinerThanDouble = std::same_as<T, Limbs> || (std::integral<T> && sizeof(
 template <class T>
 using ExactCell = std::conditional_t<FinerThanDouble<T>, T, double>;
 
+/// `number` as it will be once it is stored. The x87 of 32-bit x86 keeps more digits until then.
+MULLION_INLINE double as_stored(double number) {
+    const std::conditional_t<FLT_EVAL_METHOD == 0, double, volatile double> stored = number;
+    return stored;
+}
+
 /// `to - from`, rounded only once it is found.
 MULLION_INLINE double difference(double to, double from) { return to - from; }
 
@@ -75,10 +82,10 @@ MULLION_INLINE double difference(T to, T from) {
 }
 
 /// A number of the type of `from` that is as near as can be to `from + step`, where that lies among a column's values.
-inline double moved_by(double from, double step) { return from + step; }
+inline double moved_by(double from, double step) { return as_stored(from + step); }
 
 inline Limbs moved_by(const Limbs& from, double step) {
-    return {from.high, from.middle, from.low + step * from.divisor, from.divisor};
+    return {from.high, from.middle, as_stored(from.low + step * from.divisor), from.divisor};
 }
 
 template <std::integral T>
@@ -96,7 +103,7 @@ inline std::pair<double, double> rounded_and_rest(double number) { return {numbe
 template <FinerThanDouble T>
 std::pair<double, double> rounded_and_rest(const T& number) {
     const Limbs parts = Limbs::of(number);
-    const double digits = parts.high + parts.middle + parts.low;
+    const double digits = as_stored(parts.high + parts.middle + parts.low);
     return {digits / parts.divisor, (parts.high - digits + parts.middle + parts.low) / parts.divisor};
 }
 
@@ -116,6 +123,14 @@ MULLION_INLINE double settled_between(const Number& from, const Number& to, doub
         }
     }
     return std::min(std::max(found, std::min(a, b)), std::max(a, b));
+}
+
+/// `square`, which comes of `distance`, or the least double if it has underflowed: only equal values may give 0.
+MULLION_INLINE double unless_underflowed(double square, double distance) {
+    const double size = std::abs(distance);
+    const double least =
+        size < std::numeric_limits<double>::denorm_min() ? size : std::numeric_limits<double>::denorm_min();
+    return least > square ? least : square;
 }
 
 /// `result`, or NaN if `sum`, a sum of powers of distances on which it rests, has overflowed or is so small that its

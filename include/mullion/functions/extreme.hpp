@@ -1,6 +1,7 @@
 // The least and greatest values, in the order that sorting uses. Each is null for an empty frame and costs O(1) a row.
 #pragma once
 
+#include <mullion/algorithms/doubles.hpp>
 #include <mullion/column/ordinal.hpp>
 #include <mullion/functions/aggregate.hpp>
 
@@ -57,14 +58,6 @@ private:
 
         static State combine(State a, State b) { return Greatest ? (a > b ? a : b) : (a < b ? a : b); }
     };
-
-    static bool has_nan(const Cell* cells, std::size_t count) {
-        std::conditional_t<sizeof(Cell) == 4, std::int32_t, std::int64_t> found = 0;
-        return with_wide_vectors([=]() mutable {
-            in_lanes(count, [&](std::size_t i) { found |= std::isnan(cells[i]) ? -1 : 0; });
-            return found != 0;
-        });
-    }
 };
 
 template <class Cell>
@@ -138,7 +131,7 @@ struct ExtremeByKind : Kind {
     static constexpr std::string_view name = Greatest ? "max_by" : "min_by";
     static constexpr bool reads_first_by_row = true;
 
-    template <class Key>
+    template <class OrderValue>
     static auto make(const CallSettings& settings, const Source<CellOf<T>>& values, const Source<CellOf<By>>& keys) {
         return ExtremeByFunction<CellOf<T>, CellOf<By>, Greatest>(settings, values, keys);
     }

@@ -1,6 +1,7 @@
 // Variance, skewness and kurtosis. Each is a `double`, skips nulls, is null where undefined, and costs O(1) a row.
 #pragma once
 
+#include <mullion/algorithms/pivot_sums.hpp>
 #include <mullion/functions/aggregate.hpp>
 
 #include <algorithm>
@@ -32,46 +33,16 @@ struct SquaresOf {
     static MULLION_INLINE State combine(const State& a, const State& b) {
         const State later = measured_from(a.pivot, b);
         const State all{a.count + b.count, a.pivot, a.sum + later.sum, a.squares + later.squares};
-        if (off_centre(all)) [[unlikely]]
+        if (all.sum * all.sum > centred_limit * all.count * all.squares) [[unlikely]]
             return measured_from(moved_by(all.pivot, all.sum / all.count), all);
         return all;
-    }
-
-protected:
-    static bool off_centre(const State& s) { return s.sum * s.sum > 0.99 * s.count * s.squares; }
-
-    /// The sums of the rows before the pivot's and after it, in frames that each hold it.
-    struct Halves {
-        double *sums_before, *squares_before, *sums_after, *squares_after;
-    };
-
-    /// Frames that share a row can share it as their pivot, which leaves plain sums. These are the `count` frames of
-    /// `width` rows from `cells + i`, which all hold the last row of the first. It writes from index `at` of `out`.
-    static MULLION_INLINE void sum_halves(const Cell* cells, std::size_t width, std::size_t count, Halves out,
-                                          std::size_t at) {
-        const Cell pivot = cells[width - 1];
-        const auto add = [pivot](double& sum, double& squares, Cell x) {
-            const double step = difference(x, pivot);
-            sum += step;
-            squares += step * step;
-        };
-        double sum_before = 0, squares_before = 0, sum_after = 0, squares_after = 0;
-        for (std::size_t i = width; i-- > count;) add(sum_before, squares_before, cells[i]);
-        for (std::size_t i = 0, back = count - 1; i < count; ++i, --back) {
-            add(sum_before, squares_before, cells[back]);
-            add(sum_after, squares_after, cells[width - 1 + i]);
-            out.sums_before[at + back] = sum_before;
-            out.squares_before[at + back] = squares_before;
-            out.sums_after[at + i] = sum_after;
-            out.squares_after[at + i] = squares_after;
-        }
     }
 
 private:
     static MULLION_INLINE State measured_from(Cell pivot, const State& s) {
         const double step = difference(s.pivot, pivot);
         const double sum = s.sum + s.count * step;
-        return {s.count, pivot, sum, s.squares + step * (s.sum + sum)};
+        return {s.count, pivot, sum, unless_underflowed(s.squares + step * (s.sum + sum), step)};
     }
 };
 
@@ -90,31 +61,13 @@ struct Variance : SquaresOf<Cell> {
         if (Root) take_square_roots(out, count);
     }
 
-    /// See `SlidesSteadily`.
-    static MULLION_NOINLINE bool slide(const Cell* cells, std::size_t width, std::size_t count, double* out,
-                                       Memory* memory) {
-        if (width < 2) return false;
-        const std::size_t step = std::min(count, width * divide_up(256, width));  // Which stays in the nearest cache.
-        Buffer<double> room(4 * step, memory);
-        const typename SquaresOf<Cell>::Halves halves{&room[0], &room[step], &room[2 * step], &room[3 * step]};
-        for (std::size_t first = 0; first < count; first += step) {
-            const std::size_t rows = std::min(step, count - first);
-            for (std::size_t at = 0; at < rows; at += width)
-                SquaresOf<Cell>::sum_halves(cells + first + at, width, std::min(width, rows - at), halves, at);
-            const bool centred = with_wide_vectors([=, results = out + first] {
-                std::int64_t strays = 0;
-                in_lanes(rows, [&strays, halves, results, size = static_cast<double>(width)](std::size_t i) {
-                    const State s{size, Cell(), halves.sums_before[i] + halves.sums_after[i],
-                                  halves.squares_before[i] + halves.squares_after[i]};
-                    strays |= SquaresOf<Cell>::off_centre(s) ? -1 : 0;
-                    results[i] = variance(s);
-                });
-                return strays == 0;
-            });
-            if (!centred) return false;
-            if (Root) take_square_roots(out + first, rows);
-        }
-        return true;
+    /// See `SumsFromPivots`.
+    static PivotFrames pivot_frames(FixedFrame frame, const Selection& selection, std::size_t least, Memory* memory) {
+        return {PivotFrames::sweep<Variance, false>, frame, selection, least, memory};
+    }
+
+    static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& /*pivots*/) {
+        return {Root ? (s.scaled_yy() * s.divisor(Sample)).root() : s.scaled_yy(), s.divisor(Sample)};
     }
 
 private:
@@ -124,7 +77,7 @@ private:
         // Squares that underflow make no difference to the variance, but all the difference to its root.
         // That gives NaN, made of bits since a choice between doubles would not vectorise.
         const auto when = [](bool condition) { return condition ? ~std::uint64_t{0} : 0; };
-        const std::uint64_t lost = when(Root) & when(s.squares < 0x1p-1000) & when(s.squares + std::abs(s.sum) > 0);
+        const std::uint64_t lost = when(Root) & when(s.squares < 0x1p-1000) & when(s.squares > 0);
         return (spread + std::bit_cast<double>(lost >> 1)) / (s.count * (Sample ? s.count - 1 : s.count));
     }
 };
@@ -150,13 +103,13 @@ struct MomentsOf {
         return {count,
                 a.pivot,
                 a.mean + d * q,
-                a.m2 + b.m2 + added,
+                a.m2 + b.m2 + unless_underflowed(added, d),
                 a.m3 + b.m3 + added * d * (p - q) + 3 * d * (p * b.m2 - q * a.m2),
                 a.m4 + b.m4 + added * d * d * (p * p - p * q + q * q) + 6 * d * d * (p * p * b.m2 + q * q * a.m2) +
                     4 * d * (p * b.m3 - q * a.m3)};
     }
 
-    static bool all_equal(const State& s) { return s.m2 == 0 && s.mean == 0; }
+    static bool all_equal(const State& s) { return s.m2 == 0; }
 };
 
 template <class Cell>

@@ -1,6 +1,7 @@
 // Statistics of two columns, over the rows where both have a value. Each is null where undefined, and O(1) a row.
 #pragma once
 
+#include <mullion/algorithms/pivot_sums.hpp>
 #include <mullion/functions/sum.hpp>
 
 #include <algorithm>
@@ -19,10 +20,6 @@ struct CoMomentsOf {
         Y y_pivot;
         X x_pivot;
         double y_mean, x_mean, yy, xx, xy;
-
-        /// A mean that is not its pivot tells of deviations whose squares have underflowed.
-        [[nodiscard]] bool y_constant() const { return yy == 0 && y_mean == 0; }
-        [[nodiscard]] bool x_constant() const { return xx == 0 && x_mean == 0; }
     };
 
     /// `x * 0` is NaN for an infinity, as its deviation is.
@@ -43,37 +40,54 @@ struct CoMomentsOf {
                 a.x_pivot,
                 a.y_mean + dy * fraction,
                 a.x_mean + dx * fraction,
-                a.yy + b.yy + dy * dy * weight,
-                a.xx + b.xx + dx * dx * weight,
+                a.yy + b.yy + unless_underflowed(dy * dy * weight, dy),
+                a.xx + b.xx + unless_underflowed(dx * dx * weight, dx),
                 a.xy + b.xy + dx * dy * weight};
     }
 };
 
-// Each `finish` takes the state of any `CoMomentsOf`.
+// Each `finish` takes the state of any `CoMomentsOf`, and `of_sums` is the same formula for `PivotFrames`.
 
 struct FinishCovarPop {
     static double finish(const auto& s) { return s.xy / s.count; }
+
+    static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& /*pivots*/) {
+        return {s.scaled_xy(), s.divisor(false)};
+    }
 };
 
 struct FinishCovarSamp {
     static std::optional<double> finish(const auto& s) {
         return s.count > 1 ? std::optional(s.xy / (s.count - 1)) : std::nullopt;
     }
+
+    static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& /*pivots*/) {
+        return {s.scaled_xy(), s.divisor(true)};
+    }
 };
 
 struct FinishCorr {
     static std::optional<double> finish(const auto& s) {
-        if (s.count < 2 || s.x_constant() || s.y_constant()) return std::nullopt;
+        if (s.count < 2 || s.xx == 0 || s.yy == 0) return std::nullopt;
         return if_in_range(s.xx, if_in_range(s.yy, std::clamp(s.xy / (std::sqrt(s.xx) * std::sqrt(s.yy)), -1.0, 1.0)));
+    }
+
+    static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& /*pivots*/) {
+        const Doubles xy = s.scaled_xy();
+        return {xy, (s.scaled_xx() * s.scaled_yy()).root().at_least(xy.at_least(Doubles{} - xy))};
     }
 };
 
 struct FinishSlope {
     static std::optional<double> finish(const auto& s) {
-        if (s.x_constant()) return std::nullopt;
+        if (s.xx == 0) return std::nullopt;
         // The products have kept their digits if their sum is in range, or if both columns' squares are.
-        const double products = s.y_constant() ? 1 : std::abs(s.xy) + std::min(s.yy, 1.0);
+        const double products = s.yy == 0 ? 1 : std::abs(s.xy) + std::min(s.yy, 1.0);
         return if_in_range(s.xx, if_in_range(products, s.xy / s.xx));
+    }
+
+    static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& /*pivots*/) {
+        return {s.scaled_xy(), s.scaled_xx()};
     }
 };
 
@@ -85,30 +99,61 @@ struct FinishIntercept {
         const auto [x, x_rest] = rounded_and_rest(s.x_pivot);
         return (y - *slope * x) + ((s.y_mean + y_rest) - *slope * (s.x_mean + x_rest));
     }
+
+    static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& pivots) {
+        const Doubles xx = s.scaled_xx();
+        const Doubles zero{};
+        const Doubles slope = s.scaled_xy() / zero.if_below(xx, xx, Doubles::all(1));
+        return {s.count * (pivots.y - slope * pivots.x) + (s.y - slope * s.x), zero.if_below(xx, s.count, zero)};
+    }
 };
 
 struct FinishR2 {
     static std::optional<double> finish(const auto& s) {
-        if (s.x_constant()) return std::nullopt;
+        if (s.xx == 0) return std::nullopt;
         const double correlation = FinishCorr::finish(s).value_or(1);
         return correlation * correlation;
+    }
+
+    static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& /*pivots*/) {
+        const Doubles zero{};
+        const Doubles xx = s.scaled_xx();
+        const Doubles explained = s.scaled_xy() * s.scaled_xy();
+        return {zero.if_below(s.yy, explained, xx), zero.if_below(s.yy, explained.at_least(xx * s.scaled_yy()), xx)};
     }
 };
 
 struct FinishSxx {
     static double finish(const auto& s) { return s.xx; }
+
+    static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& /*pivots*/) {
+        return {s.scaled_xx(), s.count};
+    }
 };
 
 struct FinishSyy {
     static double finish(const auto& s) { return s.yy; }
+
+    static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& /*pivots*/) {
+        return {s.scaled_yy(), s.count};
+    }
 };
 
 struct FinishSxy {
     static double finish(const auto& s) { return s.xy; }
+
+    static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& /*pivots*/) {
+        return {s.scaled_xy(), s.count};
+    }
 };
 
 template <class Finish, class Y = double, class X = double>
-struct Pairwise : CoMomentsOf<Y, X>, Finish {};
+struct Pairwise : CoMomentsOf<Y, X>, Finish {
+    /// See `SumsFromPivots`.
+    static PivotFrames pivot_frames(FixedFrame frame, const Selection& selection, std::size_t least, Memory* memory) {
+        return {PivotFrames::sweep<Finish, true>, frame, selection, least, memory};
+    }
+};
 
 using CoMoments = CoMomentsOf<double, double>;
 using CovarPop = Pairwise<FinishCovarPop>;

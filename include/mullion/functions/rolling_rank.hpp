@@ -1,6 +1,7 @@
 // A ranking with a second order, which places each row among the rows of its frame. O(log w) a row.
 #pragma once
 
+#include <mullion/algorithms/narrow_ranks.hpp>
 #include <mullion/algorithms/no_row.hpp>
 #include <mullion/algorithms/ordered_frames.hpp>
 #include <mullion/algorithms/second_order.hpp>
@@ -13,10 +14,6 @@
 
 namespace mullion::detail {
 
-/// Which rows of its frame a ranking counts as ahead of a row: those that sort before it, and of those that tie with
-/// it, none, the earlier ones in window order, all, or half of the others.
-enum class Ahead : std::uint8_t { untied, earlier_ties, all_ties, half_of_ties };
-
 /// Where a row stands in its frame.
 struct Standing {
     Row ahead;
@@ -25,8 +22,9 @@ struct Standing {
     /// In a frame of `size` rows, which may or may not hold the row itself. For `half_of_ties`, `ahead` is the sum of
     /// what `untied` and `all_ties` count, and the standing is the average rank as a number of halves.
     static Standing of(Ahead counted, Row ahead, std::size_t size, bool holds_row) {
-        if (counted == Ahead::half_of_ties) return {ahead + (holds_row ? 1U : 2U), 2};
-        return {ahead, static_cast<Row>(size) - (holds_row && counted != Ahead::all_ties ? 1U : 0U)};
+        const Row halves = counted == Ahead::half_of_ties ? ~Row{0} : 0;
+        const Row own = holds_row ? Row{counted != Ahead::all_ties} : 0;
+        return {ahead + (halves & (2 - own)), (halves & 2) | (~halves & (static_cast<Row>(size) - own))};
     }
 
     /// An integer result is a place from 1, and a `double` a fraction.
@@ -92,31 +90,30 @@ public:
 
     void evaluate(Slab& slab) override {
         const Selection selection = settings_.ignore_nulls ? order_.select_keyed(slab) : Selection(slab.size());
+        const FrameFinder finder(slab, this->reach);
+        const Selection all(slab.size());
+        const std::optional<FixedFrame> fixed = finder.fixed(all);
+        if (fixed && fixed->width() <= NarrowRanks::widest) {
+            const Buffer<Ordinal> ordinals = order_.ordinals(slab, all);
+            const NarrowRanks ranks(slab, *fixed, selection, ordinals.data());
+            return this->output.fill(slab, [&](Context& worker, Interval block, Result* out, std::uint8_t* valid) {
+                Buffer<Row> aheads(block.size() + NarrowRanks::lanes, worker.scratch());
+                ranks.count(counted_, block, aheads.data(), worker.scratch());
+                const bool is_fraction = std::same_as<Result, double> && counted_ != Ahead::half_of_ties;
+                if (is_fraction || !selection.all() || settings_.min_periods > 0)
+                    return finish(finder, selection, block, aheads.data(), out, valid, worker.scratch());
+                vectorised(block.size(), [out, ahead = aheads.data()](std::size_t i) {
+                    constexpr Ahead counted = std::same_as<Result, double> ? Ahead::half_of_ties : Ahead::untied;
+                    out[i] = Standing::of(counted, ahead[i], 1, true).template as<Result>();
+                });
+            });
+        }
         const Buffer<Ordinal> ordinals = order_.ordinals(slab, selection);
         Buffer<Row> aheads(slab.output.size(), slab.context.scratch());
         OrderedFrames<HowManyAhead>(slab, this->reach, selection, ordinals.data(), aheads.data())
             .ask(counted_, selection);
-        const FrameFinder finder(slab, this->reach);
         this->output.fill(slab, [&](Context& worker, Interval block, Result* out, std::uint8_t* valid) {
-            const Frames frames = finder.find(block, selection, worker.scratch());
-            const Row* ahead = &aheads[block.first - slab.output.first];
-            if (frames.ranges() == 1 && selection.all() && settings_.min_periods == 0) {
-                return vectorised(block.size(), [=, counted = counted_, first = static_cast<Row>(block.first),
-                                                 begins = frames.begins(0), ends = frames.ends(0)](std::size_t i) {
-                    const Row size = ends[i] - begins[i];
-                    const bool holds_row = first + static_cast<Row>(i) - begins[i] < size;
-                    out[i] = Standing::of(counted, ahead[i], size, holds_row).template as<Result>();
-                });
-            }
-            const std::size_t own_range = frames.ranges() / 2;
-            for (std::size_t i = 0; i < block.size(); ++i) {
-                const Interval own = frames.range(own_range, i);
-                const bool holds_row = selection.rank(block.first + i) - own.first < own.size();
-                valid[i] = ahead[i] != no_row && frames.size(i) >= settings_.min_periods ? 1 : 0;
-                out[i] = valid[i] != 0
-                             ? Standing::of(counted_, ahead[i], frames.size(i), holds_row).template as<Result>()
-                             : 0;
-            }
+            finish(finder, selection, block, &aheads[block.first - slab.output.first], out, valid, worker.scratch());
         });
     }
 
@@ -125,6 +122,34 @@ public:
     }
 
 private:
+    /// Writes the results of `block`, given how many rows are `ahead` of each that is selected.
+    MULLION_NOINLINE void finish(const FrameFinder& finder, const Selection& selection, Interval block,
+                                 const Row* ahead, Result* out, std::uint8_t* valid, Memory* memory) const {
+        const Frames frames = finder.find(block, selection, memory);
+        Buffer<Row> ranks(block.size(), memory);
+        vectorised(block.size(), [own = ranks.data(), first = static_cast<Row>(block.first)](std::size_t i) {
+            own[i] = first + static_cast<Row>(i);
+        });
+        selection.to_ranks(ranks.data(), block.size());
+        Buffer<Row> room(block.size(), memory);
+        Row* sizes = room.data();
+        const std::size_t own_range = frames.ranges() / 2;
+        vectorised(block.size(), [=, begins = frames.begins(0), ends = frames.ends(0)](std::size_t i) {
+            sizes[i] = ends[i] - begins[i];
+        });
+        for (std::size_t i = 0; own_range > 0 && i < block.size(); ++i) sizes[i] = static_cast<Row>(frames.size(i));
+        vectorised(block.size(), [=, counted = counted_, own = ranks.data(), begins = frames.begins(own_range),
+                                  ends = frames.ends(own_range)](std::size_t i) {
+            out[i] = Standing::of(counted, ahead[i], sizes[i], own[i] - begins[i] < ends[i] - begins[i])
+                         .template as<Result>();
+        });
+        for (std::size_t i = 0; (!selection.all() || settings_.min_periods > 0) && i < block.size(); ++i) {
+            if (selection.has(block.first + i) && sizes[i] >= settings_.min_periods) continue;
+            out[i] = 0;
+            valid[i] = 0;
+        }
+    }
+
     CallSettings settings_;
     Ahead counted_;
     SecondOrder order_;

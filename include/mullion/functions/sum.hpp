@@ -9,6 +9,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 namespace mullion {
@@ -145,10 +146,21 @@ struct WeightedAvg {
         double sum, weight;
     };
 
-    static State lift(double x, double weight) { return {x * weight, weight}; }
+    /// A term that underflows leaves a trace, so that a sum of such terms does not pass for 0.
+    static State lift(double x, double weight) {
+        const double term = x * weight;
+        const bool lost =
+            std::abs(term) < std::min({std::abs(x), std::abs(weight), std::numeric_limits<double>::denorm_min()});
+        return {lost ? std::numeric_limits<double>::denorm_min() : term, weight};
+    }
+
     static State combine(State a, State b) { return {a.sum + b.sum, a.weight + b.weight}; }
+
+    /// NaN if the weights have overflowed, or are so small that the digits which the terms lost would show.
     static std::optional<double> finish(State s) {
-        return s.weight != 0 ? std::optional(s.sum / s.weight) : std::nullopt;
+        if (s.weight == 0) return std::nullopt;
+        const bool lost = std::abs(s.weight) < 0x1p-60 && s.sum != 0 && std::abs(s.sum) < 0x1p-1000;
+        return lost || std::isinf(s.weight) ? std::numeric_limits<double>::quiet_NaN() : s.sum / s.weight;
     }
 };
 

@@ -21,6 +21,11 @@ struct AnyFinish : Fold {
     std::optional<double> (*finish)(const typename Fold::State&);
 };
 
+/// One of the covariances and regressions.
+struct AnyPairwise : AnyFinish<CoMoments> {
+    decltype(&Corr::pivot_frames) pivot_frames;
+};
+
 /// The variances and standard deviations. They are common, so they finish by a branch and not by a call.
 struct AnyVariance : Squares {
     static constexpr std::size_t rows_needed = 2;
@@ -38,9 +43,10 @@ struct AnyVariance : Squares {
         (root ? StddevPop::finish_all : VarPop::finish_all)(states, count, out);
     }
 
-    bool slide(const double* cells, std::size_t width, std::size_t count, double* out, Memory* memory) const {
-        if (sample) return (root ? StddevSamp::slide : VarSamp::slide)(cells, width, count, out, memory);
-        return (root ? StddevPop::slide : VarPop::slide)(cells, width, count, out, memory);
+    [[nodiscard]] PivotFrames pivot_frames(FixedFrame frame, const Selection& selection, std::size_t least,
+                                           Memory* memory) const {
+        if (sample) return (root ? StddevSamp::pivot_frames : VarSamp::pivot_frames)(frame, selection, least, memory);
+        return (root ? StddevPop::pivot_frames : VarPop::pivot_frames)(frame, selection, least, memory);
     }
 };
 
@@ -50,7 +56,7 @@ auto shared_fold(A aggregate) {
     if constexpr (std::derived_from<A, Moments>) {
         return AnyFinish<Moments>::of<A>();
     } else if constexpr (std::derived_from<A, CoMoments>) {
-        return AnyFinish<CoMoments>::of<A>();
+        return AnyPairwise{AnyFinish<CoMoments>::of<A>(), A::pivot_frames};
     } else {
         return aggregate;
     }
