@@ -39,7 +39,17 @@ MULLION_NOINLINE inline void deallocate(Memory* memory, void* start, std::size_t
     memory->deallocate(start, whole != 0 ? whole : bytes, whole != 0 ? huge_page : alignment);
 }
 
-/// Written with plain loops: it is instantiated for many types, and the standard's algorithms are slow to compile.
+/// Moves the first `used` of a block's `bytes` to a new block of `wanted` bytes.
+MULLION_NOINLINE inline void* reallocate(Memory* memory, void* start, std::size_t used, std::size_t bytes,
+                                         std::size_t wanted, std::size_t alignment) {
+    void* moved = allocate(memory, wanted, alignment);
+    if (used > 0) std::memcpy(moved, start, used);
+    deallocate(memory, start, bytes, alignment);
+    return moved;
+}
+
+/// It is instantiated for many types, and each function that it calls is then compiled again, so it calls few: not even
+/// `std::move`.
 template <class T>
 class Buffer {
 public:
@@ -49,20 +59,20 @@ public:
     explicit Buffer(Memory* memory) : memory_(memory) {}
 
     /// `size` elements, to be written before they are read if `T` is trivially copyable.
-    Buffer(std::size_t size, Memory* memory) : Buffer(Room{size}, memory) {
-        if constexpr (!std::is_trivially_copyable_v<T>) {
-            for (; size_ < size; ++size_) ::new (place(size_)) T();
+    Buffer(std::size_t size, Memory* memory) : Buffer(nullptr, size, memory) {
+        if constexpr (!is_plain) {
+            for (; size_ < size; ++size_) ::new (static_cast<void*>(data_ + size_)) T();
         }
         size_ = size;
     }
 
     // NOLINTNEXTLINE(performance-unnecessary-value-param): a copy cannot alias the cells, so the loop vectorises
-    Buffer(std::size_t size, const T value, Memory* memory) : Buffer(Room{size}, memory) {
+    Buffer(std::size_t size, const T value, Memory* memory) : Buffer(nullptr, size, memory) {
         if constexpr (sizeof(T) == 1 && std::is_integral_v<T>) {
             if (size > 0) std::memset(data_, value, size);
             size_ = size;
         } else {
-            for (; size_ < size; ++size_) ::new (place(size_)) T(value);
+            for (; size_ < size; ++size_) ::new (static_cast<void*>(data_ + size_)) T(value);
         }
     }
 
@@ -75,40 +85,46 @@ public:
     Buffer& operator=(Buffer&& other) noexcept {
         if (this == &other) return *this;
         this->~Buffer();
-        return *::new (static_cast<void*>(this)) Buffer(std::move(other));
+        return *::new (static_cast<void*>(this)) Buffer(static_cast<Buffer&&>(other));
     }
 
     ~Buffer() {
-        truncate(0);
-        // NOLINTNEXTLINE(bugprone-sizeof-expression): an element may be a pointer
-        detail::deallocate(memory_, place(0), capacity_ * sizeof(T), alignof(T));
+        if constexpr (!is_plain) truncate(0);
+        detail::deallocate(memory_, static_cast<void*>(data_), capacity_ * width, alignof(T));
     }
 
     /// A copy, by default in the default resource, as the standard's pmr containers make.
     [[nodiscard]] MULLION_NOINLINE Buffer clone(Memory* memory = std::pmr::get_default_resource()) const {
-        Buffer copy(Room{size_}, memory);
-        for (; copy.size_ < size_; ++copy.size_) ::new (copy.place(copy.size_)) T(data_[copy.size_]);
+        Buffer copy(nullptr, size_, memory);
+        for (; copy.size_ < size_; ++copy.size_)
+            ::new (static_cast<void*>(copy.data_ + copy.size_)) T(data_[copy.size_]);
         return copy;
     }
 
     MULLION_NOINLINE void reserve(std::size_t capacity) {
         if (capacity <= capacity_) return;
-        Buffer larger(Room{capacity}, memory_);
-        for (; larger.size_ < size_; ++larger.size_)
-            ::new (larger.place(larger.size_)) T(std::move(data_[larger.size_]));
-        *this = std::move(larger);
+        if constexpr (is_plain) {
+            data_ = static_cast<T*>(detail::reallocate(memory_, static_cast<void*>(data_), size_ * width,
+                                                       capacity_ * width, capacity * width, alignof(T)));
+            capacity_ = capacity;
+        } else {
+            Buffer larger(nullptr, capacity, memory_);
+            for (std::size_t& i = larger.size_; i < size_; ++i)
+                ::new (static_cast<void*>(larger.data_ + i)) T(static_cast<T&&>(data_[i]));
+            *this = static_cast<Buffer&&>(larger);
+        }
     }
 
     template <class U = T>
     void push_back(U&& value) {
         if (size_ == capacity_) reserve(2 * capacity_ + 16);
-        ::new (place(size_)) T(std::forward<U>(value));
+        ::new (static_cast<void*>(data_ + size_)) T(static_cast<U&&>(value));
         ++size_;
     }
 
     /// Keeps the first `size` elements.
     void truncate(std::size_t size) {
-        if constexpr (!std::is_trivially_destructible_v<T>) {
+        if constexpr (!is_plain) {
             while (size_ > size) data_[--size_].~T();
         }
         size_ = size;
@@ -127,18 +143,14 @@ public:
     const T& operator[](std::size_t i) const { return data_[i]; }
 
 private:
-    struct Room {
-        explicit Room(std::size_t size) : capacity(size) {}
-        std::size_t capacity;
-    };
+    static constexpr bool is_plain = std::is_trivially_copyable_v<T>;
+    static constexpr std::size_t width = sizeof(T);  // NOLINT(bugprone-sizeof-expression): it may be a pointer
 
-    Buffer(Room room, Memory* memory)
-        // NOLINTNEXTLINE(bugprone-sizeof-expression): an element may be a pointer
-        : data_(static_cast<T*>(detail::allocate(memory, room.capacity * sizeof(T), alignof(T)))),
-          capacity_(room.capacity),
+    /// Room, with no elements in it.
+    Buffer(std::nullptr_t /*elements*/, std::size_t capacity, Memory* memory)
+        : data_(static_cast<T*>(detail::allocate(memory, capacity * width, alignof(T)))),
+          capacity_(capacity),
           memory_(memory) {}
-
-    void* place(std::size_t i) { return static_cast<void*>(data_ + i); }
 
     T* data_ = nullptr;
     std::size_t size_ = 0;

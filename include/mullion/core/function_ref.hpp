@@ -12,15 +12,16 @@ template <class Result, class... Args>
 class FunctionRef<Result(Args...)> {
 public:
     template <class F>
-
-    FunctionRef(const F& callable)
-        : callable_(&callable), call_([](const void* f, Args... args) -> Result {
-              return (*static_cast<const F*>(f))(static_cast<Args&&>(args)...);
-          }) {}
+    FunctionRef(const F& callable) : callable_(&callable), call_(&call<F>) {}
 
     Result operator()(Args... args) const { return call_(callable_, static_cast<Args&&>(args)...); }
 
 private:
+    template <class F>
+    static Result call(const void* callable, Args... args) {
+        return (*static_cast<const F*>(callable))(static_cast<Args&&>(args)...);
+    }
+
     const void* callable_;
     Result (*call_)(const void*, Args...);
 };
