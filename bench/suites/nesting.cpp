@@ -5,7 +5,6 @@
 #include "support/suite.hpp"
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -46,7 +45,7 @@ void describe(Suite& suite) {
         return answer(ml::evaluate(options, last_twenty(e.usr(), e.ts()), ml::avg(e.amount())));
     });
     const Figures nested = add("nested", [e](const ml::Options& options) {
-        const auto change = ml::map(std::minus(), e.amount(), ml::lag(e.amount()));
+        const auto change = e.amount() - ml::lag(e.amount());
         return answer(ml::evaluate(options, last_twenty(e.usr(), e.ts()), ml::avg(change)));
     });
     const Figures into_array = add("into_array", [e](const ml::Options& options) {
@@ -69,7 +68,7 @@ void describe(Suite& suite) {
         return Answer(e.rows(), nullptr);
     });
 
-    compare("`avg(map(f, x, lag(x)))` and `avg(x)`", nested, alone, 1.5);
+    compare("`avg(x - lag(x))` and `avg(x)`", nested, alone, 1.5);
     compare("`.into` a vector, and returning a column", into_array, alone, 1);
     compare("A `Query`, and `field` on the same structs", query, fields, 1);
     compare("`.into` a member, and returning a column", into_member, query, 1);

@@ -1,14 +1,11 @@
-// Tables from and to Arrow's C Stream interface, with no Arrow library: `import_arrow` and `export_arrow`.
+// Tables from and to Arrow's C Stream interface, with no Arrow library, and SQL on such streams.
 #pragma once
 
 #include <mullion/arrow/api.hpp>
-#include <mullion/mullion.hpp>
+#include <mullion/sql.hpp>
+#include <mullion/sql/stream/api.hpp>
 
 #ifndef MULLION_COMPILED
 #include <mullion/compiled/arrow.hpp>
-#endif
-
-#define MULLION_HAS_ARROW
-#ifdef MULLION_HAS_SQL
-#include <mullion/sql/with_arrow.hpp>
+#include <mullion/compiled/select_stream.hpp>
 #endif

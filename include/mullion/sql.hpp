@@ -9,8 +9,3 @@
 #include <mullion/compiled/sql_functions.hpp>
 #include <mullion/compiled/sql_scalars.hpp>
 #endif
-
-#define MULLION_HAS_SQL
-#ifdef MULLION_HAS_ARROW
-#include <mullion/sql/with_arrow.hpp>
-#endif
