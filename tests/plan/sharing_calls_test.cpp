@@ -87,6 +87,11 @@ TEST_CASE("A call that stands in several places is computed once") {
     CHECK_COLUMN(again, values_of(x));
     CHECK_COLUMN(lagged, {null, 3.0, 1.0});
     CHECK_COLUMN(ranked, {3, 1, 2});
+
+    const std::vector<int> n{3, 1, 2};
+    const auto may_fail = ml::map([&calls](std::int64_t value) { return ++calls, value; }, col(n) + 1);
+    CHECK_COLUMN(ml::evaluate(ml::if_else(may_fail > 2, may_fail, 0)), {4, 0, 3});
+    CHECK(calls == 6);
 }
 
 TEST_CASE("Calls are merged if they are written alike, and only then") {

@@ -55,15 +55,4 @@ struct IsNull : Operation {
     std::optional<bool> operator()(Faults& faults, const auto* operand) const { return faults.use(operand) == nullptr; }
 };
 
-/// Its operand, as a `T`. It runs only where `col` is itself a result.
-template <class T>
-struct Itself : Operation {
-    using Out = Chosen<T>;
-    static constexpr bool is_col = true;
-
-    std::optional<Out> operator()(Faults& faults, const auto* operand) const {
-        return detail::chosen<Out>(faults.use(operand), "");
-    }
-};
-
 }  // namespace mullion::detail

@@ -48,8 +48,8 @@ struct Faults {
 struct Operation {
     /// Whether it finds faults of its own.
     static constexpr bool can_fail = false;
-    /// Whether it is given text as the column's own type, and not as a view.
-    static constexpr bool takes_strings = false;
+    /// Whether it is a function of the caller's, which is given text as the column's own type and not as a view.
+    static constexpr bool is_callers = false;
     /// If not void, a function of the operands' values that gives its result and is harmless on whatever lies under a
     /// null, so that it vectorises.
     using Total = void;
@@ -128,7 +128,7 @@ struct ScalarRule {
 
     /// What it is given a pointer to, for an operand of this type.
     template <class Value>
-    using Seen = std::conditional_t<Text<Value> && !Op::takes_strings, std::string_view, Value>;
+    using Seen = std::conditional_t<Text<Value> && !Op::is_callers, std::string_view, Value>;
 
     std::string_view name;
     const Op* op;
@@ -157,6 +157,17 @@ std::optional<Out> chosen(const auto* value, std::string_view role) {
 /// The `Out` of an operation that gives one of its operands as a `T`.
 template <class T>
 using Chosen = std::conditional_t<Text<T>, std::string_view, T>;
+
+/// Its operand, as a `T`. `col` runs it only where it is itself a result.
+template <class T>
+struct Itself : Operation {
+    using Out = Chosen<T>;
+    static constexpr bool is_col = true;
+
+    std::optional<Out> operator()(Faults& faults, const auto* operand) const {
+        return detail::chosen<Out>(faults.use(operand), "");
+    }
+};
 
 /// Its first operand where the second is `When`, and otherwise null. A null condition counts as false.
 template <class T, bool When = true>

@@ -191,7 +191,13 @@ private:
 
     template <bool Lenient, class K, class M, class... Readers>
     auto call(const Call<K, M, Readers...>& described) {
-        return call<Lenient>(detail::parts_of(described), std::index_sequence_for<Readers...>());
+        if constexpr (!Lenient && is_fallible<Call<K, M, Readers...>> &&
+                      requires { requires decltype(K::op)::is_callers; }) {
+            // Only in its lenient form, so that it is not called again where that is needed too.
+            return apply<Itself<typename K::Result>, typename K::Result>(visit<true>(described));
+        } else {
+            return call<Lenient>(detail::parts_of(described), std::index_sequence_for<Readers...>());
+        }
     }
 
     /// Operands stand in braces, so that every compiler meets them from left to right.

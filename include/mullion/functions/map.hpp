@@ -15,10 +15,9 @@ namespace mullion {
 
 namespace detail {
 
-/// A function of the caller's, which is given text as the column has it.
 template <class F, class T>
 struct Mapping : NullForNull<F, T> {
-    static constexpr bool takes_strings = true;
+    static constexpr bool is_callers = true;
 };
 
 template <class F, class... Readers>
