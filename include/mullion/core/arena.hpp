@@ -3,11 +3,8 @@
 
 #include <mullion/core/buffer.hpp>
 
-#include <array>
 #include <cstddef>
-#include <initializer_list>
 #include <memory>
-#include <memory_resource>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -33,7 +30,7 @@ public:
         Ticket* earlier_ = nullptr;
     };
 
-    explicit Arena(Memory* upstream) : memory_(room_.data(), sizeof room_, upstream) {}
+    explicit Arena(Memory* upstream) : chunks_(upstream) {}
     Arena(const Arena&) = delete;
     Arena& operator=(const Arena&) = delete;
 
@@ -73,7 +70,16 @@ public:
 
 private:
     MULLION_NOINLINE void* allocate(std::size_t bytes, std::size_t alignment) {
-        return memory_.allocate(bytes, alignment);
+        if (std::align(alignment, bytes, next_, left_) == nullptr) return allocate_anew(bytes, alignment);
+        left_ -= bytes;
+        return std::exchange(next_, static_cast<std::byte*>(next_) + bytes);
+    }
+
+    MULLION_COLD void* allocate_anew(std::size_t bytes, std::size_t alignment) {
+        chunks_.push_back(CellRoom(bytes + alignment + 2 * sizeof room_, chunks_.memory()));
+        next_ = chunks_.end()[-1].data();
+        left_ = bytes + alignment + 2 * sizeof room_;
+        return allocate(bytes, alignment);
     }
 
     MULLION_NOINLINE Ticket& add_ticket() {
@@ -83,7 +89,9 @@ private:
     }
 
     Uninitialised<std::byte, 8192> room_;
-    std::pmr::monotonic_buffer_resource memory_;
+    void* next_ = room_.data();
+    std::size_t left_ = sizeof room_;
+    Buffer<CellRoom> chunks_;
     Ticket* last_ = nullptr;
 };
 
