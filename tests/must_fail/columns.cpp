@@ -46,7 +46,7 @@ auto misuse = ml::sum(1.5);
 #elif MISUSE == 12  // MISUSE 12: a pointer has no length
 auto misuse = ml::sum(day.data());
 #elif MISUSE == 13  // MISUSE 13: this is not a column
-auto misuse = ml::sum([](const Point& point) { return point.x; });
+auto misuse = ml::sum([](const auto& point) { return point.x; });
 #elif MISUSE == 14  // MISUSE 14: cannot call f
 auto misuse = ml::map([](int x) { return x; }, day, day);
 #elif MISUSE == 15  // MISUSE 15: needs at least one column

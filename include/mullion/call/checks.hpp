@@ -75,7 +75,8 @@ constexpr bool check_keys() {
     static_assert(!SummaryOf<W>::has_window_call,
                   "a window function cannot be a key of the default window, a Partitioner or top_n(): give the call "
                   "that needs it a window of its own, by .over(window)");
-    return !SummaryOf<W>::has_window_call && detail::check_parts<NoWindow>(AllParts<W>());
+    if constexpr (!SummaryOf<W>::has_window_call) return detail::check_parts<NoWindow>(AllParts<W>());
+    return false;
 }
 
 /// `Default` is a window or `NoWindow`.
@@ -98,7 +99,7 @@ template <class... Parts>
 constexpr bool check_containers() {
     using All = SummaryOf<Parts...>;
     if constexpr (All::has_fields) {
-        detail::refuse_to_read<false>();
+        detail::refuse_to_read<never<Parts...>>();
         return false;
     } else {
         constexpr bool has_length = All::has_container || (is_instance<Parts, Into> || ...);

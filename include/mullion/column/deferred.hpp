@@ -10,7 +10,7 @@
 namespace mullion::detail {
 
 template <bool IsCall>
-void refuse_to_read() {
+constexpr void refuse_to_read() {
     static_assert(!IsCall, "a call is not a column yet: pass it to evaluate(), and use the result here");
     static_assert(IsCall,
                   "a member pointer or field(f) has no rows of its own: use it in a Query and call evaluate(query, "

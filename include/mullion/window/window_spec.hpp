@@ -37,12 +37,16 @@ public:
     /// This window with a frame for the functions that name none. Ranking, offset and series functions ignore it. The
     /// default is RANGE from the start to the current row's last peer: without an order, the whole partition.
     template <class F>
-    [[nodiscard]] auto frame(F rows) const {
-        static_assert(detail::is_frame<F>,
-                      ".frame() takes rows_between(...), range_between(...) or groups_between(...)");
-        if constexpr (std::tuple_size_v<OrderKeys> > 0) detail::check_frame<OrderKeys, F>();
-        return detail::Access::make<WindowSpec<PartitionKeys, OrderKeys, F>>(inside_.partition, inside_.order,
-                                                                             std::move(rows));
+    [[nodiscard]] auto frame([[maybe_unused]] F rows) const {
+        if constexpr (detail::is_frame<F>) {
+            if constexpr (std::tuple_size_v<OrderKeys> > 0) detail::check_frame<OrderKeys, F>();
+            return detail::Access::make<WindowSpec<PartitionKeys, OrderKeys, F>>(inside_.partition, inside_.order,
+                                                                                 std::move(rows));
+        } else {
+            static_assert(detail::never<F>,
+                          ".frame() takes rows_between(...), range_between(...) or groups_between(...)");
+            return *this;
+        }
     }
 
 private:
