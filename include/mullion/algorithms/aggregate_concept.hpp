@@ -75,6 +75,19 @@ inline constexpr auto finish_into = []<class A>(const A& aggregate, const typena
     return has_value(result);
 };
 
+/// Whether the result of an empty frame is 0, as for a count, and not null.
+template <class A>
+concept Counts = A::counts;
+
+/// Whether a frame of `size` rows has enough for a result. If not, writes the null or the count of 0 that it gets.
+template <bool counts, class Cell>
+MULLION_INLINE bool enough_rows(std::size_t size, std::size_t min_periods, Cell& cell, std::uint8_t& valid) {
+    if (size > 0 && size >= min_periods) return true;
+    cell = Cell();
+    valid = counts && min_periods == 0 ? 1 : 0;
+    return false;
+}
+
 /// Makes any aggregate fit the engine, which hands out cells and keeps states in arrays.
 template <class A>
 struct Adapted {

@@ -54,6 +54,12 @@ public:
         return [&](Context& /*worker*/, Interval block, Row* picks) { choose(slab, candidates, block, picks); };
     }
 
+    [[nodiscard]] std::size_t kept_cells() const {
+        return step_ < 0 && -step_ <= std::int64_t{Trail::widest} ? static_cast<std::size_t>(-step_) : 0;
+    }
+
+    void step(const Steps& steps, const auto& picking) const { picking.step_back(steps, kept_cells()); }
+
 private:
     void choose(const Slab& slab, const Selection& candidates, Interval block, Row* picks) const {
         const auto from = static_cast<Row>(block.first + (step_ > 0 ? 1 : 0));
@@ -116,6 +122,10 @@ struct ChooseNth : PlainChooser {
             for (std::size_t i = 0; i < block.size(); ++i) picks[i] = nth_in_frame(frames, i, n);
         };
     }
+
+    [[nodiscard]] std::size_t kept_cells() const { return Trail(frame).is_running ? 1 : 0; }
+
+    void step(const Steps& steps, const auto& picking) const { picking.step_to_nth(steps, Trail(frame).with_peers, n); }
 };
 
 /// The same in a second order, or with each row's own `n`.

@@ -4,6 +4,7 @@
 #include <mullion/algorithms/aggregate_concept.hpp>
 #include <mullion/algorithms/full_frames.hpp>
 #include <mullion/algorithms/range_fold.hpp>
+#include <mullion/algorithms/stepped_aggregate.hpp>
 #include <mullion/sweep/frame_finder.hpp>
 #include <mullion/sweep/function.hpp>
 
@@ -12,10 +13,6 @@
 #include <tuple>
 
 namespace mullion::detail {
-
-/// Whether the result of an empty frame is 0, as for a count, and not null.
-template <class A>
-concept Counts = A::counts;
 
 /// An aggregate whose `finish` is slow may offer `finish_all(states, count, out)`, for frames of `rows_needed` or more.
 template <class A>
@@ -36,15 +33,6 @@ inline std::size_t shortest(const Row* begins, const Row* ends, std::size_t coun
         in_lanes(count, [&](std::size_t i) { least = std::min(least, ends[i] - begins[i]); });
         return least;
     });
-}
-
-/// Whether a frame of `size` rows has enough for a result. If not, writes the null or the count of 0 that it gets.
-template <bool counts, class Cell>
-MULLION_INLINE bool enough_rows(std::size_t size, std::size_t min_periods, Cell& cell, std::uint8_t& valid) {
-    if (size > 0 && size >= min_periods) return true;
-    cell = Cell();
-    valid = counts && min_periods == 0 ? 1 : 0;
-    return false;
 }
 
 /// Writes the aggregate of each of `frames`.
@@ -120,9 +108,14 @@ public:
           sources_(sources...) {
         (this->carry(sources), ...);
         this->carry(filter_);
+        this->state_bytes = SteppedAggregate<A>::state_bytes(settings.frame);
     }
 
     void evaluate(Slab& slab) final { evaluate(slab, std::index_sequence_for<Cells...>()); }
+
+    void step([[maybe_unused]] const Steps& steps) final {
+        if constexpr (Steppable<State>) step(steps, std::index_sequence_for<Cells...>());
+    }
 
     [[nodiscard]] std::string_view algorithm() const final { return folding_algorithm(this->reach); }
 
@@ -184,6 +177,16 @@ protected:
         } else {
             return nullptr;
         }
+    }
+
+    template <std::size_t... Index>
+    void step(const Steps& steps, std::index_sequence<Index...> /*indices*/) {
+        const Selection counted = steps.slab.select({filter_, &std::get<Index>(sources_)...});
+        const std::tuple<Loaded<Cells>...> loaded(steps.slab.load(std::get<Index>(sources_))...);
+        this->output.fill(steps.slab, [&](Context&, Interval, Cell* out, std::uint8_t* valid) {
+            SteppedAggregate<A>::step(steps, aggregate_, this->reach, min_periods_, Selected(counted), out, valid,
+                                      std::get<Index>(loaded).cells...);
+        });
     }
 
     struct Results {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/algorithms/no_row.hpp>
+#include <mullion/algorithms/stepped_picks.hpp>
 #include <mullion/sweep/function.hpp>
 
 #include <cstdint>
@@ -11,7 +12,8 @@ namespace mullion::detail {
 
 /// A `Chooser` has `reach()`, `algorithm()`, `carry(payload)` and `prepare(slab, candidates)`. The candidates are the
 /// rows with a value if nulls are ignored, and otherwise all. `prepare` gives a function of `(worker, block, picks)`
-/// that writes, for each row of the block, a rank among the candidates, `no_row` or `outside_row`.
+/// that writes, for each row of the block, a rank among the candidates, `no_row` or `outside_row`. One that can
+/// take the one pass has `step(steps, picking)`, and says how many `kept_cells()` a partition needs, or 0.
 template <class Cell, class Chooser>
 class PickFunction final : public FunctionOf<Cell> {
 public:
@@ -25,6 +27,7 @@ public:
           fallback_(fallback) {
         this->carry(source);
         chooser_.carry(this->payload);
+        if constexpr (can_step) this->state_bytes = chooser_.kept_cells() * sizeof(KeptCell<Cell>);
     }
 
     void evaluate(Slab& slab) override {
@@ -48,9 +51,24 @@ public:
         });
     }
 
+    void step([[maybe_unused]] const Steps& steps) override {
+        if constexpr (can_step) {
+            const Selection valued = steps.slab.select({&source_});
+            const Loaded<Cell> loaded = steps.slab.load(source_);
+            this->output.fill(steps.slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
+                chooser_.step(steps, Picking<Cell>{loaded.cells, Selected(valued), ignore_nulls_, out, valid});
+                Buffer<Row> picks = flag_picks(valid, block.size(), fallback_ != nullptr, worker.scratch());
+                for_each_null(valid, block.size(), [out](std::size_t i) { out[i] = Cell(); });
+                if (fallback_ != nullptr) fill_defaults(steps.slab, block, picks.data(), out, valid, worker.scratch());
+            });
+        }
+    }
+
     [[nodiscard]] std::string_view algorithm() const override { return chooser_.algorithm(); }
 
 private:
+    static constexpr bool can_step = requires { &Chooser::kept_cells; };
+
     /// Replaces with `no_row` each pick of a row that is not `valued`.
     static void drop_nulls(const Selection& valued, Row* picks, std::size_t count) {
         const std::uint8_t* flags = valued.flags();

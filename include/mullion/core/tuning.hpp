@@ -23,6 +23,8 @@ struct Tuning {
     std::size_t tile_rows = 32448;
     /// The fewest rows worth a thread.
     std::size_t thread_rows = 32768;
+    /// The most bytes of states that a pass with no sort keeps for its partitions.
+    std::size_t state_bytes = std::size_t{8} << 20;
     /// Evaluate every frame as though its edges could jump about: by segment tree, wavelet matrix or reordered rows.
     bool arbitrary_frames = false;
     /// Skip the sort for rows in order and for windows without an order, and prune rows before `top_n` sorts.

@@ -11,6 +11,16 @@ namespace mullion {
 
 namespace detail {
 
+/// A count as an aggregate, whose rows are counted for it.
+struct RowsAlone {
+    struct State {};
+    static constexpr bool counts = true;
+
+    static State lift() { return {}; }
+    static State combine(State /*a*/, State /*b*/) { return {}; }
+    static std::int64_t finish(State /*state*/, Row rows) { return rows; }
+};
+
 /// A frame's size is the difference of its edges, so a count reads no values and folds only for partition numbers.
 class CountFunction final : public FunctionOf<std::int64_t> {
 public:
@@ -19,6 +29,7 @@ public:
         : FunctionOf(settings.frame), filter_(settings.filter), column_(column), min_periods_(settings.min_periods) {
         carry(filter_);
         carry(column_);
+        state_bytes = SteppedAggregate<RowsAlone>::state_bytes(reach);
     }
 
     void evaluate(Slab& slab) override {
@@ -27,6 +38,13 @@ public:
         output.fill(slab, [&](Context& worker, Interval block, std::int64_t* out, std::uint8_t* valid) {
             const Frames frames = finder.find(block, selection, worker.scratch());
             for (std::size_t i = 0; i < block.size(); ++i) store(frames.size(i), out[i], valid[i]);
+        });
+    }
+
+    void step(const Steps& steps) override {
+        const Selection counted = steps.slab.select({filter_, column_});
+        output.fill(steps.slab, [&](Context&, Interval, std::int64_t* out, std::uint8_t* valid) {
+            SteppedAggregate<RowsAlone>::step(steps, {}, reach, min_periods_, Selected(counted), out, valid);
         });
     }
 

@@ -142,6 +142,7 @@ public:
           source_(source) {
         carry(source);
         payload.order_values = ageing.by_key.has_value();
+        if (ageing.by_key.value_or(Arithmetic::exact) == Arithmetic::exact) state_bytes = sizeof(Stepped);
     }
 
     void evaluate(Slab& slab) override {
@@ -173,9 +174,52 @@ public:
         });
     }
 
+    void step(const Steps& steps) override {
+        const Selection valued = steps.slab.select({&source_});
+        const Loaded<Cell> values = steps.slab.load(source_);
+        const Selection keyed = ageing_.by_key ? steps.slab.select_keyed() : Selection(steps.slab.size());
+        const Ordinal* times = ageing_.by_key ? steps.slab.order_values().ordinals.data() : nullptr;
+        output.fill(steps.slab, [&](Context&, Interval block, double* out, std::uint8_t* valid) {
+            const StatesByRow<Stepped> states = steps.states<Stepped>();
+            const Selected is_valued(valued);
+            const Cell* cells = values.cells;
+            const Ageing ageing = ageing_;
+            // A value that follows another, in a partition with this many, needs none of `step_row`'s tests.
+            const auto steady = ageing.by_key || ageing.factor == 0 ? max_rows : std::max<std::size_t>(min_periods_, 1);
+            for (std::size_t i = 0; i < block.last; ++i) {
+                detail::prefetch(states.of(i + Steps::ahead));
+                auto& [ewm, last] = *states.of(i);
+                if (last == 0 && ewm.count >= steady && is_valued(i) && ewm.counts(cells[i])) [[likely]] {
+                    ewm.statistic.add(cells[i], ageing.admit_after(ewm.weight, ageing.factor));
+                    out[i] = ewm.statistic.value();
+                } else {
+                    out[i] = 0;
+                    valid[i] = keyed.has(i) && step_row(*states.of(i), is_valued(i) ? cells + i : nullptr,
+                                                        times != nullptr ? times[i] : 0, out[i]);
+                }
+            }
+            if (root_) take_square_roots(out, block.size());
+        });
+    }
+
     [[nodiscard]] std::string_view algorithm() const override { return "recurrence"; }
 
 private:
+    struct Stepped {
+        Ewm<Statistic> ewm;  ///< Its count stops once it is enough.
+        Ordinal last;        ///< The time of the last value. With no key, each row is at time 0 and pushes this back.
+    };
+
+    /// Returns whether the row has a result. `x` is null if it has no value.
+    MULLION_NOINLINE bool step_row(Stepped& own, const Cell* x, Ordinal now, double& out) const {
+        if (!ageing_.by_key) --own.last;
+        if (x != nullptr && own.ewm.counts(*x))
+            own.ewm.add(ageing_, *x, static_cast<double>(now - std::exchange(own.last, now)));
+        const std::optional<double> result = own.ewm.finish(min_periods_, false);
+        out = result.value_or(0);
+        return result.has_value();
+    }
+
     /// Goes on from a row that had a value and a result, for as many of `rows` as have values, and returns how many.
     /// Each is one period after the last, so the loop calls nothing and its numbers stay in registers.
     MULLION_NOINLINE std::size_t run_on(Ewm<Statistic>& ewm, const Selection& valued, Interval rows, const Cell* cells,

@@ -14,13 +14,22 @@ namespace mullion {
 namespace detail {
 
 /// Each kind of ranking gives `results(partition, peers)`, which maps the partition's positions to their results, or if
-/// it uses peers, its peer groups. One that takes a second order also says which rows it counts as `ahead`.
+/// it uses peers, its peer groups. One that takes a second order also says which rows it counts as `ahead`, and
+/// one that needs no later peer group gives its result `so_far`.
 template <class T, bool UsesPeers>
 struct Ranking : Kind {
     using Result = T;
     static constexpr Family family = Family::ranking;
     static constexpr bool never_null = true;
     static constexpr bool uses_peers = UsesPeers;
+};
+
+/// A partition up to the end of a peer group.
+struct RowsSoFar {
+    Row rows;
+    Row before;  ///< In earlier groups.
+    Row groups;
+    bool in_group;
 };
 
 template <class R>
@@ -30,6 +39,7 @@ class RankingFunction final : public FunctionOf<typename R::Result> {
 public:
     explicit RankingFunction(R ranking) : FunctionOf<Result>(FrameRule::whole_partition()), ranking_(ranking) {
         this->payload.peers = R::uses_peers;
+        if constexpr (can_step) this->state_bytes = R::uses_peers ? sizeof(RowsSoFar) : sizeof(Row);
     }
 
     void evaluate(Slab& slab) override {
@@ -49,11 +59,32 @@ public:
         });
     }
 
+    void step([[maybe_unused]] const Steps& steps) override {
+        if constexpr (can_step) {
+            this->output.fill(steps.slab, [&](Context&, Interval, Result* out, std::uint8_t*) {
+                if constexpr (R::uses_peers) {
+                    const auto add = [](std::size_t, RowsSoFar& seen) {
+                        if (!seen.in_group) seen = {seen.rows, seen.rows, seen.groups + 1, true};
+                        ++seen.rows;
+                    };
+                    steps.add_and_finish<RowsSoFar>(true, add, [out](std::size_t i, RowsSoFar& seen) {
+                        seen.in_group = false;
+                        out[i] = R::so_far(seen);
+                    });
+                } else {
+                    steps.for_each_row<Row>(1, [out](std::size_t i, Row* rows) { out[i] = R::so_far(++*rows); });
+                }
+            });
+        }
+    }
+
     [[nodiscard]] std::string_view algorithm() const override {
         return R::uses_peers ? "peer groups" : "row positions";
     }
 
 private:
+    static constexpr bool can_step = requires { &R::so_far; };
+
     R ranking_;
 };
 
@@ -108,6 +139,7 @@ struct RowNumber : Ranking<std::int64_t, false> {
     static auto results(Interval partition, const Peers* /*peers*/) {
         return [=](std::size_t row) { return row - partition.first + 1; };
     }
+    static Result so_far(Row rows) { return rows; }
 };
 
 struct Rank : Ranking<std::int64_t, true> {
@@ -116,6 +148,7 @@ struct Rank : Ranking<std::int64_t, true> {
     static auto results(Interval partition, const Peers* peers) {
         return [=](std::size_t group) { return peers->starts[group] - partition.first + 1; };
     }
+    static Result so_far(const RowsSoFar& seen) { return seen.before + 1; }
 };
 
 struct AverageRank : Ranking<double, true> {
@@ -127,12 +160,14 @@ struct AverageRank : Ranking<double, true> {
             return static_cast<double>(before + (peers->starts[group + 1] - partition.first) + 1) / 2;
         };
     }
+    static Result so_far(const RowsSoFar& seen) { return (seen.before + 1.0 + seen.rows) / 2; }
 };
 
 struct DenseRank : Ranking<std::int64_t, true> {
     static auto results(Interval partition, const Peers* peers) {
         return [=, first = peers->group_of(partition.first)](std::size_t group) { return group - first + 1; };
     }
+    static Result so_far(const RowsSoFar& seen) { return seen.groups; }
 };
 
 struct PercentRank : Ranking<double, true> {

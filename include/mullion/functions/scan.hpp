@@ -39,13 +39,43 @@ public:
     explicit ScanFunction(const S& scan, const Source<Cells>&... sources)
         : FunctionOf<Cell>(FrameRule::whole_partition()), scan_(scan), sources_(sources...) {
         (this->carry(sources), ...);
+        if constexpr (Steppable<State>) this->state_bytes = sizeof(Stepped);
     }
 
     void evaluate(Slab& slab) override { evaluate(slab, std::index_sequence_for<Cells...>()); }
 
+    void step([[maybe_unused]] const Steps& steps) override {
+        if constexpr (Steppable<State>) step(steps, std::index_sequence_for<Cells...>());
+    }
+
     [[nodiscard]] std::string_view algorithm() const override { return "recurrence"; }
 
 private:
+    using State = decltype(S::initial);
+
+    struct Stepped {
+        State state;
+        bool started;
+    };
+
+    static MULLION_INLINE void give(const State& state, Cell& out, std::uint8_t& valid) {
+        valid = has_value(state) ? 1 : 0;
+        out = has_value(state) ? Cell(value_in(state)) : Cell();
+    }
+
+    template <std::size_t... Index>
+    void step(const Steps& steps, std::index_sequence<Index...> /*indices*/) {
+        const Selection complete = steps.slab.select({&std::get<Index>(sources_)...});
+        [[maybe_unused]] const std::tuple<Loaded<Cells>...> loaded{steps.slab.load(std::get<Index>(sources_))...};
+        this->output.fill(steps.slab, [&](Context&, Interval, Cell* out, std::uint8_t* valid) {
+            steps.for_each_row<Stepped>(1, [&](std::size_t i, Stepped* own) {
+                if (!own->started) ::new (static_cast<void*>(own)) Stepped{scan_.initial, true};
+                if (complete.has(i)) scan_.advance(own->state, std::get<Index>(loaded).cells[i]...);
+                give(own->state, out[i], valid[i]);
+            });
+        });
+    }
+
     template <std::size_t... Index>
     void evaluate(Slab& slab, std::index_sequence<Index...> /*indices*/) {
         const Selection complete = slab.select({&std::get<Index>(sources_)...});
@@ -56,8 +86,7 @@ private:
                 if (starts) state = scan_.initial;
                 for (std::size_t row = part.first; row < part.last; ++row, ++out, ++valid) {
                     if (complete.has(row)) scan_.advance(state, std::get<Index>(loaded).cells[complete.rank(row)]...);
-                    *valid = has_value(state) ? 1 : 0;
-                    *out = *valid != 0 ? Cell(value_in(state)) : Cell();
+                    give(state, *out, *valid);
                 }
             });
     }

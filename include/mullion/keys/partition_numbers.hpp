@@ -5,6 +5,7 @@
 #include <mullion/keys/key_encoder.hpp>
 
 #include <array>
+#include <optional>
 #include <utility>
 
 namespace mullion::detail {
@@ -14,33 +15,34 @@ class PartitionNumbers {
 public:
     /// Gives up, with a count of 0, if the keys are wider than a word or there are more than `limit` partitions.
     PartitionNumbers(Context& context, KeyList keys, std::size_t size, std::size_t limit)
-        : encoder_(context, {keys, {}}, size) {
-        if (encoder_.word_count > 1) return;
-        if (encoder_.highest() < limit) {
-            codes_.count = static_cast<std::size_t>(encoder_.highest()) + 1;
-            return;
-        }
-        codes_ = number_values(context, size, std::min(limit, most_hashed), [this](Rows rows, BytesRoom& room) {
-            encoder_.encode(0, rows, room.words.data());
-            for (std::size_t i = 0; i < rows.count; ++i)
-                room.views.data()[i] = {reinterpret_cast<const char*>(&room.words[i]), sizeof(Word)};
-            return room.views.data();
-        });
+        : encoder_(own_encoder_.emplace(context, WindowKeys{keys, {}}, size)) {
+        number(context, size, limit);
+    }
+
+    /// The same for keys that are already encoded. Ranges may be guessed only if they lie below `limit`.
+    PartitionNumbers(Context& context, const KeyEncoder& encoder, std::size_t size, std::size_t limit)
+        : encoder_(encoder) {
+        number(context, size, limit);
     }
 
     /// Every number is below this. Some may have no rows.
     [[nodiscard]] std::size_t count() const { return codes_.count; }
+
+    /// Whether a row has been read that lies outside guessed ranges. Its number is of no use.
+    [[nodiscard]] bool missed() const { return encoder_.missed(); }
+
+    /// Writes the number of each row of `part`.
+    void read(Interval part, Word* out) const {
+        const Rows rows = Rows::run(part.first, part.size());
+        codes_.of_row.empty() ? encoder_.encode_all(0, rows, out) : gather(codes_.of_row.data(), rows, out);
+    }
 
     /// Calls `visit(batch, numbers)` for the rows of `part`, `batch_rows` at a time.
     void for_each_batch(Interval part, FunctionRef<void(Rows, const Word*)> visit) const {
         std::array<Word, batch_rows> numbers;
         for (std::size_t row = part.first; row < part.last; row += batch_rows) {
             const Rows batch = Rows::run(0, part.last).part(row, batch_rows);
-            if (codes_.of_row.empty()) {
-                encoder_.encode(0, batch, numbers.data());
-            } else {
-                gather(codes_.of_row.data(), batch, numbers.data());
-            }
+            read({row, row + batch.count}, numbers.data());
             visit(batch, numbers.data());
         }
     }
@@ -59,7 +61,22 @@ private:
     /// Beyond this a dictionary leaves the cache, and sorting is quicker.
     static constexpr std::size_t most_hashed = std::size_t{1} << 18;
 
-    KeyEncoder encoder_;
+    MULLION_COLD void number(Context& context, std::size_t size, std::size_t limit) {
+        if (encoder_.word_count > 1) return;
+        if (encoder_.highest() < limit) {
+            codes_.count = static_cast<std::size_t>(encoder_.highest()) + 1;
+            return;
+        }
+        codes_ = number_values(context, size, std::min(limit, most_hashed), [this](Rows rows, BytesRoom& room) {
+            encoder_.encode(0, rows, room.words.data());
+            for (std::size_t i = 0; i < rows.count; ++i)
+                room.views.data()[i] = {reinterpret_cast<const char*>(&room.words[i]), sizeof(Word)};
+            return room.views.data();
+        });
+    }
+
+    std::optional<KeyEncoder> own_encoder_;
+    const KeyEncoder& encoder_;
     Codes codes_;
     Buffer<Word> outputs_;
 };

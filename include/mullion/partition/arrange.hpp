@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cstring>
 #include <memory>
+#include <optional>
 
 namespace mullion::detail {
 
@@ -57,41 +58,69 @@ inline bool needs_sorting(Context& context, WindowKeys keys, std::size_t size) {
     return size > 0 && !(context.tuning.shortcuts && in_order(context, keys, size));
 }
 
-/// The words that put a window's rows in order.
+inline bool have_ordinals(KeyList keys) {
+    bool all = true;
+    for (const Key* key : keys) all = all && key->has_ordinals;
+    return all;
+}
+
+/// The words that put a window's rows in order. Text is dear to number, so no key is encoded twice.
 class WindowWords {
 public:
-    /// Rows that arrive in time order only need to be told apart by partition. If their peers are needed too, the order
-    /// keys still go in the words, unless the partitions are so few that no word is kept.
-    MULLION_COLD WindowWords(Context& context, WindowKeys keys, std::size_t size, bool needs_peers,
-                             Ranges ranges = Ranges::exact)
-        : presorted_(context.tuning.shortcuts && !keys.partition.empty() && !keys.order.empty() &&
-                     in_order(context, {{}, keys.order}, size)),
-          encoder_(context, {keys.partition, presorted_ ? KeyList() : keys.order}, size,
-                   presorted_ && needs_peers ? Ranges::exact : ranges),
-          has_order_keys_(!presorted_) {
-        encoder_.presorted = presorted_;
-        const auto has_ordinals = [](const Key* key) { return key->has_ordinals; };
-        if (!presorted_ || !needs_peers || !std::all_of(keys.order.begin(), keys.order.end(), has_ordinals)) return;
-        if (keys.order.size() == 1 && !fits_cache(context, size) && Splitter::is_few(context, encoder_.highest(), size))
-            return;
-        encoder_.add_keys(context, {{}, keys.order}, size, Rows::run(0, size));
-        has_order_keys_ = true;
+    MULLION_COLD WindowWords(Context& context, WindowKeys keys, std::size_t size)
+        : presorted(context.tuning.shortcuts && !keys.partition.empty() && !keys.order.empty() &&
+                    in_order(context, {{}, keys.order}, size)),
+          context_(context),
+          keys_(keys),
+          size_(size) {}
+
+    /// Whether the rows arrive in the order of the order keys alone, and so need only be told apart by partition.
+    const bool presorted;
+
+    struct ForSort {
+        KeyEncoder& encoder;
+        bool has_order_keys;
+    };
+
+    /// The partition keys alone, until `for_sort` is called.
+    const KeyEncoder& of_partitions() { return encoder_ ? *encoder_ : encode({}, Ranges::exact); }
+
+    /// Presorted rows have their order keys in the words only to mark peers, and not even then if the partitions are so
+    /// few that no word is kept.
+    MULLION_COLD ForSort for_sort(bool needs_peers, Ranges ranges) {
+        if (!encoder_ && !presorted) return {encode(keys_.order, ranges), true};
+        KeyEncoder& encoder = encoder_ ? *encoder_ : encode({}, needs_peers ? Ranges::exact : ranges);
+        encoder.presorted = presorted;
+        if (presorted) {
+            if (!needs_peers || !have_ordinals(keys_.order) ||
+                (keys_.order.size() == 1 && !fits_cache(context_, size_) &&
+                 Splitter::is_few(context_, encoder.highest(), size_)))
+                return {encoder, false};
+        }
+        encoder.add_keys(context_, {{}, keys_.order}, size_, Rows::run(0, size_));
+        return {encoder, true};
     }
 
-    [[nodiscard]] const KeyEncoder& encoder() const { return encoder_; }
-    [[nodiscard]] KeyEncoder& encoder() { return encoder_; }
-    [[nodiscard]] bool has_order_keys() const { return has_order_keys_; }
+    /// Sorts all rows at once. The result lives in `memory`.
+    MULLION_COLD Layout sort(bool needs_peers, Memory* memory) {
+        const auto [encoder, has_order_keys] = for_sort(needs_peers, Ranges::exact);
+        return {size_, sort_places(context_, encoder, size_, memory), has_order_keys};
+    }
 
 private:
-    bool presorted_;
-    KeyEncoder encoder_;
-    bool has_order_keys_;
+    KeyEncoder& encode(KeyList order, Ranges ranges) {
+        return encoder_.emplace(context_, WindowKeys{keys_.partition, order}, size_, ranges);
+    }
+
+    Context& context_;
+    WindowKeys keys_;
+    std::size_t size_;
+    std::optional<KeyEncoder> encoder_;
 };
 
 MULLION_ENTRY Layout arrange(Context& context, WindowKeys keys, std::size_t size, bool needs_peers, Memory* memory) {
     if (!needs_sorting(context, keys, size)) return {size, {}, false};
-    const WindowWords words(context, keys, size, needs_peers);
-    return {size, sort_places(context, words.encoder(), size, memory), words.has_order_keys()};
+    return WindowWords(context, keys, size).sort(needs_peers, memory);
 }
 
 MULLION_ENTRY std::shared_ptr<Arrangement> make_arrangement(Context& context, WindowKeys keys, std::size_t size) {

@@ -47,6 +47,9 @@ public:
     /// True until a result that others read is closed.
     [[nodiscard]] bool may_have_nulls() const { return may_have_nulls_; }
 
+    /// Whether its cells own values that `leave` lets go of.
+    [[nodiscard]] bool dies_with_slab() const { return cell_size_ == 0 && held_ && !held_->outlives_slab; }
+
     /// Lets go of what it kept for this slab alone.
     virtual void leave(const Slab& slab) = 0;
 

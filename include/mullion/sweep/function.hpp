@@ -6,6 +6,7 @@
 #include <mullion/sweep/output.hpp>
 #include <mullion/sweep/payload.hpp>
 #include <mullion/sweep/slab.hpp>
+#include <mullion/sweep/steps.hpp>
 
 #include <span>
 #include <string_view>
@@ -58,10 +59,16 @@ public:
 
     Payload payload;
 
+    /// What `step` keeps for each partition, or 0 if the function cannot step.
+    std::size_t state_bytes = 0;
+
     [[nodiscard]] virtual AnyOutput& any_output() = 0;
 
     /// Computes the slab's output. Threads may call it at once, for different slabs.
     virtual void evaluate(Slab& slab) = 0;
+
+    /// Stands in for `evaluate` in the one pass, whose slabs come one after another.
+    virtual void step(const Steps& /*steps*/) {}
 
     /// Whether `evaluate_unsorted` can stand in for `evaluate` in a window with no order.
     [[nodiscard]] virtual bool needs_no_sort() const { return false; }
@@ -93,6 +100,27 @@ protected:
 };
 
 using Functions = std::span<Function* const>;
+
+inline bool needs_peers(Functions functions) {
+    bool any = false;
+    for (const Function* function : functions) any = any || function->payload.peers;
+    return any;
+}
+
+inline bool holds_any(Functions functions) {
+    bool any = false;
+    for (Function* function : functions) any = any || function->any_output().held();
+    return any;
+}
+
+MULLION_NOINLINE inline void open_outputs(Context& context, Functions functions, std::size_t size, bool tiled) {
+    for (const Function* function : functions) function->reach.check_offsets(size);
+    for (Function* function : functions) function->any_output().open(context, size, tiled);
+}
+
+MULLION_NOINLINE inline void close_outputs(Context& context, Functions functions, const Tiles& tiles) {
+    for (Function* function : functions) function->any_output().close(context, tiles);
+}
 
 /// A function whose result is a column of `Cell`.
 template <class Cell>

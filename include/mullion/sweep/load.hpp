@@ -226,19 +226,21 @@ MULLION_COLD MULLION_ENTRY const Row* Slab::shared_edges(const FrameRule& rule, 
     return found;
 }
 
+MULLION_NOINLINE MULLION_ENTRY void Slab::mark_peers(Interval part, std::uint8_t* flags) {
+    if (lanes_.peers_by_values) {
+        order_values().mark_changes(part, flags);
+    } else {
+        segment_.mark_peers({origin_ + part.first, origin_ + part.last}, flags);
+    }
+    for_each_partition(part, [&](Interval partition, Interval) {
+        if (partition.first >= part.first) flags[partition.first - part.first] = 1;
+    });
+}
+
 MULLION_NOINLINE MULLION_ENTRY const Peers& Slab::peers() {
     if (peers_) return *peers_;
-    const OrderValues* by_values = lanes_.peers_by_values ? &order_values() : nullptr;
-    Selection firsts(context, size(), [&](Interval part, std::uint8_t* flags) {
-        if (by_values != nullptr) {
-            by_values->mark_changes(part, flags);
-        } else {
-            segment_.mark_peers({origin_ + part.first, origin_ + part.last}, flags);
-        }
-        for_each_partition(part, [&](Interval partition, Interval) {
-            if (partition.first >= part.first) flags[partition.first - part.first] = 1;
-        });
-    });
+    if (lanes_.peers_by_values) order_values();  // Before threads ask for them.
+    Selection firsts(context, size(), [&](Interval part, std::uint8_t* flags) { mark_peers(part, flags); });
     Buffer<Row> starts = firsts.positions(context);
     return peers_.emplace(Peers{std::move(firsts), std::move(starts)});
 }

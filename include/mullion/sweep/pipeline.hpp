@@ -5,6 +5,7 @@
 #include <mullion/partition/arrange.hpp>
 #include <mullion/sort/sort.hpp>
 #include <mullion/sweep/lanes.hpp>
+#include <mullion/sweep/one_pass.hpp>
 #include <mullion/sweep/run.hpp>
 #include <mullion/sweep/sweep.hpp>
 
@@ -13,19 +14,6 @@
 #include <optional>
 
 namespace mullion::detail {
-
-inline bool needs_peers(Functions functions) {
-    return std::any_of(functions.begin(), functions.end(), [](const Function* f) { return f->payload.peers; });
-}
-
-MULLION_NOINLINE inline void open_outputs(Context& context, Functions functions, std::size_t size, bool tiled) {
-    for (const Function* function : functions) function->reach.check_offsets(size);
-    for (Function* function : functions) function->any_output().open(context, size, tiled);
-}
-
-MULLION_NOINLINE inline void close_outputs(Context& context, Functions functions, const Tiles& tiles) {
-    for (Function* function : functions) function->any_output().close(context, tiles);
-}
 
 /// Sorts and sweeps a segment at a time: the fewest buckets that hold whole partitions, and usually one.
 class SegmentRunner {
@@ -103,31 +91,33 @@ MULLION_NOINLINE MULLION_ENTRY void run_arranged(Context& context, WindowKeys ke
 }
 
 /// Stops early if the words have `missed`.
-MULLION_COLD inline void run_in_buckets(Context& context, WindowKeys keys, std::size_t size, const WindowWords& words,
+MULLION_COLD inline void run_in_buckets(Context& context, WindowKeys keys, std::size_t size, WindowWords::ForSort words,
                                         Functions functions) {
-    const bool decodes = words.has_order_keys() && keys.order.size() == 1 && words.encoder().word_count == 1 &&
-                         !Splitter::is_few(context, words.encoder().highest(), size);
-    Lanes lanes(context, keys, functions, !words.has_order_keys());
+    const bool decodes = words.has_order_keys && keys.order.size() == 1 && words.encoder.word_count == 1 &&
+                         !Splitter::is_few(context, words.encoder.highest(), size);
+    Lanes lanes(context, keys, functions, !words.has_order_keys);
     lanes.borrow_outputs();
-    std::byte* room = lanes.room_for_words(decodes ? std::optional(words.encoder().decoder()) : std::nullopt);
-    Buckets buckets(context, words.encoder(), size, context.scratch(), room);
-    if (words.encoder().missed()) return;
+    std::byte* room = lanes.room_for_words(decodes ? std::optional(words.encoder.decoder()) : std::nullopt);
+    Buckets buckets(context, words.encoder, size, context.scratch(), room);
+    if (words.encoder.missed()) return;
     lanes.fill(context, buckets.tiles, buckets.first_words());
     lanes.announce(buckets.upcoming);
-    SegmentRunner(keys, words.has_order_keys(), buckets, lanes, functions).run(context);
+    SegmentRunner(keys, words.has_order_keys, buckets, lanes, functions).run(context);
     close_outputs(context, functions, buckets.tiles);
 }
 
 MULLION_COLD MULLION_ENTRY void run_sorting(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
-    if (fits_cache(context, size))
-        return run_arranged(context, keys, arrange_for(context, keys, size, functions), functions);
     if (!needs_sorting(context, keys, size)) return run_arranged(context, keys, {size, {}, false}, functions);
+    WindowWords words(context, keys, size);
+    if (run_in_one_pass(context, keys, size, words, functions)) return;
+    if (fits_cache(context, size))
+        return run_arranged(context, keys, words.sort(needs_peers(functions), context.scratch()), functions);
 
-    WindowWords words(context, keys, size, needs_peers(functions), Ranges::guessed);
+    const WindowWords::ForSort for_sort = words.for_sort(needs_peers(functions), Ranges::guessed);
     open_outputs(context, functions, size, true);
     do {
-        run_in_buckets(context, keys, size, words, functions);
-    } while (words.encoder().correct(context, size));
+        run_in_buckets(context, keys, size, for_sort, functions);
+    } while (for_sort.encoder.correct(context, size));
 }
 
 MULLION_ENTRY void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions,

@@ -29,4 +29,17 @@ inline bool needs_no_sort(WindowKeys keys, Functions functions) {
     return all;
 }
 
+/// Whether these functions can take one pass over rows that arrive in order. One that reads only its own row needs no
+/// state. A state may point into any value that it has seen, so none may be dropped with its slab.
+inline bool can_step(WindowKeys keys, Functions functions) {
+    bool all = !keys.partition.empty() && !keys.order.empty();
+    for (Function* function : functions) {
+        const FrameRule& reach = function->reach;
+        const bool alone = reach.start.kind == BoundKind::current_row && reach.end.kind == BoundKind::current_row &&
+                           !function->payload.peers;
+        all = all && (function->state_bytes > 0 || alone) && !function->any_output().dies_with_slab();
+    }
+    return all;
+}
+
 }  // namespace mullion::detail

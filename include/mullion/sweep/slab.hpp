@@ -156,6 +156,10 @@ public:
         fetch(Input::cells_of(source), positions, reinterpret_cast<std::byte*>(cells), valid);
     }
 
+    /// Sets `flags[i]` to 1 if position `part.first + i` begins a peer group, and to 0 if not. It may read
+    /// `order_values`.
+    void mark_peers(Interval part, std::uint8_t* flags);
+
     /// Found on first use, which must not be from inside a block.
     const Peers& peers();
 

@@ -68,7 +68,7 @@ private:
     MULLION_NOINLINE void sweep(Context& worker, std::size_t origin, std::span<const Row> edges, Interval own) const {
         Slab slab(worker, segment_, lanes_, origin, edges, own);
         Buffer<Interval> rows(functions_.size(), own, worker.scratch());
-        if (own.size() < slab.size() && holds_any()) static_cast<void>(find_reach(slab, rows.data()));
+        if (own.size() < slab.size() && holds_any(functions_)) static_cast<void>(find_reach(slab, rows.data()));
         for (std::size_t step = 0; step < functions_.size(); ++step) {
             slab.begin_step(step, rows[step], functions_[step]->any_output());
             functions_[step]->evaluate(slab);
@@ -130,11 +130,6 @@ private:
         const Interval reach = find_reach(slab, nullptr);
         const std::size_t margin = std::max(limit - reach.first, reach.last - limit) + 1;
         return margin <= limit ? margin : 0;
-    }
-
-    [[nodiscard]] bool holds_any() const {
-        return std::any_of(functions_.begin(), functions_.end(),
-                           [](Function* f) { return f->any_output().held().has_value(); });
     }
 
     /// The rows of a piece that its output depends on. A function whose result is held must compute all that the later
