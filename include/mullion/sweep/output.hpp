@@ -149,7 +149,10 @@ private:
     struct NoBlocks {};
 
     /// Values that others have read stay where they are, since those results may be taken later.
-    bool is_last_taker() { return (takers_ == 0 || --takers_ == 0) && !(owning && as_input_.column != nullptr); }
+    bool is_last_taker() {
+        if (takers_ > 0) --takers_;
+        return takers_ == 0 && !(owning && as_input_.column != nullptr);
+    }
 
     template <class T>
     static Buffer<T> take(Buffer<T>& buffer, [[maybe_unused]] bool last) {
