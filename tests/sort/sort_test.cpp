@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <mullion/sort/sort.hpp>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -52,5 +53,39 @@ TEST_CASE("Words sort stably however they are spread over the buckets") {
             CHECK_SILENT(
                 misordered(generate(rows, spreads[i]), generate(rows, spreads[j]), generate(rows, spreads[3])));
         }
+    }
+}
+
+TEST_CASE("Buckets are of about equal size, whether the words are spread evenly or crowd in one band") {
+    using namespace ml::detail;
+    struct Words final : SortWords {
+        void encode(std::size_t /*word*/, ml::detail::Rows rows, Word* out) const override {
+            for (std::size_t i = 0; i < rows.count; ++i) out[i] = all[rows[i]];
+        }
+        Keys all;
+    };
+    constexpr std::size_t rows = 5000, bucket_rows = 100;
+    const ScopedTuning scope{scaled_tuning(bucket_rows)};
+    Random random{17};
+    for (const int crowded : {0, 2, 4, 6, 8, 12, 50}) {
+        INFO(crowded << "% in one band");
+        Words words;
+        words.all = generate(rows, [&](std::int64_t) { return random.bits() >> (random.chance(crowded) ? 20 : 0); });
+        Context context;
+        const Splitter splitter(context, words, rows, {});
+        std::ranges::sort(words.all);
+        std::vector<BucketId> buckets(rows);
+        std::vector<Row> sizes(splitter.buckets());
+        splitter.classify(words.all.data(), rows, buckets.data(), sizes.data());
+        CHECK(std::ranges::is_sorted(buckets));
+        CHECK(std::ranges::max(sizes) < 5 * bucket_rows);
+        CHECK(splitter.buckets() < 2 * rows / bucket_rows);
+    }
+}
+
+TEST_CASE("The most rows that are sorted in cache, and one more, come out in order") {
+    for (const std::size_t rows : {ml::detail::most_cached_rows, ml::detail::most_cached_rows + 1}) {
+        const auto key = generate(rows, [=](std::int64_t row) { return static_cast<std::int64_t>(rows) - row; });
+        CHECK(std::ranges::equal(ml::evaluate(ml::order_by(key), ml::row_number()), key));
     }
 }

@@ -20,7 +20,8 @@ using BucketId = std::uint16_t;
 ///     samples in the band    5  9  4  0  12  64       7
 ///     bucket                 0  0  1  1  1   2 3 4 5  6
 ///
-/// A bucket ends with a partition where it can, since whole partitions are swept at once.
+/// A bucket ends with a partition where it can, since whole partitions are swept at once. Where the words are spread
+/// evenly, the bands are as wide as buckets, and no table is needed.
 class Splitter {
 public:
     /// `known` is the exact extent of the words, or empty to go by the sample's. With an exact one that holds two
@@ -31,7 +32,8 @@ public:
           slicings_(context.scratch()),
           starts_partition_(context.scratch()) {
         if (keys.word_count == 1 && is_few(context, keys.highest(), size)) {
-            for (Word word = 0; word <= keys.highest(); ++word) open_bucket(word);
+            by_whole_words_ = true;
+            open_even_buckets(keys.highest());
             return;
         }
         const std::size_t count =
@@ -40,6 +42,12 @@ public:
         Buffer<Word> words(2 * count, context.scratch());
         keys.encode_all(0, sample_rows(size, count, rows.data()), words.data());
         const Word* sample = sort_cached(words.data(), &words[count], rows.data(), count, ~Word{0}, context.scratch());
+
+        shift_ = static_cast<int>(std::bit_width(keys.highest() / (count / samples_per_bucket) * 3 / 4));
+        if (is_even(sample, count)) {
+            open_even_buckets(keys.highest());
+            return;
+        }
 
         low_ = std::min(known.low, sample[0]);
         high_ = std::max(known.high, sample[count - 1]);
@@ -55,7 +63,7 @@ public:
     }
 
     /// Whether each bucket is one word, and so needs no sorting.
-    [[nodiscard]] bool by_whole_words() const { return bands_.empty(); }
+    [[nodiscard]] bool by_whole_words() const { return by_whole_words_; }
 
     [[nodiscard]] std::size_t buckets() const { return starts_partition_.size(); }
 
@@ -64,8 +72,9 @@ public:
 
     /// Writes the bucket of each word and counts it in `sizes`.
     void classify(const Word* words, std::size_t count, BucketId* out, Row* sizes) const {
-        if (by_whole_words()) {
-            vectorised(count, [=](std::size_t i) { out[i] = static_cast<BucketId>(words[i]); });
+        if (bands_.empty()) {
+            vectorised(count,
+                       [=, shift = shift_](std::size_t i) { out[i] = static_cast<BucketId>(words[i] >> shift); });
         } else {
             look_up(words, count, out);
         }
@@ -116,6 +125,19 @@ private:
         starts_partition_.push_back(buckets() == 0 || (lowest & order_bits_) == 0);
     }
 
+    /// Whether no band has more of a sorted sample than a few buckets should, nor most of it.
+    [[nodiscard]] bool is_even(const Word* sample, std::size_t count) const {
+        const std::size_t most = std::min(4 * samples_per_bucket, count / 2);
+        for (std::size_t i = most; i < count; ++i) {
+            if (sample[i - most] >> shift_ == sample[i] >> shift_) return false;
+        }
+        return true;
+    }
+
+    MULLION_COLD void open_even_buckets(Word highest) {
+        for (Word band = 0; band <= highest >> shift_; ++band) open_bucket(band << shift_);
+    }
+
     MULLION_COLD void assign_buckets(const Word* sample, const Word* end) {
         const auto last_band = static_cast<std::size_t>((high_ - low_) >> shift_);
         bands_.reserve(last_band + 1);
@@ -158,10 +180,11 @@ private:
     }
 
     Word order_bits_;  ///< Those below the partition's.
+    bool by_whole_words_ = false;
     Word low_ = 0;
     Word high_ = 0;
-    int shift_ = 0;  ///< From a word to its band.
-    Buffer<BucketId> bands_;
+    int shift_ = 0;           ///< From a word to its band.
+    Buffer<BucketId> bands_;  ///< Empty if each band is a bucket.
     Buffer<Slicing> slicings_;
     Buffer<bool> starts_partition_;
 };
