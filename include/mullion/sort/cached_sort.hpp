@@ -13,10 +13,11 @@
 
 namespace mullion::detail {
 
-/// A digit and an index share 32 bits, which sets this limit.
-inline constexpr int index_bits = 20;
-inline constexpr int widest_digit = 32 - index_bits;
+/// A row's index among those being sorted. Its width sets the limit on their number.
+using CachedIndex = std::uint16_t;
+inline constexpr int index_bits = 16;
 inline constexpr std::size_t most_cached_rows = std::size_t{1} << index_bits;
+inline constexpr int widest_digit = 12;
 
 inline void insertion_sort(Word* words, Row* rows, std::size_t count) {
     for (std::size_t i = 1; i < count; ++i) {
@@ -38,44 +39,55 @@ MULLION_NOINLINE inline void sizes_to_starts(Row* sizes, std::size_t count) {
     for (std::size_t digit = 0; digit < count; ++digit) total += std::exchange(sizes[digit], total);
 }
 
-/// Replaces `keys`, which have `bits` bits, by their indices in sorted order: one counting pass, or two.
-inline void order_keys(Row* keys, std::size_t count, int bits, Row* spare, const Row* rows, const Upcoming& upcoming,
-                       Memory* memory) {
+/// The `bits` bits of a word that one or two counting passes sort by.
+struct Leading {
+    Word low;
+    int drop;
+    int bits;
+
+    MULLION_INLINE Row operator()(Word word) const { return static_cast<Row>((word - low) >> drop); }
+};
+
+/// Writes the indices of `words` in the order of their leading bits. `room` has two entries for each.
+inline void order_by_leading(const Word* words, std::size_t count, Leading leading, CachedIndex* order, Row* room,
+                             const Row* rows, const Upcoming& upcoming, Memory* memory) {
+    const int bits = leading.bits;
     const int low_bits = bits < std::min(widest_digit + 1, static_cast<int>(std::bit_width(count))) ? 0 : bits / 2;
+    const Row low_mask = (Row{1} << low_bits) - 1;
+    // The low digit lies where the order will be, and an item is the high digit and the index.
+    Row* items = room;
+    vectorised(count, [=](std::size_t i) {
+        const Row key = leading(words[i]);
+        order[i] = static_cast<CachedIndex>(key & low_mask);
+        items[i] = key >> low_bits << index_bits | static_cast<Row>(i);
+    });
+
     const std::size_t digits = std::size_t{1} << (bits - low_bits);
-    Buffer<Row> room(2 * digits, memory);
-    Row* next_high = room.data();
+    Buffer<Row> counts(digits + low_mask + 1, memory);
+    Row* next_high = counts.data();
     Row* next_low = next_high + digits;
-    std::memset(next_high, 0, (low_bits == 0 ? 1 : 2) * digits * sizeof(Row));
+    std::memset(next_high, 0, counts.size() * sizeof(Row));
     const auto load = [rows](const std::byte* array) {
         return [=](std::size_t i) {
             if (array != nullptr) prefetch_far(array, (rows[i] + 4) * sizeof(Word));
         };
     };
-    with_wide_vectors([=] {  // For its shifts, which take one step where the older ones take three.
-        const Row low_mask = (Row{1} << low_bits) - 1;
-        if (low_bits == 0) {
-            for (std::size_t i = 0; i < count; ++i) {
-                ++next_high[keys[i]];
-                spare[i] = keys[i] << index_bits | static_cast<Row>(i);
-            }
-        } else {
-            in_eights(count, load(upcoming[2]), [=](std::size_t i) {
-                const Row key = keys[i];
-                ++next_low[key & low_mask];
-                ++next_high[key >> low_bits];
-            });
-            sizes_to_starts(next_low, low_mask + 1);
-            in_eights(count, load(upcoming[1]), [=](std::size_t i) {
-                const Row key = keys[i];
-                spare[next_low[key & low_mask]++] = key >> low_bits << index_bits | static_cast<Row>(i);
-            });
-        }
-        sizes_to_starts(next_high, digits);
-        in_eights(count, load(upcoming[0]), [=](std::size_t i) {
-            const Row item = spare[i];
-            keys[next_high[item >> index_bits]++] = item & (most_cached_rows - 1);
+    if (low_bits == 0) {
+        for (std::size_t i = 0; i < count; ++i) ++next_high[items[i] >> index_bits];
+    } else {
+        in_eights(count, load(upcoming[2]), [=](std::size_t i) {
+            ++next_low[order[i]];
+            ++next_high[items[i] >> index_bits];
         });
+        sizes_to_starts(next_low, low_mask + 1);
+        in_eights(count, load(upcoming[1]),
+                  [=, moved = room + count](std::size_t i) { moved[next_low[order[i]]++] = items[i]; });
+        items = room + count;
+    }
+    sizes_to_starts(next_high, digits);
+    in_eights(count, load(upcoming[0]), [=](std::size_t i) {
+        const Row item = items[i];
+        order[next_high[item >> index_bits]++] = static_cast<CachedIndex>(item);
     });
 }
 
@@ -96,18 +108,17 @@ MULLION_NOINLINE inline Word* sort_cached(Word* words, Word* spare, Row* rows, s
     // A little more work on the counts is worth it where it leaves no ties at all.
     const int enough = static_cast<int>(std::bit_width(count)) + 6;
     const int bits = std::min(needed <= enough + 3 ? needed : enough, 2 * widest_digit);
-    const int drop = static_cast<int>(std::bit_width(extent.high - extent.low)) - bits;
-    const auto leading = [low = extent.low, drop](Word word) { return static_cast<Row>((word - low) >> drop); };
+    const Leading leading{extent.low, static_cast<int>(std::bit_width(extent.high - extent.low)) - bits, bits};
 
+    Buffer<CachedIndex> indices(count, memory);
     Buffer<Row> room(2 * count, memory);
-    Row* order = room.data();
-    Row* other = order + count;
-    vectorised(count, [=](std::size_t i) { order[i] = leading(words[i]); });
-    order_keys(order, count, bits, other, rows, upcoming, memory);
+    CachedIndex* order = indices.data();
+    Row* other = room.data();
+    order_by_leading(words, count, leading, order, other, rows, upcoming, memory);
 
     std::memcpy(other, rows, count * sizeof(Row));
     Word* sorted = spare;
-    Row* falls = order;  // The indices at which the words step down take the place of those that have been read.
+    Row* falls = other + count;  // The indices at which the words step down.
     std::size_t fall_count = 0;
     Word previous = 0;
     MULLION_UNROLL
