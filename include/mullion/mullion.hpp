@@ -16,6 +16,7 @@
 #include <mullion/evaluate/top_n.hpp>
 #include <mullion/functions/aggregate.hpp>
 #include <mullion/functions/bits.hpp>
+#include <mullion/functions/borrowing.hpp>
 #include <mullion/functions/collect.hpp>
 #include <mullion/functions/count.hpp>
 #include <mullion/functions/ewma.hpp>

@@ -2,13 +2,16 @@
 #pragma once
 
 #include <mullion/column/reader.hpp>
+#include <mullion/mullion.hpp>
 #include <mullion/show/grid.hpp>
 #include <mullion/show/table.hpp>
 #include <mullion/show/value.hpp>
 
 #include <cstddef>
+#include <ranges>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 namespace mullion {
@@ -23,11 +26,20 @@ struct NamedColumn {
 
 template <class R>
 void add_column(Grid& grid, const NamedColumn<R>& column, const ShowOptions& options) {
-    const auto& reader = lasting(column.reader, std::pmr::get_default_resource(), options.max_rows);
+    const auto& reader = lasting(column.reader, std::pmr::get_default_resource(), grid.end());
     grid.add(
         column.name, [&](std::size_t row) { return reader.valid(row); },
         [&](std::size_t row) { return detail::shown_value(reader.value(row), options); });
 }
+
+template <class... Columns>
+concept Unnamed = !(is_instance<Columns, NamedColumn> && ...) && !(std::same_as<Columns, Table> && ...);
+
+/// A range of the caller's own structs.
+template <class Column>
+concept RangeOfStructs =
+    std::ranges::range<const Column> && std::is_aggregate_v<std::ranges::range_value_t<const Column>> &&
+    !fmt::is_formattable<std::ranges::range_value_t<const Column>>::value;
 
 }  // namespace detail
 
@@ -53,6 +65,24 @@ template <class First, class... Rest>
 
 template <class First, class... Rest>
 [[nodiscard]] std::string show(const detail::NamedColumn<First>& first, const detail::NamedColumn<Rest>&... rest) {
+    return mullion::show(ShowOptions{}, first, rest...);
+}
+
+/// Misuse, which gets one error.
+template <class... Columns>
+    requires detail::Unnamed<Columns...>
+std::string show(const ShowOptions& /*options*/, const Columns&... /*columns*/) {
+    constexpr bool of_structs = (detail::RangeOfStructs<Columns> || ...);
+    static_assert(!of_structs,
+                  "show() cannot see the members of a struct: name each, as in ml::named(\"price\", ml::field(rows, "
+                  "&Row::price))");
+    static_assert(of_structs, "show() needs a heading for each column: write ml::named(\"price\", price)");
+    return {};
+}
+
+template <class First, class... Rest>
+    requires(detail::Unnamed<First, Rest...> && !std::same_as<First, ShowOptions>)
+std::string show(const First& first, const Rest&... rest) {
     return mullion::show(ShowOptions{}, first, rest...);
 }
 

@@ -76,17 +76,58 @@ TEST_CASE("A ListColumn is a range of ranges that owns its values") {
     CHECK((written.back() == std::vector<std::string>{"a", "c"}));
     CHECK(lists[1].begin()->size() == 1);
 
-    oracle::CountingResource memory;
-    const std::vector<int> x{7, 8}, last{1};
-    const auto taken = ml::take(ml::evaluate({.memory = &memory}, ml::order_by(x), ml::collect_list(x)), last);
-    REQUIRE(memory.live > 0);
-    CHECK((taken[0] == x));
-
     const std::vector<bool> flag{true, false, true};
     const auto two = ml::evaluate(ml::order_by(ml::input_order), ml::collect_list(flag).min_periods(2));
     CHECK(!two[0].has_value());
     CHECK((two[2] == flag));
     CHECK_THAT(ml::show(ml::named("two", two)), ContainsSubstring("[true, false, true]"));
+}
+
+TEST_CASE("A list keeps its values alive, wherever it is copied to") {
+    const std::vector<int> x{7, 8, 9}, second{1};
+    const auto by_x = ml::order_by(x);
+    oracle::CountingResource memory;
+    const auto lists = [&] { return ml::evaluate({.memory = &memory}, by_x, ml::collect_list(x)); };
+    // `make` gives something that ends in the list 7 8, from lists that die. Only those lie in `memory`.
+    const auto check = [&](auto make) {
+        {
+            const auto kept = [&] {
+                const ml::ListColumn<int> dying = lists();
+                return make(dying);
+            }();
+            REQUIRE(memory.live > 0);
+            CHECK((*std::optional(kept.back()) == std::vector{7, 8}));
+        }
+        CHECK(memory.live == 0);
+    };
+    check([&](const auto& all) { return ml::evaluate(by_x, ml::lag(all)); });
+    check([&](const auto& all) { return ml::evaluate(by_x, ml::nth_value(all, 2)); });
+    check([&](const auto& all) { return ml::evaluate(by_x, ml::max_by(ml::lag(all), x)); });
+    check([&](const auto& all) { return ml::evaluate(by_x, ml::collect_list(ml::lag(all))).back(); });
+    check([&](const auto& all) { return ml::take(all, second); });
+    check([&](const auto& all) { return ml::coalesce(ml::evaluate(by_x, ml::lag(all)), all); });
+    check([&](const auto& all) { return ml::map([](const auto& list) { return list; }, ml::take(all, second)); });
+    check([&](const auto& all) { return std::vector(all.begin(), all.begin() + 2); });
+
+    int total = 0;
+    for (const int value : lists().back()) total += memory.live > 0 ? value : 0;
+    CHECK(total == 24);
+}
+
+TEST_CASE("An element of a temporary result outlives it") {
+    const std::vector<std::string_view> word{"a word that is too long to lie inside a string", "b"};
+    const auto in_order = ml::order_by(ml::input_order);
+    const std::vector<int> first{0};
+    const auto before = ml::evaluate(in_order, ml::lag(word)).back();
+    const auto taken = ml::take(word, first)[0];
+    const auto listed = ml::evaluate(in_order, ml::collect_list(word).min_periods(1)).front();
+    static_assert(std::is_same_v<decltype(before), const std::optional<std::string>>);
+    static_assert(std::is_same_v<decltype(taken), const std::string>);
+    static_assert(std::is_same_v<decltype(listed), const std::optional<std::vector<std::string>>>);
+    static_assert(std::is_same_v<decltype(ml::Column<std::vector<int>>().back()), std::vector<int>>);
+    CHECK(before == word[0]);
+    CHECK(taken == word[0]);
+    CHECK(listed->front() == word[0]);
 }
 
 TEST_CASE("With distinct values, a second order may name only the argument") {

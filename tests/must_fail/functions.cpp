@@ -82,6 +82,8 @@ auto misuse = ml::evaluate(ml::order_by(day), ml::rank(amount));
 auto misuse = ml::evaluate(ml::order_by(day), ml::ntile(amount, 4));
 #elif MISUSE == 27  // MISUSE 27: max_position() need an ordered type
 auto misuse = ml::max_position(totals);
+#elif MISUSE == 28  // MISUSE 28: a default comes third
+auto misuse = ml::lag(amount, 0.0);
 #else
 auto twin_1 = ml::first_value(amount).over(ml::running);
 auto twin_2 = ml::count().filter(paid);
@@ -110,4 +112,5 @@ auto twin_24 = ml::lag(amount, day);
 auto twin_25 = ml::evaluate(ml::order_by(amount), ml::rank());
 auto twin_26 = ml::ntile(4);
 auto twin_27 = ml::max_position(name);
+auto twin_28 = ml::lag(amount, 1, 0.0);
 #endif

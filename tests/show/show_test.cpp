@@ -272,3 +272,24 @@ TEST_CASE("a Table's own types are shown") {
         LogicalType::opaque("list"), ml::detail::typed_column(nulls, "x").presence(), std::nullopt);
     CHECK_THAT(ml::show(table_of(ml::detail::AnyColumn(lists))), ContainsSubstring("|<list>|\n|  NULL|\n"));
 }
+
+TEST_CASE("show prints just the rows that it is asked for, in their order") {
+    const std::vector<int> x{10, 30, 20, 40};
+    const auto shown = [&](const ml::ShowOptions& options) { return ml::show(options, ml::named("x", x)); };
+    const auto all_of = [](const std::vector<int>& values) { return ml::show(ml::named("x", values)); };
+    const ml::ShowOptions top{.rows = ml::top_n(ml::order_by(ml::desc(x)), 2)};
+    CHECK(shown(top) == all_of({40, 30}));
+    CHECK(shown({.rows = {2, 2, 0}}) == all_of({20, 20, 10}));
+    CHECK(shown({.rows = std::views::iota(1, 3)}) == all_of({30, 20}));
+    CHECK(shown({.rows = std::vector<int>()}) == all_of({}));
+    CHECK(shown({.rows = {}}) == all_of({}));
+    CHECK(shown({.max_rows = 1, .rows = {3, 0}}) == all_of({40}) + "only showing top 1 of 2 rows\n");
+    CHECK(ml::show(top, ml::Table{}.add("x", x)) == all_of({40, 30}));
+    CHECK_THROWS_WITH(shown({.max_rows = 1, .rows = {0, 4}}), ContainsSubstring("row 4, but there are 4"));
+    CHECK_THROWS_WITH(shown({.rows = std::vector{-1}}), ContainsSubstring("row -1"));
+
+    // Its text points into rows that are made on demand.
+    const auto made = std::views::iota(0, 50) | std::views::transform([](int i) { return std::to_string(i); });
+    const auto view = ml::field(made, [](const std::string& text) { return std::string_view(text); });
+    CHECK(first_cell(ml::show({.rows = {42}}, ml::named("text", view))) == "42");
+}

@@ -21,14 +21,14 @@ namespace mullion::detail {
 ///
 /// It may `check()` its parameters. For frames that jump about it may offer `indexes(settings)`, `make_index(ranked,
 /// memory)`, and `finish(index, frames, i, values, out)`.
-/// One that needs only an item and the next, at a place that the frame's size decides, may offer `place_among(size)`
-/// and `value_at(place, nth)`.
+/// One that needs only an item and the next, at a point that the frame's size decides, may offer `point_among(size)`
+/// and `value_at(point, nth)`.
 template <class Method>
 class TallyFunction final : public FunctionOf<typename Method::Result> {
     using Cell = typename Method::Cell;
     using Result = typename Method::Result;
     static constexpr bool has_index = requires(const CallSettings& settings) { Method::indexes(settings); };
-    static constexpr bool has_place = requires(const Method& method) { method.place_among(1); };
+    static constexpr bool has_point = requires(const Method& method) { method.point_among(1); };
 
 public:
     TallyFunction(const CallSettings& settings, Method method, const Source<Cell>& source)
@@ -80,7 +80,7 @@ private:
                 input.slab.context, input.finder, input.selection, {rest.first, last},
                 [&](Context& worker, Reach span) { slide(worker, input, span, rank(worker, input, span.selected)); });
         };
-        if constexpr (has_place) {
+        if constexpr (has_point) {
             const std::optional<FixedFrame> fixed = input.finder.fixed(Selection(input.slab.size()));
             if (fixed && fixed->width() <= SortedWindows::widest && fixed->width() >= settings_.min_periods &&
                 !settings_.distinct) {
@@ -100,18 +100,18 @@ private:
 
     MULLION_NOINLINE void by_sorted_windows(const Input& input, FixedFrame frame, Interval rows) {
         const std::size_t width = frame.width();
-        const auto place = method_.place_among(width);
+        const auto point = method_.point_among(width);
         const std::size_t parts = divide_up(rows.size(), SortedWindows::frames_at_once(width));
         input.slab.context.for_each_part(rows, divide_up(rows.size(), parts), [&](Context& worker, Interval part) {
             const Interval span{input.selection.rank(part.first - frame.before),
                                 input.selection.rank(part.last + frame.after)};
             const RankedValues ranked = rank(worker, input, span);
             const ItemValues<Cell> values = ranked.values(input.cells + span.first);
-            const SortedWindows windows(ranked.item_of_row.data(), part.size(), width, place.below, worker.scratch());
+            const SortedWindows windows(ranked.item_of_row.data(), part.size(), width, point.below, worker.scratch());
             this->output.write(worker, input.writing, part, [&](Result* out, std::uint8_t* /*valid*/) {
                 windows.for_each_frame([=](std::size_t i, Row item, Row next) {
                     out[i] =
-                        Method::value_at(place, [&](std::size_t k) { return values[k == place.below ? item : next]; });
+                        Method::value_at(point, [&](std::size_t k) { return values[k == point.below ? item : next]; });
                 });
             });
         });

@@ -14,6 +14,9 @@
 #include <optional>
 #include <ranges>
 #include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace mullion {
 
@@ -29,11 +32,6 @@ struct Access {
     static auto& inside(T& object) {
         return object.inside_;
     }
-    /// What keeps alive the text or the lists that a result's elements view.
-    template <class T>
-    static auto& owner(T& result) {
-        return result.owner_;
-    }
 };
 
 /// Makes `values` own their bytes if they are views of text, or lists of those.
@@ -45,6 +43,21 @@ OwnedText own_any_text([[maybe_unused]] Buffer<T>& values) {
         return own_listed_text(values);
     } else {
         return nullptr;
+    }
+}
+
+/// A copy of `value` that may outlive its column, which holds the bytes of any view of text.
+template <class T>
+auto detached(const T& value) {
+    if constexpr (std::same_as<T, std::string_view>) {
+        return std::string(value);
+    } else if constexpr (std::same_as<T, TextViews>) {
+        return std::vector<std::string>(value.begin(), value.end());
+    } else if constexpr (Optional<T>) {
+        using Copy = std::optional<decltype(detail::detached(*value))>;
+        return value ? Copy(std::in_place, detail::detached(*value)) : Copy();
+    } else {
+        return value;
     }
 }
 
@@ -96,10 +109,15 @@ public:
     [[nodiscard]] const T* begin() const { return values_.begin(); }
     [[nodiscard]] T* end() { return values_.end(); }
     [[nodiscard]] const T* end() const { return values_.end(); }
-    [[nodiscard]] const T& front() const { return values_[0]; }
-    [[nodiscard]] const T& back() const { return values_[size() - 1]; }
-    T& operator[](std::size_t row) { return values_[row]; }
-    const T& operator[](std::size_t row) const { return values_[row]; }
+    [[nodiscard]] const T& front() const& { return values_[0]; }
+    [[nodiscard]] const T& back() const& { return values_[size() - 1]; }
+    T& operator[](std::size_t row) & { return values_[row]; }
+    const T& operator[](std::size_t row) const& { return values_[row]; }
+
+    /// A temporary gives copies, and a `std::string` for a view of text, so that they outlive it.
+    [[nodiscard]] auto front() const&& { return detail::detached(front()); }
+    [[nodiscard]] auto back() const&& { return detail::detached(back()); }
+    auto operator[](std::size_t row) const&& { return detail::detached((*this)[row]); }
 
     friend bool operator==(const Column& a, const Column& b)
         requires std::equality_comparable<T>
@@ -162,9 +180,14 @@ public:
     [[nodiscard]] bool empty() const { return size() == 0; }
     [[nodiscard]] iterator begin() const { return {element(), 0}; }
     [[nodiscard]] iterator end() const { return {element(), size()}; }
-    [[nodiscard]] std::optional<T> front() const { return (*this)[0]; }
-    [[nodiscard]] std::optional<T> back() const { return (*this)[size() - 1]; }
-    std::optional<T> operator[](std::size_t row) const { return element()(row); }
+    [[nodiscard]] std::optional<T> front() const& { return (*this)[0]; }
+    [[nodiscard]] std::optional<T> back() const& { return (*this)[size() - 1]; }
+    std::optional<T> operator[](std::size_t row) const& { return element()(row); }
+
+    /// A temporary gives a `std::string` for a view of text, so that it outlives it.
+    [[nodiscard]] auto front() const&& { return detail::detached(front()); }
+    [[nodiscard]] auto back() const&& { return detail::detached(back()); }
+    auto operator[](std::size_t row) const&& { return detail::detached((*this)[row]); }
 
     /// One value for each row, unspecified under a null. For `std::string`, the first call builds the strings. Empty
     /// if every row is null and `T` has no default constructor.

@@ -14,8 +14,8 @@ namespace mullion {
 
 namespace detail {
 
-/// One list: a sized random-access range of `const T&`. Lists share their values, so it is a run of them, or of their
-/// numbers.
+/// One list, while something else keeps its values: a sized random-access range of `const T&`. Lists share their
+/// values, so it is a run of them, or of their numbers.
 template <class T>
 class ListView {
     struct Element {
@@ -69,26 +69,45 @@ private:
     std::size_t size_ = 0;
 };
 
+/// A list as the caller gets it. It keeps its values alive, so it may outlive its column, as may any result made of it.
+template <class T>
+class OwnedList : public ListView<T> {
+public:
+    OwnedList() = default;
+    OwnedList(const ListView<T>& list, std::shared_ptr<const void> owner)
+        : ListView<T>(list), owner_(std::move(owner)) {}
+
+private:
+    std::shared_ptr<const void> owner_;
+};
+
 }  // namespace detail
 
 /// A result whose rows are lists: an owning random-access range of sized random-access ranges of `T`. A row converts to
-/// a `std::vector<T>`, and is valid while the column or a copy of it lives.
+/// a `std::vector<T>`. It is yielded by value, in O(1), and shares the ownership of the column's values.
 template <class T>
 class ListColumn {
+    struct Element {
+        const detail::ListView<T>* lists;
+        const std::shared_ptr<const void>* owner;
+
+        detail::OwnedList<T> operator()(std::size_t row) const { return {lists[row], *owner}; }
+    };
+
 public:
-    using value_type = detail::ListView<T>;
-    using iterator = const value_type*;
+    using value_type = detail::OwnedList<T>;
+    using iterator = detail::IndexIterator<Element>;
     using const_iterator = iterator;
 
     ListColumn() = default;
 
     [[nodiscard]] std::size_t size() const { return lists_.size(); }
     [[nodiscard]] bool empty() const { return lists_.empty(); }
-    [[nodiscard]] iterator begin() const { return lists_.begin(); }
-    [[nodiscard]] iterator end() const { return lists_.end(); }
-    [[nodiscard]] const value_type& front() const { return lists_.front(); }
-    [[nodiscard]] const value_type& back() const { return lists_.back(); }
-    const value_type& operator[](std::size_t row) const { return lists_[row]; }
+    [[nodiscard]] iterator begin() const { return {element(), 0}; }
+    [[nodiscard]] iterator end() const { return {element(), size()}; }
+    [[nodiscard]] value_type front() const { return (*this)[0]; }
+    [[nodiscard]] value_type back() const { return (*this)[size() - 1]; }
+    value_type operator[](std::size_t row) const { return element()(row); }
 
     friend bool operator==(const ListColumn& a, const ListColumn& b)
         requires std::equality_comparable<T>
@@ -99,14 +118,17 @@ public:
 private:
     friend detail::Access;
 
-    ListColumn(Column<value_type> lists, std::shared_ptr<const void> owner)
-        : lists_(std::move(lists)), owner_(std::move(owner)) {}
+    ListColumn(Column<detail::ListView<T>> lists, std::shared_ptr<const void> owner)
+        : lists_(std::move(lists)), owner_(std::make_shared<const std::shared_ptr<const void>>(std::move(owner))) {}
 
-    Column<value_type> lists_;
-    std::shared_ptr<const void> owner_;
+    [[nodiscard]] Element element() const { return {lists_.data(), owner_.get()}; }
+
+    Column<detail::ListView<T>> lists_;
+    std::shared_ptr<const std::shared_ptr<const void>> owner_;  ///< Apart, so that an iterator survives a move.
 };
 
 }  // namespace mullion
 
+/// An algorithm may return an iterator into a row, which lasts as long as the column.
 template <class T>
-inline constexpr bool std::ranges::enable_borrowed_range<mullion::detail::ListView<T>> = true;
+inline constexpr bool std::ranges::enable_borrowed_range<mullion::detail::OwnedList<T>> = true;

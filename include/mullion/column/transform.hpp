@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mullion/column/build.hpp>
-#include <mullion/column/list_column.hpp>
 #include <mullion/column/reader.hpp>
 #include <mullion/core/context.hpp>
 
@@ -161,7 +160,7 @@ auto take_rows([[maybe_unused]] const auto& options, [[maybe_unused]] C& column,
         constexpr bool nullable = ReaderOf<C&>::nullable || Picks::nullable;
         const auto values = detail::read_now(column);
         const std::size_t size = values.size();
-        auto taken = detail::build<T>(options, picks.size(), [&](std::size_t i) {
+        return detail::build<T>(options, picks.size(), [&](std::size_t i) {
             const auto row = picks.valid(i) ? static_cast<std::size_t>(picks.value(i)) : 0;
             if (picks.valid(i) && row >= size) {
                 fail(ErrorCode::out_of_range, "take asks for row ", picks.value(i), ", but the column has ", size);
@@ -169,10 +168,6 @@ auto take_rows([[maybe_unused]] const auto& options, [[maybe_unused]] C& column,
             return detail::element_if<T, nullable>(picks.valid(i) && values.valid(row),
                                                    [&] { return T(values.value(row)); });
         });
-        using Bare = std::remove_const_t<C>;
-        if constexpr (is_instance<T, ListView> && (ResultColumn<Bare> || is_instance<Bare, ListColumn>))
-            Access::owner(taken) = Access::owner(column);
-        return taken;
     }
 }
 

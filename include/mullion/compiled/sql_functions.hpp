@@ -1,4 +1,4 @@
 // The definitions of the entry points that lead to SQL's window functions.
 #pragma once
 
-#include <mullion/sql/functions/rows.hpp>
+#include <mullion/sql/functions/catalog.hpp>

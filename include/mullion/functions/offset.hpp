@@ -79,10 +79,19 @@ auto call_with_default(const K& kind, [[maybe_unused]] Default&& fallback, Colum
     }
 }
 
+/// A fraction would silently become a number of rows, so it goes where it can be refused.
+template <class N>
+concept CountsOrMisuse = ColumnLike<N> || std::floating_point<std::remove_cvref_t<N>>;
+
 template <class C, class N, class Default>
 auto offset_call(std::string_view name, bool leads, C&& column, N&& n, Default&& fallback) {
     using T = ValueOf<C>;
-    if constexpr (!ColumnLike<N>) {
+    if constexpr (std::floating_point<std::remove_cvref_t<N>>) {
+        static_assert(never<N>,
+                      "the second argument of lag() or lead() is a whole number of rows: a default comes third, as in "
+                      "lag(x, 1, 0.0)");
+        return detail::refused_call();
+    } else if constexpr (!ColumnLike<N>) {
         return detail::call_with_default(OffsetKind<T>{{}, name, n, leads}, std::forward<Default>(fallback),
                                          std::forward<C>(column));
     } else if constexpr (detail::counts_rows<N>()) {
@@ -109,13 +118,13 @@ template <class C, class Default = const std::nullopt_t&>
 }
 
 /// The same two with each row's own `n`, from a column of integers. A null `n` gives null, whatever the default.
-template <class C, detail::ColumnLike N, class Default = const std::nullopt_t&>
+template <class C, detail::CountsOrMisuse N, class Default = const std::nullopt_t&>
 [[nodiscard]] auto lag(C&& column, N&& n, Default&& fallback = std::nullopt) {
     return detail::offset_call("lag", false, std::forward<C>(column), std::forward<N>(n),
                                std::forward<Default>(fallback));
 }
 
-template <class C, detail::ColumnLike N, class Default = const std::nullopt_t&>
+template <class C, detail::CountsOrMisuse N, class Default = const std::nullopt_t&>
 [[nodiscard]] auto lead(C&& column, N&& n, Default&& fallback = std::nullopt) {
     return detail::offset_call("lead", true, std::forward<C>(column), std::forward<N>(n),
                                std::forward<Default>(fallback));

@@ -13,18 +13,18 @@ namespace mullion {
 namespace detail {
 
 /// Where a quantile of `size` values lies: `past` of the way from number `below` in order to the next.
-struct QuantilePlace {
+struct QuantilePoint {
     std::size_t size = 0;
     Row below = 0;
     double past = 0;
 
-    static QuantilePlace continuous(double q, std::size_t size) {
-        const double place = q * static_cast<Row>(size - 1);
-        const auto below = static_cast<Row>(place);
-        return {size, below, place - below};
+    static QuantilePoint continuous(double q, std::size_t size) {
+        const double point = q * static_cast<Row>(size - 1);
+        const auto below = static_cast<Row>(point);
+        return {size, below, point - below};
     }
 
-    static QuantilePlace discrete(double q, std::size_t size) {
+    static QuantilePoint discrete(double q, std::size_t size) {
         // The product may round past a whole number, as 0.07 * 100 does, so the fractions themselves decide.
         const double count = static_cast<Row>(size);
         const Row needed = std::max(Row{1}, static_cast<Row>(q * count));
@@ -60,7 +60,7 @@ using QuantileOf = std::conditional_t<Continuous, typename Fractional<C>::Type, 
 
 /// The method of `quantile_cont` if `Continuous`, and of `quantile_disc` if not.
 template <class C, bool Continuous>
-class Quantile : public OrderStatistic<Quantile<C, Continuous>, C, QuantileOf<C, Continuous>, ItemSet, QuantilePlace> {
+class Quantile : public OrderStatistic<Quantile<C, Continuous>, C, QuantileOf<C, Continuous>, ItemSet, QuantilePoint> {
 public:
     explicit Quantile(double q) : q_(q) {}
 
@@ -73,20 +73,20 @@ public:
         }
     }
 
-    MULLION_INLINE auto among(std::size_t size, auto nth, QuantilePlace& place) const {
-        if (size != place.size) place = place_among(size);
-        return value_at(place, nth);
+    MULLION_INLINE auto among(std::size_t size, auto nth, QuantilePoint& point) const {
+        if (size != point.size) point = point_among(size);
+        return value_at(point, nth);
     }
 
-    [[nodiscard]] QuantilePlace place_among(std::size_t size) const {
-        return Continuous ? QuantilePlace::continuous(q_, size) : QuantilePlace::discrete(q_, size);
+    [[nodiscard]] QuantilePoint point_among(std::size_t size) const {
+        return Continuous ? QuantilePoint::continuous(q_, size) : QuantilePoint::discrete(q_, size);
     }
 
     template <class Nth>
-    static MULLION_INLINE QuantileOf<C, Continuous> value_at(QuantilePlace place, Nth nth) {
-        const C low = nth(place.below);
+    static MULLION_INLINE QuantileOf<C, Continuous> value_at(QuantilePoint point, Nth nth) {
+        const C low = nth(point.below);
         if constexpr (Continuous) {
-            return detail::quantile_between(low, place.past == 0 ? low : nth(place.below + 1), place.past);
+            return detail::quantile_between(low, point.past == 0 ? low : nth(point.below + 1), point.past);
         } else {
             return low;
         }

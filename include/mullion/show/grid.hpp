@@ -18,19 +18,29 @@ namespace mullion::detail {
 
 class Grid {
 public:
-    Grid(std::size_t rows, const ShowOptions& options) : rows_(rows), shown_(std::min(rows, options.max_rows)) {
+    Grid(std::size_t rows, const ShowOptions& options)
+        : rows_(options.rows.numbers ? options.rows.numbers->size() : rows) {
         if (options.decimals && (*options.decimals < 0 || *options.decimals > max_decimals)) {
             fail(ErrorCode::invalid_argument, "decimals of show is ", *options.decimals, ", but must be from 0 to ",
                  max_decimals);
         }
+        for (std::size_t i = 0; i < (options.rows.numbers ? rows_ : std::min(rows_, options.max_rows)); ++i) {
+            const std::size_t row = options.rows.numbers ? (*options.rows.numbers)[i] : i;
+            if (row >= rows) fail(ErrorCode::out_of_range, "show is asked for row ", row, ", but there are ", rows);
+            if (i < options.max_rows) shown_.push_back(row);
+        }
+    }
+
+    /// The number past the highest row that is shown.
+    [[nodiscard]] std::size_t end() const {
+        return shown_.empty() ? 0 : *std::max_element(shown_.begin(), shown_.end()) + 1;
     }
 
     /// Adds a column. `valid(row)` is asked only of the rows shown, and `cell(row)`, a `Printable`, of the valid ones.
     template <class Valid, class Cell>
     void add(std::string_view name, Valid valid, Cell cell) {
         Lines column{{printable(name)}};
-        for (std::size_t row = 0; row < shown_; ++row)
-            column.cells.push_back(valid(row) ? cell(row) : printable("NULL"));
+        for (const std::size_t row : shown_) column.cells.push_back(valid(row) ? cell(row) : printable("NULL"));
         for (const Printable& each : column.cells) column.width = std::max(column.width, each.width);
         columns_.push_back(std::move(column));
     }
@@ -41,9 +51,10 @@ public:
         rule += '\n';
 
         std::string box = rule + line(0) + rule;
-        for (std::size_t row = 0; row < shown_; ++row) box += line(row + 1);
+        for (std::size_t row = 0; row < shown_.size(); ++row) box += line(row + 1);
         box += rule;
-        if (shown_ < rows_) box += fmt::format("only showing top {} of {}\n", shown_, counted(rows_, "row"));
+        if (shown_.size() < rows_)
+            box += fmt::format("only showing top {} of {}\n", shown_.size(), counted(rows_, "row"));
         return box;
     }
 
@@ -65,8 +76,8 @@ private:
         return result + '\n';
     }
 
-    std::size_t rows_;
-    std::size_t shown_;
+    std::size_t rows_;  ///< How many were asked for.
+    std::vector<std::size_t> shown_;
     std::vector<Lines> columns_;
 };
 

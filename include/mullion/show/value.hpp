@@ -5,6 +5,7 @@
 #include <mullion/column/list_column.hpp>
 #include <mullion/core/error.hpp>
 #include <mullion/core/function_ref.hpp>
+#include <mullion/show/options.hpp>
 #include <mullion/show/printable.hpp>
 #include <mullion/show/time.hpp>
 
@@ -22,14 +23,6 @@
 
 namespace mullion {
 
-/// An optional first argument of `show`.
-struct ShowOptions {
-    std::size_t max_rows = 20;   ///< Further rows are counted, not shown.
-    std::size_t max_width = 40;  ///< Wider text is cut to end in "...". Numbers, times and names never are.
-    /// Digits after the point of a floating-point value. By default, as many as tell it from any other.
-    std::optional<int> decimals = std::nullopt;
-};
-
 namespace detail {
 
 std::string float_text(std::floating_point auto value, std::optional<int> decimals) {
@@ -44,7 +37,7 @@ template <class Clock>
 concept CountsFrom1970 = std::same_as<Clock, std::chrono::system_clock> || std::same_as<Clock, std::chrono::local_t>;
 
 template <class T>
-concept ShownAsList = is_instance<T, ListView> || (is_instance<T, std::vector> && !fmt::is_formattable<T>::value);
+concept ShownAsList = is_instance<T, OwnedList> || (is_instance<T, std::vector> && !fmt::is_formattable<T>::value);
 
 /// `size` values in brackets, of which it asks `item(i)` for no more than can fit.
 inline Printable shown_list(std::size_t size, FunctionRef<Printable(std::size_t)> item, const ShowOptions& options) {
@@ -82,7 +75,10 @@ Printable shown_value(const T& value, const ShowOptions& options) {
     } else if constexpr (std::is_enum_v<T>) {
         return printable(fmt::format("{}", +number_in(value)));
     } else {
-        static_assert(never<T>, "show() cannot print this type: give it a fmt::formatter, or ml::map it to text");
+        static_assert(never<T>,
+                      "show() cannot print this type: show its members by ml::field, give it a fmt::formatter, or "
+                      "ml::map it to text");
+        return {};
     }
 }
 

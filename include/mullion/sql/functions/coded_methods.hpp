@@ -120,15 +120,15 @@ struct CodedOrderStatistic : OrderStatistic<CodedOrderStatistic, std::int64_t, I
     }
 
     static Int128 quantile_of_ticks(const CodedOrderStatistic& self, std::size_t size, Nth nth, std::size_t& /*hint*/) {
-        const QuantilePlace place = QuantilePlace::continuous(self.q, size);
-        return bits_of(self.ticks.between(nth(place.below), nth(place.above()), place.past));
+        const QuantilePoint point = QuantilePoint::continuous(self.q, size);
+        return bits_of(self.ticks.between(nth(point.below), nth(point.above()), point.past));
     }
 
     static Int128 quantile_of_numbers(const CodedOrderStatistic& self, std::size_t size, Nth nth,
                                       std::size_t& /*hint*/) {
-        const QuantilePlace place = QuantilePlace::continuous(self.q, size);
+        const QuantilePoint point = QuantilePoint::continuous(self.q, size);
         const auto value = [&](std::size_t k) { return self.numbers.value<Limbs>(nth(k)); };
-        return bits_of(part_way(value(place.below), value(place.above()), place.past));
+        return bits_of(part_way(value(point.below), value(point.above()), point.past));
     }
 
     template <class Cell>

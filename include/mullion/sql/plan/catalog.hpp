@@ -1,4 +1,4 @@
-// What the planner knows of a window function, and how it finds one by name. The rows are in sql/functions/rows.hpp.
+// What the planner knows of a window function, and how it finds one by name. They are in sql/functions/catalog.hpp.
 #pragma once
 
 #include <mullion/call/kind.hpp>
