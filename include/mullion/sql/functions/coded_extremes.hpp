@@ -27,11 +27,6 @@ struct ExtremeRow {
     static std::int64_t finish(const State& state) { return state.row; }
 };
 
-/// A group reads each decimal once, which costs less than to find out first whether all of them fit 64 bits.
-inline bool compares_digits(const OpenCall& open, const AnyColumn& key) {
-    return open.call.grouped && key.type().is_plain() && key.type().cell() == CellKind::decimal;
-}
-
 /// `decode` turns the numbers of those rows into the call's result.
 MULLION_COLD inline void use_extreme_row(OpenCall& open, const AnyColumn& key, bool greatest,
                                          const OpenCall::Decode& decode) {
@@ -40,7 +35,6 @@ MULLION_COLD inline void use_extreme_row(OpenCall& open, const AnyColumn& key, b
             decode, open.settings, ExtremeRow<Cell>{greatest}, open.keeper.make<RowNumbers>(key.size()),
             open.keeper.keep(keys));
     };
-    if (compares_digits(open, key)) return of(key.source<Int128>(open.memory()));
     const std::vector<AnyColumn> parts = key.sort_keys(open.memory());
     if (parts.size() > 1) return of(key.source<Int128>(open.memory()));
     const AnyColumn& only = parts.front();

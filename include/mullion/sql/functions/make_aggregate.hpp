@@ -76,8 +76,8 @@ MULLION_COLD void make_extreme(OpenCall& open) {
     const CellKind cell = open.type.is_plain() ? open.type.cell() : CellKind::none;
     if (cell == CellKind::float64) return of(open.source<double>(), nullptr);
     if (cell == CellKind::text) return of(open.source<std::string_view>(), nullptr);
-    const std::optional<Coded> values =
-        compares_digits(open, open.column()) ? std::nullopt : coded_as_read(open.column(), open.memory());
+    if (cell == CellKind::decimal) return of(open.source<Int128>(), nullptr);
+    const std::optional<Coded> values = coded_as_read(open.column(), open.memory());
     if (!values) return use_extreme_row(open, open.column(), Greatest, picking(open));
     of(open.keeper.keep(values->codes), values->decode);
 }
