@@ -112,6 +112,7 @@ TEST_CASE("a quotient of any digits is the nearest double") {
 TEST_CASE("rounding a double goes by its digits, whatever precision the processor keeps") {
     const auto table = ml::Table{}.add("x", doubles({7, 0.5, 2.5, -1.005, 2.675, 1234567.895}));
     check_answers(table, {{"round(x), round(x, 2)", "7 1 3 -1 3 1234568 | 7 0.5 2.5 -1.01 2.68 1234567.9"}});
+    check_answers(one_row(), {{"0.3e0::timestamp::text", "1970-01-01 00:00:00.3"}});
 }
 
 }  // namespace sql_test

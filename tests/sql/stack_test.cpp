@@ -2,6 +2,7 @@
 #include "sql/support.hpp"
 
 #include <pthread.h>
+#include <mullion/arrow.hpp>
 
 #include <cstddef>
 #include <string>
@@ -19,14 +20,19 @@ constexpr bool sanitized = __has_feature(address_sanitizer) || __has_feature(thr
 constexpr bool sanitized = false;
 #endif
 
-/// The number of rows in the answer, or the error.
+/// The number of rows in the answer once it is exported, or the error.
 std::string outcome_on_small_stack(std::string text) {
     const auto run = [](void* argument) -> void* {
         std::string& query = *static_cast<std::string*>(argument);
         try {
             const ml::Table table = one_row();
             ml::explain(table, query).clear();
-            query = std::to_string(ml::select(table, query).row_count());
+            ArrowArrayStream exported;
+            ml::export_arrow(ml::select(table, query), &exported);
+            ArrowArray batch;
+            query = exported.get_next(&exported, &batch) == 0 ? std::to_string(batch.length) : "no batch";
+            if (query != "no batch") batch.release(&batch);
+            exported.release(&exported);
         } catch (const ml::Error& error) {
             query = error.what();
         }

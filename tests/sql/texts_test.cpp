@@ -48,6 +48,10 @@ TEST_CASE("an ordered dictionary compares by position wherever it goes") {
                        "false false null false | true false null false | false true null false"},
                   });
     CHECK(types(levels(), "coalesce(level, 'low')") == "ordered dictionary of text");
+    ml::Table no_rows;
+    add_column(no_rows, "level", ordered_from(Json::array(), Json::array({"low"})));
+    CHECK(types(no_rows, "coalesce(level, 'low'), level > 'low'") == "ordered dictionary of text | bool");
+    CHECK(answer(no_rows, "max(level) > 'low'") == "null");
     check_refusals(levels(), Code::invalid_argument,
                    {
                        {"level = 'urgent'", "'urgent' is no entry"},

@@ -28,10 +28,7 @@ namespace detail {
 inline ArrowColumn to_arrow(const TableColumn& from);
 
 /// A chunk of lists has its values in one array, so the rows are halved until their values fit one.
-inline ArrowColumn lists_to_arrow(const TableColumn& from, const ListStore& lists) {
-    if (ArrowColumn values = to_arrow({from.name, flattened(lists, from.name)}); values.chunks.size() == 1) {
-        return encode_lists(lists, std::move(values));
-    }
+inline ArrowColumn in_halves(const TableColumn& from, const ListStore& lists) {
     if (lists.size == 1) {
         fail(ErrorCode::limit_exceeded, "a list in column ", from.name,
              " outgrows the indices or offsets of its values' type: cast them, or import a wider type");
@@ -47,16 +44,24 @@ inline ArrowColumn lists_to_arrow(const TableColumn& from, const ListStore& list
     return column;
 }
 
+/// Lists may nest a hundred deep, so it goes down to their values and back up without recursion.
 inline ArrowColumn to_arrow(const TableColumn& from) {
-    const ArrowColumn* held = from.values.store().arrow();
-    const ListStore* lists = from.values.store().computed_lists();
-    ArrowColumn column = held != nullptr    ? *held
-                         : lists != nullptr ? lists_to_arrow(from, *lists)
-                                            : ArrowEncoder::of(from.values);
-    column.field.name = from.name;
-    if (const ArrowField* imported = from.values.field()) {
-        column.field.metadata = imported->metadata;
-        column.field.flags = imported->flags;
+    std::vector<AnyColumn> levels{from.values};
+    while (const ListStore* lists = levels.back().store().computed_lists())
+        levels.push_back(flattened(*lists, from.name));
+    const ArrowColumn* held = levels.back().store().arrow();
+    ArrowColumn column = held != nullptr ? *held : ArrowEncoder::of(levels.back());
+    for (; !levels.empty(); levels.pop_back()) {
+        const AnyColumn& values = levels.back();
+        if (const ListStore* lists = values.store().computed_lists()) {
+            column = column.chunks.size() == 1 ? encode_lists(*lists, std::move(column))
+                                               : in_halves({from.name, values}, *lists);
+        }
+        column.field.name = from.name;
+        if (const ArrowField* imported = values.field()) {
+            column.field.metadata = imported->metadata;
+            column.field.flags = imported->flags;
+        }
     }
     return column;
 }

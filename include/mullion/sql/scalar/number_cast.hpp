@@ -67,6 +67,10 @@ inline Kernel digits_to_integer(const LogicalType& to) {
 inline Kernel double_to_integer(const LogicalType& to, Rounding mode, double factor = 1) {
     return kernel<std::int64_t, double>(to, [mode, factor](double x) -> Checked {
         x *= factor;
+        if constexpr (!doubles_round_once) {
+            const volatile double rounded = x;
+            x = rounded;
+        }
         if (x == 0x1p63) return std::numeric_limits<std::int64_t>::max();
         if (!(x >= -0x1p63 && x < 0x1p63)) return std::nullopt;
         const auto whole = static_cast<std::int64_t>(x);

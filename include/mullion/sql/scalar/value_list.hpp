@@ -55,8 +55,9 @@ public:
     }
 
     [[nodiscard]] Checked find(const void* cells, std::size_t row) const {
-        std::int64_t room = 0;
-        return find(key_of(cells, row, room));
+        if (cell_ == CellKind::text) return find(static_cast<const std::string_view*>(cells)[row]);
+        if (cell_ == CellKind::float64) return find(bytes_of(Comparison::key(static_cast<const double*>(cells)[row])));
+        return find({static_cast<const char*>(cells) + row * size_of(cell_), size_of(cell_)});
     }
 
 private:
@@ -66,20 +67,23 @@ private:
         bool operator==(const Entry&) const = default;
     };
 
-    /// Equal doubles may differ in their bytes, so those of a double are made in `room`.
-    [[nodiscard]] std::string_view key_of(const void* cells, std::size_t row, std::int64_t& room) const {
-        if (cell_ == CellKind::text) return static_cast<const std::string_view*>(cells)[row];
-        if (cell_ != CellKind::float64) return {static_cast<const char*>(cells) + row * size_of(cell_), size_of(cell_)};
-        room = Comparison::key(static_cast<const double*>(cells)[row]);
-        return {reinterpret_cast<const char*>(&room), sizeof(room)};
+    static std::string_view bytes_of(std::string_view text) { return text; }
+
+    template <class T>
+    static std::string_view bytes_of(const T& value) {
+        return {reinterpret_cast<const char*>(&value), sizeof(T)};
     }
 
     MULLION_COLD void for_each_key(const AnyColumn& column,
                                    FunctionRef<void(std::optional<std::string_view>)> visit) const {
         visit_cell(type_of_cell(cell_), [&]<class Cell>(Cell) {
             for_each_cell(*column.source<Cell>(), [&](std::size_t, Cell cell, bool valid) {
-                std::int64_t room = 0;
-                visit(valid ? std::optional{key_of(&cell, 0, room)} : std::nullopt);
+                if (!valid) return visit(std::nullopt);
+                if constexpr (std::same_as<Cell, double>) {
+                    visit(bytes_of(Comparison::key(cell)));  // Equal doubles may differ in their own bytes.
+                } else {
+                    visit(bytes_of(cell));
+                }
             });
         });
     }
