@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <utility>
 
 namespace mullion::detail {
 
@@ -78,25 +79,12 @@ public:
     void encode(std::size_t word, Rows rows, Word* out) const override {
         std::array<Word, batch_rows> values;
         if (fields_.empty()) std::fill_n(out, rows.count, Word{0});
-        Word earlier = 0;  // Keeps what earlier fields wrote; the first one works in place.
+        bool is_first = true;  // The first field works in place.
         for (const Field& field : fields_) {
             if (field.word != word) continue;
-            const KeyColumn& column = columns_[field.column];
-            WordsView in = column.view(rows, field.null_flag, earlier == 0 ? out : values.data());
+            WordsView in = columns_[field.column].view(rows, field.null_flag, is_first ? out : values.data());
             in.flip ^= field.flip;
-            const Word base = field.base;
-            const Word bits = mask(field.width);
-            const int drop = field.drop;
-            const int width = field.width % 64;  // A field of 64 bits is alone in its word.
-            const Word span = field.highest << drop;
-            const Word outside = vectorised_or(rows.count, [=](std::size_t i) {
-                const Word distance = in[i] - base;
-                out[i] = (out[i] << width & earlier) | (distance >> drop & bits);
-                return distance | (span - distance);
-            });
-            // Out of range, one of the two is negative. Nor may a bit that the field drops differ from the sample's.
-            if (guessed_ && (outside & (top_bit | ~(~Word{0} << drop))) != 0) missed_ = true;
-            earlier = ~Word{0};
+            append_field(field, in, rows.count, std::exchange(is_first, false), out);
         }
     }
 
@@ -151,6 +139,24 @@ private:
 
     static Word mask(int width) { return ~Word{0} >> (64 - width); }
     static Word append(Word word, int width) { return word << (width - 1) << 1; }
+
+    void append_field(const Field& field, WordsView in, std::size_t count, bool is_first, Word* out) const {
+        const Word base = field.base;
+        const Word bits = mask(field.width);
+        const int drop = field.drop;
+        if (is_first && !guessed_)
+            return vectorised(count, [=](std::size_t i) { out[i] = (in[i] - base) >> drop & bits; });
+
+        const Word earlier = is_first ? 0 : ~Word{0};
+        const Word span = field.highest << drop;
+        const Word outside = vectorised_or(count, [=, width = field.width](std::size_t i) {
+            const Word distance = in[i] - base;
+            out[i] = (out[i] << width & earlier) | (distance >> drop & bits);
+            return distance | (span - distance);
+        });
+        // Out of range, one of the two is negative. Nor may a bit that the field drops differ from the sample's.
+        if (guessed_ && (outside & (top_bit | ~(~Word{0} << drop))) != 0) missed_ = true;
+    }
 
     MULLION_COLD void add_columns(Context& context, WindowKeys keys, std::size_t size) {
         columns_.reserve(columns_.size() + keys.partition.size() + keys.order.size());
