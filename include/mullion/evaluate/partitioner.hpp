@@ -29,26 +29,26 @@ private:
 namespace detail {
 
 struct RowAt {
-    const Arrangement* arrangement;
+    const Layout* layout;
 
-    [[nodiscard]] std::size_t size() const { return arrangement->layout.size; }
-    std::size_t operator()(std::size_t i) const { return arrangement->layout.row_at(i); }
+    [[nodiscard]] std::size_t size() const { return layout->size; }
+    std::size_t operator()(std::size_t i) const { return layout->row_at(i); }
 };
 
 struct PartitionAt {
-    const Arrangement* arrangement;
+    const Layout* layout;
 
-    [[nodiscard]] std::size_t size() const { return arrangement->edges.size() - 1; }
+    [[nodiscard]] std::size_t size() const { return layout->edges.size() - 1; }
     Partition operator()(std::size_t i) const {
-        return Access::make<Partition>(Interval{arrangement->edges[i], arrangement->edges[i + 1]});
+        return Access::make<Partition>(Interval{layout->edges[i], layout->edges[i + 1]});
     }
 };
 
-/// A random-access view that keeps its arrangement alive.
+/// A random-access view that keeps its layout alive.
 template <class Element>
-class ArrangementView : public std::ranges::view_interface<ArrangementView<Element>> {
+class LayoutView : public std::ranges::view_interface<LayoutView<Element>> {
 public:
-    explicit ArrangementView(std::shared_ptr<const Arrangement> arrangement) : arrangement_(std::move(arrangement)) {}
+    explicit LayoutView(std::shared_ptr<const Layout> layout) : layout_(std::move(layout)) {}
 
     [[nodiscard]] IndexIterator<Element> begin() const { return {element(), 0}; }
     [[nodiscard]] IndexIterator<Element> end() const { return {element(), size()}; }
@@ -56,9 +56,9 @@ public:
     auto operator[](std::size_t i) const { return element()(i); }
 
 private:
-    [[nodiscard]] Element element() const { return {arrangement_.get()}; }
+    [[nodiscard]] Element element() const { return {layout_.get()}; }
 
-    std::shared_ptr<const Arrangement> arrangement_;
+    std::shared_ptr<const Layout> layout_;
 };
 
 }  // namespace detail
@@ -78,25 +78,25 @@ public:
             detail::Context context(options);
             detail::Draft draft(context, detail::any_size);
             const detail::WindowKeys keys = detail::keys_of<void>(draft, nullptr, inside_.spec);
-            inside_.arrangement = detail::make_arrangement(context, keys, draft.rows.rows());
+            inside_.layout = detail::arrange_to_share(context, keys, draft.rows.rows());
         }
     }
 
     /// A random-access range of `Partition`, in unspecified order of their keys. It may outlive the partitioner.
-    [[nodiscard]] auto partitions() const { return detail::ArrangementView<detail::PartitionAt>(inside_.arrangement); }
+    [[nodiscard]] auto partitions() const { return detail::LayoutView<detail::PartitionAt>(inside_.layout); }
 
     /// A random-access range of row numbers, in window order. It may outlive the partitioner.
-    [[nodiscard]] auto order() const { return detail::ArrangementView<detail::RowAt>(inside_.arrangement); }
+    [[nodiscard]] auto order() const { return detail::LayoutView<detail::RowAt>(inside_.layout); }
 
 private:
     friend detail::Access;
 
-    Partitioner(Spec spec, std::shared_ptr<const detail::Arrangement> arrangement)
-        : inside_{std::move(spec), std::move(arrangement)} {}
+    Partitioner(Spec spec, std::shared_ptr<const detail::Layout> layout)
+        : inside_{std::move(spec), std::move(layout)} {}
 
     struct {
         Spec spec;
-        std::shared_ptr<const detail::Arrangement> arrangement;
+        std::shared_ptr<const detail::Layout> layout;
     } inside_;
 };
 

@@ -203,7 +203,7 @@ public:
     template <class W>
     void meet(const W& named, [[maybe_unused]] TypedWindow* made) {
         if constexpr (is_instance<W, Partitioner>) {
-            made->given = &Access::inside(named).arrangement->layout;
+            made->given = Access::inside(named).layout.get();
             draft.rows.add(made->given->size, "the Partitioner");
         }
         detail::for_each_offset_column(Access::inside(detail::spec_of(named)).frame,

@@ -33,13 +33,13 @@ auto sort_in_place(const Options& options, const WindowSpec<Parts...>& spec, Col
     });
     reordering.settle();
 
-    const auto arrangement = [&] {
+    const auto layout = [&] {
         detail::Draft draft(context, count.rows());
-        return detail::make_arrangement(context, detail::keys_of<void>(draft, nullptr, spec), count.rows());
+        return detail::arrange_to_share(context, detail::keys_of<void>(draft, nullptr, spec), count.rows());
     }();
-    auto partitioner = detail::Access::make<Partitioner<Spec>>(spec, arrangement);
-    arrangement->layout.sorted.forget_tiles(context);
-    const auto order = std::move(arrangement->layout.sorted.places);
+    auto partitioner = detail::Access::make<Partitioner<Spec>>(spec, layout);
+    layout->sorted.forget_tiles(context);
+    const auto order = std::move(layout->sorted.places);
     if (!order.empty()) reordering.move(order.data());
     return partitioner;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mullion/keys/key_encoder.hpp>
-#include <mullion/partition/segment.hpp>
+#include <mullion/partition/window_rows.hpp>
 #include <mullion/sort/sort.hpp>
 
 #include <algorithm>
@@ -119,15 +119,15 @@ private:
 };
 
 MULLION_ENTRY Layout arrange(Context& context, WindowKeys keys, std::size_t size, bool needs_peers, Memory* memory) {
-    if (!needs_sorting(context, keys, size)) return {size, {}, false};
+    if (!needs_sorting(context, keys, size)) return {size};
     return WindowWords(context, keys, size).sort(needs_peers, memory);
 }
 
-MULLION_ENTRY std::shared_ptr<Arrangement> make_arrangement(Context& context, WindowKeys keys, std::size_t size) {
-    auto made = std::allocate_shared<Arrangement>(std::pmr::polymorphic_allocator<>(context.results()));
-    made->layout = arrange(context, keys, size, false, context.results());
+MULLION_ENTRY std::shared_ptr<Layout> arrange_to_share(Context& context, WindowKeys keys, std::size_t size) {
+    auto made = std::allocate_shared<Layout>(std::pmr::polymorphic_allocator<>(context.results()));
+    *made = arrange(context, keys, size, false, context.results());
     made->edges = Buffer<Row>(context.results());
-    const Segment all = Segment::of(made->layout, keys);
+    const WindowRows all = WindowRows::of(*made, keys);
     const std::size_t step = std::min(size, context.tuning.slab_rows);
     Buffer<Row> found(step, context.scratch());
     for (std::size_t at = 0; at < size; at += step) {

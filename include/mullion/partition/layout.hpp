@@ -9,12 +9,13 @@
 
 namespace mullion::detail {
 
-/// What the sort did not have to find is not stored, so rows already in order cost no memory. A `Segment` finds it
+/// What the sort did not have to find is not stored, so rows already in order cost no memory. A `WindowRows` finds it
 /// from the keys when asked.
 struct Layout {
     std::size_t size = 0;
-    Sorted sorted;  ///< No places if the rows stand in order, and no marks if they always did.
+    Sorted sorted = {};  ///< No places if the rows stand in order, and no marks if they always did.
     bool peers_marked = false;
+    Buffer<Row> edges = {};  ///< Only for a `Partitioner`: where each partition begins, then the size.
 
     [[nodiscard]] std::size_t row_at(std::size_t position) const {
         return sorted.places.empty() ? position : sorted.tiles.row_at(sorted.places[position]);
@@ -24,12 +25,7 @@ struct Layout {
 /// Puts `size` rows in window order, sorting as little as it can. The result lives in `memory`.
 Layout arrange(Context& context, WindowKeys keys, std::size_t size, bool needs_peers, Memory* memory);
 
-/// What a `Partitioner` keeps, and shares with its copies and views.
-struct Arrangement {
-    Layout layout;
-    Buffer<Row> edges;  ///< Where each partition begins, then the row count.
-};
-
-std::shared_ptr<Arrangement> make_arrangement(Context& context, WindowKeys keys, std::size_t size);
+/// The same with its `edges`, for a `Partitioner` to share with its copies and views.
+std::shared_ptr<Layout> arrange_to_share(Context& context, WindowKeys keys, std::size_t size);
 
 }  // namespace mullion::detail

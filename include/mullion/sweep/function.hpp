@@ -113,14 +113,29 @@ inline bool holds_any(Functions functions) {
     return any;
 }
 
-MULLION_NOINLINE inline void open_outputs(Context& context, Functions functions, std::size_t size, bool tiled) {
-    for (const Function* function : functions) function->reach.check_offsets(size);
-    for (Function* function : functions) function->any_output().open(context, size, tiled);
-}
+/// Functions whose outputs have room for their results.
+class OpenOutputs {
+public:
+    MULLION_NOINLINE OpenOutputs(Context& context, Functions all, std::size_t size, bool in_tiles)
+        : functions(all), tiled(in_tiles) {
+        for (const Function* function : functions) function->reach.check_offsets(size);
+        for (Function* function : functions) function->any_output().open(context, size, tiled);
+    }
 
-MULLION_NOINLINE inline void close_outputs(Context& context, Functions functions, const Tiles& tiles) {
-    for (Function* function : functions) function->any_output().close(context, tiles);
-}
+    const Functions functions;
+    /// Whether places will differ from rows.
+    const bool tiled;
+
+    [[nodiscard]] OpenOutputs only(Interval some) const { return {functions.subspan(some.first, some.size()), tiled}; }
+
+    /// Brings every result to its row.
+    MULLION_NOINLINE void close(Context& context, const Tiles& tiles) const {
+        for (Function* function : functions) function->any_output().close(context, tiles);
+    }
+
+private:
+    OpenOutputs(Functions some, bool in_tiles) : functions(some), tiled(in_tiles) {}
+};
 
 /// A function whose result is a column of `Cell`.
 template <class Cell>

@@ -1,7 +1,7 @@
 // How a slab gets its rows' columns into window order: from a lane, or else from the caller's column by row numbers.
 #pragma once
 
-#include <mullion/partition/segment.hpp>
+#include <mullion/partition/window_rows.hpp>
 #include <mullion/sort/move_cells.hpp>
 #include <mullion/sweep/frame_finder.hpp>
 #include <mullion/sweep/lanes.hpp>
@@ -27,29 +27,29 @@ MULLION_ENTRY void OrderValues::mark_changes(Interval part, std::uint8_t* out) c
 /// Whether what one function makes of a whole slab is worth keeping for the next.
 inline bool is_small(const Slab& slab) { return slab.size() <= 8 * slab.context.tuning.piece_rows; }
 
-MULLION_NOINLINE MULLION_ENTRY Slab::Slab(Context& slab_context, const Segment& segment, const Lanes& lanes,
+MULLION_NOINLINE MULLION_ENTRY Slab::Slab(Context& slab_context, const WindowRows& rows, const Lanes& lanes,
                                           std::size_t origin, std::span<const Row> edges, Interval own)
     : context(slab_context),
-      keys(segment.keys),
+      keys(rows.keys),
       output(own),
       block_rows(slab_context.tuning.block_rows),
-      segment_(segment),
+      rows_(rows),
       lanes_(lanes),
       origin_(origin),
       edges_(edges),
       own_(own),
-      step_(Lanes::nobody),
+      step_(Lane::nobody),
       held_(slab_context.scratch()),
       shared_edges_(slab_context.scratch()) {}
 
 MULLION_ENTRY Slab::~Slab() = default;
 
 MULLION_ENTRY Rows Slab::places_at(Interval positions) const {
-    return segment_.places_at({origin_ + positions.first, origin_ + positions.last});
+    return rows_.places_at({origin_ + positions.first, origin_ + positions.last});
 }
 
 MULLION_ENTRY Rows Slab::rows_at(Interval positions, Row* room) const {
-    return segment_.tiles.rows_at(places_at(positions), room);
+    return rows_.tiles.rows_at(places_at(positions), room);
 }
 
 MULLION_NOINLINE MULLION_ENTRY const Row* Slab::edge_after(std::size_t position) const {
@@ -73,7 +73,7 @@ MULLION_ENTRY void Slab::begin_step(std::size_t step, Interval rows, const AnyOu
         held_[i] = std::move(held_.end()[-1]);
         held_.truncate(held_.size() - 1);
     }
-    result_ = result.held() ? held_.size() : Lanes::nobody;
+    result_ = result.held() ? held_.size() : Lane::nobody;
     if (!result.held()) return;
     const Input& input = result.as_input();
     const std::size_t bytes = size() * input.cell_size;
@@ -99,17 +99,17 @@ MULLION_NOINLINE MULLION_ENTRY void Slab::read_by_rows(const Input& input, Inter
     if (input.column->size() == any_size && !input.column->numbers_rows())  // A constant.
         return input.read(*input.column, Rows::run(0, part.size()), out);
     std::array<Row, batch_rows> room;
-    const std::size_t step = segment_.tiles.empty() ? part.size() : batch_rows;
+    const std::size_t step = rows_.tiles.empty() ? part.size() : batch_rows;
     for (; part.first < part.last; part.first += step, out += step * input.bytes())
         input.read(*input.column, rows_at({part.first, std::min(part.last, part.first + step)}, room.data()), out);
 }
 
 MULLION_NOINLINE MULLION_ENTRY void Slab::read(const Input& input, Interval part, std::byte* out) const {
-    const Lanes::Lane* lane = segment_.tiles.empty() ? nullptr : lanes_.find(input);
+    const Lane* lane = rows_.tiles.empty() ? nullptr : lanes_.find(input);
     if (lane == nullptr || lane->lender < overwritten_) return read_by_rows(input, part, out);
 
     // In a borrowed lane, the pieces on either side may already have put their results in this one's margins.
-    const Interval whole = lane->lender == Lanes::nobody ? part : own_;
+    const Interval whole = lane->lender == Lane::nobody ? part : own_;
     const Interval safe{std::clamp(whole.first, part.first, part.last), std::clamp(whole.last, part.first, part.last)};
     const std::size_t bytes = input.bytes();
     read_by_rows(input, {part.first, safe.first}, out);
@@ -170,7 +170,7 @@ MULLION_NOINLINE MULLION_ENTRY const std::byte* Slab::load(const Input& input, c
     const std::byte* all = nullptr;  // The cells of all rows, if they lie side by side.
     if (const Held* held = find_held(input)) {
         all = held->cells;
-    } else if (segment_.places == nullptr && input.array != nullptr) {
+    } else if (rows_.places == nullptr && input.array != nullptr) {
         all = static_cast<const std::byte*>(input.array) + origin_ * bytes;
     }
     if (all != nullptr && selection.all()) return all;
@@ -190,7 +190,7 @@ MULLION_NOINLINE MULLION_ENTRY const std::byte* Slab::load(const Input& input, c
     });
 
     // A small slab keeps a whole column for the next function that reads it.
-    const Lanes::Lane* lane = lanes_.find(input);
+    const Lane* lane = lanes_.find(input);
     if (selection.all() && lane != nullptr && lane->last_reader > step_ && is_small(*this))
         held_.push_back(Held{input, cells, nullptr, std::move(room), lane->last_reader});
     return cells;
@@ -217,7 +217,7 @@ MULLION_COLD MULLION_ENTRY const Row* Slab::shared_edges(const FrameRule& rule, 
         if (known.rule->same_edges(rule) && known.rows.first == output.first && known.rows.last == output.last)
             return known.edges.data();
     }
-    const FrameRule* later = step_ != Lanes::nobody && is_small(*this) ? lanes_.same_frame_after(step_, rule) : nullptr;
+    const FrameRule* later = step_ != Lane::nobody && is_small(*this) ? lanes_.same_frame_after(step_, rule) : nullptr;
     if (later == nullptr) return nullptr;
     Buffer<Row> edges(2 * output.size() + Frames::lanes, context.scratch());
     const Row* found = edges.data();
@@ -230,7 +230,7 @@ MULLION_NOINLINE MULLION_ENTRY void Slab::mark_peers(Interval part, std::uint8_t
     if (lanes_.peers_by_values) {
         order_values().mark_changes(part, flags);
     } else {
-        segment_.mark_peers({origin_ + part.first, origin_ + part.last}, flags);
+        rows_.mark_peers({origin_ + part.first, origin_ + part.last}, flags);
     }
     for_each_partition(part, [&](Interval partition, Interval) {
         if (partition.first >= part.first) flags[partition.first - part.first] = 1;

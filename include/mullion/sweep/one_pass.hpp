@@ -56,10 +56,11 @@ MULLION_COLD inline bool starts_in_order(Context& context, WindowKeys keys, std:
     return progress.allows(functions) && progress.pairs >= 8;
 }
 
-/// Steps `functions` through all rows, a slab at a time. If `ties` count, each slab takes in its last row's peers.
+/// Steps functions through all rows, a slab at a time. If `ties` count, each slab takes in its last row's peers.
 /// It stops if the numbers have `missed`.
 MULLION_NOINLINE inline void step_through(Context& context, WindowKeys keys, std::size_t size,
-                                          const PartitionNumbers& partitions, bool ties, Functions functions) {
+                                          const PartitionNumbers& partitions, bool ties, const OpenOutputs& outputs) {
+    const Functions functions = outputs.functions;
     Buffer<CellRoom> states(functions.size(), context.scratch());
     for (std::size_t step = 0; step < functions.size(); ++step) {
         const std::size_t bytes = partitions.count() * functions[step]->state_bytes;
@@ -67,9 +68,10 @@ MULLION_NOINLINE inline void step_through(Context& context, WindowKeys keys, std
         if (bytes > 0) std::memset(states[step].data(), 0, bytes);
     }
     const Tiles none;
-    const Segment table{keys, size, none, nullptr, nullptr, false};
-    const Segment by_order{{keys.order, {}}, size, none, nullptr, nullptr, false};
-    const Lanes lanes(context, keys, functions, true);
+    const WindowRows table{keys, size, none, nullptr, nullptr, false};
+    const WindowRows by_order{{keys.order, {}}, size, none, nullptr, nullptr, false};
+    LanePlan plan(context, keys, outputs, false);
+    const Lanes lanes(context, plan, none);
     for (std::size_t first = 0, last = 0; first < size; first = last) {
         last = std::min(size, first + context.tuning.block_rows);
         if (ties) last = by_order.partition_end(last - 1);
@@ -101,14 +103,13 @@ MULLION_NOINLINE inline void step_through(Context& context, WindowKeys keys, std
 /// Returns false if a guess at the partitions' numbers has missed.
 MULLION_COLD inline bool run_steps(Context& context, WindowKeys keys, std::size_t size,
                                    const PartitionNumbers& partitions, bool ties, Functions functions) {
-    open_outputs(context, functions, size, false);
+    const OpenOutputs outputs(context, functions, size, false);
     // Each row waits for the last of its partition, so threads can only take a function each.
     context.for_each_share(holds_any(functions) ? 1 : functions.size(), size, [&](Context& worker, Interval share) {
-        const Functions own = holds_any(functions) ? functions : functions.subspan(share.first, share.size());
-        step_through(worker, keys, size, partitions, ties, own);
+        step_through(worker, keys, size, partitions, ties, holds_any(functions) ? outputs : outputs.only(share));
     });
     if (partitions.missed()) return false;
-    close_outputs(context, functions, Tiles());
+    outputs.close(context, Tiles());
     return true;
 }
 

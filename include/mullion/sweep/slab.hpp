@@ -73,7 +73,7 @@ struct Flags {
 
 class AnyOutput;
 struct FrameRule;
-struct Segment;
+struct WindowRows;
 class Lanes;
 
 /// Whole partitions, or a piece of a large one with the margins its frames reach into. Positions count from the
@@ -81,7 +81,7 @@ class Lanes;
 class Slab {
 public:
     /// `edges` are where the partitions begin, then the size; `own` is the rows whose results this slab gives.
-    Slab(Context& slab_context, const Segment& segment, const Lanes& lanes, std::size_t origin,
+    Slab(Context& slab_context, const WindowRows& rows, const Lanes& lanes, std::size_t origin,
          std::span<const Row> edges, Interval own);
     ~Slab();
 
@@ -216,12 +216,12 @@ private:
         Buffer<Row> edges;
     };
 
-    const Segment& segment_;
+    const WindowRows& rows_;
     const Lanes& lanes_;
     std::size_t origin_;
     std::span<const Row> edges_;
     Interval own_;
-    std::size_t step_;             ///< `Lanes::nobody` until a function runs.
+    std::size_t step_;             ///< `Lane::nobody` until a function runs.
     std::size_t overwritten_ = 0;  ///< How many functions may have written to the lanes that they lend.
     std::size_t result_ = 0;       ///< The running function's entry in `held_`, if it has one.
     Buffer<Held> held_;

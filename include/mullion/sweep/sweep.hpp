@@ -1,7 +1,7 @@
 // Cuts sorted rows into slabs, runs every function on each, and shares the slabs between threads.
 #pragma once
 
-#include <mullion/partition/segment.hpp>
+#include <mullion/partition/window_rows.hpp>
 #include <mullion/sweep/frame_finder.hpp>
 #include <mullion/sweep/function.hpp>
 #include <mullion/sweep/lanes.hpp>
@@ -16,15 +16,15 @@ namespace mullion::detail {
 /// Slabs depend on the data alone, so results have the same bits at any thread count.
 class Sweep {
 public:
-    Sweep(Context& context, const Segment& segment, const Lanes& lanes, Functions functions)
+    Sweep(Context& context, const WindowRows& rows, const Lanes& lanes)
         : context_(context),
-          segment_(segment),
+          rows_(rows),
           lanes_(lanes),
-          functions_(functions),
+          functions_(lanes.functions),
           large_(context.shared_scratch()) {}
 
     MULLION_NOINLINE void run() {
-        const std::size_t size = segment_.size;
+        const std::size_t size = rows_.size;
         const std::size_t step = context_.tuning.slab_rows;
         // The last slab takes in what is left, so that most buckets are one slab.
         const std::size_t parts = std::max<std::size_t>(size / step, size > 0 ? 1 : 0);
@@ -66,7 +66,7 @@ private:
     };
 
     MULLION_NOINLINE void sweep(Context& worker, std::size_t origin, std::span<const Row> edges, Interval own) const {
-        Slab slab(worker, segment_, lanes_, origin, edges, own);
+        Slab slab(worker, rows_, lanes_, origin, edges, own);
         Buffer<Interval> rows(functions_.size(), own, worker.scratch());
         if (own.size() < slab.size() && holds_any(functions_)) static_cast<void>(find_reach(slab, rows.data()));
         for (std::size_t step = 0; step < functions_.size(); ++step) {
@@ -79,9 +79,9 @@ private:
     /// Sweeps the partitions that begin in `part`, but leaves the last for later if it is large.
     MULLION_NOINLINE void sweep_starting_in(Context& worker, Interval part) {
         Buffer<Row> edges(part.size() + 1, worker.scratch());
-        std::size_t count = segment_.find_partitions(part, edges.data(), worker.scratch());
+        std::size_t count = rows_.find_partitions(part, edges.data(), worker.scratch());
         if (count == 0) return;
-        const Interval last{edges[count - 1], segment_.partition_end(part.last - 1)};
+        const Interval last{edges[count - 1], rows_.partition_end(part.last - 1)};
         edges[count] = static_cast<Row>(last.last);
         if (last.size() > worker.tuning.piece_rows) {
             const Large large = plan(worker, last);
@@ -125,7 +125,7 @@ private:
     /// A margin that the frames on both sides of a cut end short of, or 0 if it would be wider than `limit`.
     [[nodiscard]] MULLION_COLD std::size_t margin_at(Context& worker, std::size_t cut, std::size_t limit) const {
         const std::array<Row, 2> edges{0, static_cast<Row>(2 * limit)};
-        Slab slab(worker, segment_, lanes_, cut - limit, {edges.data(), 2}, {0, 2 * limit});
+        Slab slab(worker, rows_, lanes_, cut - limit, {edges.data(), 2}, {0, 2 * limit});
         slab.output = {limit - 1, limit + 1};
         const Interval reach = find_reach(slab, nullptr);
         const std::size_t margin = std::max(limit - reach.first, reach.last - limit) + 1;
@@ -156,7 +156,7 @@ private:
     }
 
     Context& context_;
-    const Segment& segment_;
+    const WindowRows& rows_;
     const Lanes& lanes_;
     Functions functions_;
     std::mutex lock_;

@@ -18,7 +18,7 @@ inline constexpr std::size_t compared_rows = batch_rows - 32;
 
 /// A view of a few sorted buckets, or of a whole layout. Positions count from its first row. It answers from its
 /// marks, or where it has none, by comparing keys.
-struct Segment {
+struct WindowRows {
     WindowKeys keys;
     std::size_t size;
     const Tiles& tiles;
@@ -26,7 +26,7 @@ struct Segment {
     const std::uint8_t* marks;  ///< May be null if `places` is.
     bool peers_marked;
 
-    static Segment of(const Layout& layout, WindowKeys keys) {
+    static WindowRows of(const Layout& layout, WindowKeys keys) {
         const Sorted& sorted = layout.sorted;
         return {keys, layout.size, sorted.tiles, sorted.places.data(), sorted.marks.data(), layout.peers_marked};
     }
