@@ -3,3 +3,4 @@
 
 #include <mullion/sql/expression/bind.hpp>
 #include <mullion/sql/expression/compute.hpp>
+#include <mullion/sql/expression/step_function.hpp>

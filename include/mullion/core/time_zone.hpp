@@ -50,6 +50,9 @@ public:
         }
     }
 
+    /// Zones with rules are equal if they point to the same object.
+    bool operator==(const TimeZone&) const = default;
+
 private:
     friend detail::ZoneOffsets;
 

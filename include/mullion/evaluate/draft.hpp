@@ -24,14 +24,15 @@ public:
 
 class TypedWindow final : public plan::Window {
 public:
-    TypedWindow(std::span<plan::Node*> nodes, std::span<const Key*> erased, std::size_t partition_keys)
-        : nodes_(nodes), erased_(erased), partition_keys_(partition_keys) {
-        ordered = partition_keys < nodes.size();
+    TypedWindow(std::span<plan::Node*> nodes, std::span<const Key*> erased, std::span<Direction> order)
+        : nodes_(nodes), erased_(erased), directions_(order), partition_keys_(nodes.size() - order.size()) {
+        directions = order;
     }
 
     void add(plan::Node& node, const Key& key) {
         nodes_[keys.size()] = &node;
         erased_[keys.size()] = &key;
+        if (keys.size() >= partition_keys_) directions_[keys.size() - partition_keys_] = key.direction;
         keys = nodes_.first(keys.size() + 1);
     }
 
@@ -42,6 +43,7 @@ public:
 private:
     std::span<plan::Node*> nodes_;
     std::span<const Key*> erased_;
+    std::span<Direction> directions_;
     std::size_t partition_keys_;
 };
 
@@ -51,7 +53,7 @@ public:
     MULLION_NOINLINE Draft(Context& running, std::size_t size)
         : context(running),
           arena(running.scratch()),
-          graph{Buffer<plan::Node*>(running.scratch())},
+          graph(arena, running.scratch()),
           inputs(running.scratch()),
           targets(running.scratch()) {
         if (size != any_size) rows.add(size, "the range of rows");
@@ -93,7 +95,7 @@ public:
     MULLION_NOINLINE TypedWindow& add_window(std::size_t partition_keys, std::size_t order_keys) {
         const std::span nodes = arena.array<plan::Node*>(partition_keys + order_keys);
         const std::span erased = arena.array<const Key*>(nodes.size());
-        return arena.make<TypedWindow>(nodes, erased, partition_keys);
+        return arena.make<TypedWindow>(nodes, erased, arena.array<Direction>(order_keys));
     }
 
     /// `function` is the last thing that the arena has made. An operand with no node is left out.
@@ -109,6 +111,7 @@ public:
         node.operands = kept.first(count);
         node.window = window;
         node.needs_sort = !function.needs_no_sort();
+        node.counts_rows = function.counts_rows();
         node.function = &function;
         node.ticket = &arena.last_ticket();
         graph.nodes.push_back(&node);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/evaluate/evaluate.hpp>
+#include <mullion/plan/sorts_text.hpp>
 
 #include <algorithm>
 #include <span>
@@ -18,17 +19,17 @@ template <std::same_as<plan::Graph> Graph>
 class PlanText {
 public:
     explicit PlanText(const Graph& graph) : numbers_(graph.nodes.size()) {
-        plan::for_each_pass(graph, [&](std::span<plan::Node* const> pass) { describe(pass); });
+        plan::for_each_pass(graph, [&](plan::Pass pass) { describe(pass); });
     }
 
     std::string text;
 
 private:
-    void describe(std::span<plan::Node* const> pass) {
+    void describe(plan::Pass pass) {
         plan::Window* window = pass.front()->turn.window;
-        std::string heading = window != nullptr ? sorting(*window) : "compute in batches";
-        if (window != nullptr) heading.append(": ").append(keys(*window));
-        heading += '\n';
+        const auto named = [&](const plan::Node& key) { return name(key); };
+        std::string heading =
+            window != nullptr ? sorts_.heading(*window, window->sorts, named) : "compute in batches\n";
         for (plan::Node* node : pass) {
             if (node->name.empty()) continue;
             numbers_[node->place] = ++calls_;
@@ -36,27 +37,6 @@ private:
             text.append(written(*node)).append(": ");
             text.append(window == nullptr || window->sorts ? node->open().algorithm() : "one pass").append("\n");
         }
-    }
-
-    std::string sorting(plan::Window& window) {
-        if (!window.sorts) return "grouping";
-        if (window.given != nullptr || std::ranges::count(sorted_, &window) > 0) return "already in order";
-        sorted_.push_back(&window);
-        return std::string("sort ").append(std::to_string(sorted_.size()));
-    }
-
-    std::string keys(plan::Window& window) {
-        const auto [partition, order] = window.open();
-        std::string list;
-        for (std::size_t i = 0; i < window.keys.size(); ++i) {
-            list += i == partition.size() ? (i > 0 ? " order by " : "order by ") : i == 0 ? "partition by " : ", ";
-            list += name(*window.keys[i]);
-            const auto [descending, nulls_first] =
-                i < partition.size() ? Direction() : order[i - partition.size()]->direction;
-            if (descending) list += " desc";
-            if (nulls_first == descending) list += nulls_first ? " nulls first" : " nulls last";
-        }
-        return list.empty() ? "the whole table" : list;
     }
 
     std::string written(const plan::Node& call) {
@@ -81,7 +61,7 @@ private:
 
     std::vector<std::size_t> numbers_;  // By place.
     std::vector<const plan::Node*> columns_;
-    std::vector<const plan::Window*> sorted_;
+    plan::SortsText sorts_;
     std::size_t calls_ = 0;
 };
 

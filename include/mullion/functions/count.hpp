@@ -50,6 +50,8 @@ public:
 
     [[nodiscard]] bool needs_no_sort() const override { return reach.covers_unordered_partition(); }
 
+    [[nodiscard]] bool counts_rows() const override { return needs_no_sort() && min_periods_ == 0; }
+
     void evaluate_unsorted(Context& context, const PartitionNumbers& partitions, std::size_t size) override {
         const std::size_t count = partitions.count();
         const std::size_t tasks = std::clamp<std::size_t>(size / (4 * count), 1, context.threads_for(size));

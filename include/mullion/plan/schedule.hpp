@@ -9,6 +9,7 @@
 #pragma once
 
 #include <mullion/plan/graph.hpp>
+#include <mullion/plan/shared_sorts.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -16,21 +17,13 @@
 
 namespace mullion::detail::plan {
 
-/// Calls `visit(operand, by_row)` for each call that `node` reads, the keys of its window included.
-inline void for_each_input(const Node& node, FunctionRef<void(Node&, bool)> visit) {
-    for (const auto [operand, by_row] : node.operands) {
-        if (!operand->is_column) visit(*operand, by_row);
-    }
-    if (node.window == nullptr) return;
-    for (Node* key : node.window->sort().keys) {
-        if (!key->is_column) visit(*key, true);
-    }
-}
-
-/// The window in whose slabs a call's result lies, if there are any.
+/// The window in whose slabs a call runs, if there are any.
 inline Window* slabs_of(const Node& node) {
     return node.window != nullptr && node.window->sorts ? node.window : nullptr;
 }
+
+/// The same, if its result can stay there.
+inline Window* kept_in(const Node& node) { return node.slabs != Slabs::none ? slabs_of(node) : nullptr; }
 
 /// A result is a column from `ready.level` on. It is there a level earlier for a reader in the slabs of `ready.window`.
 inline std::uint32_t level_for(Turn ready, const Window* reader) {
@@ -60,14 +53,18 @@ MULLION_NOINLINE inline void find_levels(Buffer<Node*>& nodes) {
                 if (other.level > ready.level) ready = other;
                 if (other.level == ready.level && other.window != ready.window) ready.window = nullptr;
             });
+            if (node->slabs == Slabs::none) ready.window = nullptr;
             continue;
         }
         std::uint32_t& level = node->turn.level;
         for_each_input(*node, [&](Node& input, bool by_row) {
             level = std::max(level, level_for(input.draft.ready, by_row ? nullptr : slabs_of(*node)));
         });
-        ready = {level + 1, slabs_of(*node)};
-        node->window->last_level = std::max(node->window->last_level, level);
+        ready = {level + (node->draft.rides ? 0 : 1), kept_in(*node)};
+        if (node->draft.rides) continue;
+        Window::Draft& window = node->window->draft;
+        window.first_level = std::min(window.first_level, level);
+        window.last_level = std::max(window.last_level, level);
     }
 }
 
@@ -80,8 +77,9 @@ MULLION_COLD inline void put_off(Buffer<Node*>& nodes) {
     for (std::size_t i = nodes.size(); i-- > 0;) {
         Node& node = *nodes[i];
         Turn need = node.draft.due;
-        if (node.window != nullptr) {
-            const std::uint32_t last = node.window->last_level;
+        if (node.slabs == Slabs::none || node.draft.rides) need.window = nullptr;
+        if (node.window != nullptr && !node.draft.rides) {
+            const std::uint32_t last = node.window->draft.last_level;
             if (level_for({last + 1, slabs_of(node)}, need.window) <= need.level) node.turn.level = last;
             need = {node.turn.level, slabs_of(node)};
         }
@@ -111,7 +109,8 @@ MULLION_NOINLINE inline void place_scalars(Buffer<Node*>& nodes) {
         for_each_input(node, [&](Node& input, bool by_row) {
             if (input.window != nullptr) return;
             Turn wish = node.turn;
-            if (by_row || (wish.window != nullptr && !wish.window->sorts)) wish.window = nullptr;
+            if (by_row || input.slabs != Slabs::any || (wish.window != nullptr && !wish.window->sorts))
+                wish.window = nullptr;
             if (std::exchange(input.draft.has_turn, true) && input.turn != wish)
                 wish = {std::min(wish.level, input.turn.level), nullptr};
             input.turn = wish;
@@ -119,11 +118,8 @@ MULLION_NOINLINE inline void place_scalars(Buffer<Node*>& nodes) {
     }
 }
 
-MULLION_NOINLINE inline void order_by_turn(Buffer<Node*>& nodes) {
-    const auto rank = [](const Node* node) {
-        const Window* window = node->turn.window;
-        return std::uint64_t{node->turn.level} << 32 | (window != nullptr ? window->number : 0);
-    };
+/// Nodes of equal rank stay in their order.
+MULLION_NOINLINE inline void order_by_rank(Buffer<Node*>& nodes) {
     for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i]->place = i;
     // Shell's sort, which is a tenth of the standard one to compile.
     for (std::size_t gap = nodes.size(); gap > 1;) {
@@ -131,12 +127,23 @@ MULLION_NOINLINE inline void order_by_turn(Buffer<Node*>& nodes) {
         for (std::size_t i = gap; i < nodes.size(); ++i) {
             for (std::size_t at = i; at >= gap; at -= gap) {
                 Node *&a = nodes[at - gap], *&b = nodes[at];
-                if (rank(a) != rank(b) ? rank(a) < rank(b) : a->place < b->place) break;
+                if (a->draft.rank != b->draft.rank ? a->draft.rank < b->draft.rank : a->place < b->place) break;
                 std::swap(a, b);
             }
         }
     }
     for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i]->place = i;
+}
+
+/// Windows that share a sort run one after another.
+MULLION_NOINLINE inline void order_by_turn(Buffer<Node*>& nodes) {
+    for (Node* node : nodes) {
+        const auto [level, window] = node->turn;
+        const std::uint64_t first = std::uint64_t{level} << 32;
+        node->draft.rank = {first, 0};
+        if (window != nullptr) node->draft.rank = {first | window->sort().number, window->number};
+    }
+    order_by_rank(nodes);
 }
 
 /// A result lives until its last reader has run, and as long as any result that may point into it.
@@ -157,22 +164,50 @@ MULLION_NOINLINE inline void find_lifetimes(Buffer<Node*>& nodes) {
     }
 }
 
+MULLION_NOINLINE inline void list_windows(Graph& graph) {
+    std::uint32_t count = 0;
+    for (Window* window : graph.windows) window->number = ++count;
+    for (const Node* node : graph.nodes) {
+        Window* window = node->window;
+        if (window == nullptr) continue;
+        if (window->number == 0) {
+            window->number = ++count;
+            graph.windows.push_back(window);
+        }
+        window->sorts = window->sorts || !window->order().empty() || window->given != nullptr || node->needs_sort;
+        window->draft.may_borrow = window->draft.may_borrow && node->ignores_ties;
+    }
+}
+
 MULLION_ENTRY void schedule(Graph& graph) {
     Buffer<Node*>& nodes = graph.nodes;
     drop_unread(nodes);
-    std::uint32_t windows = 0;
-    for (const Node* node : nodes) {
-        Window* window = node->window;
-        if (window == nullptr) continue;
-        if (window->number == 0) window->number = ++windows;
-        window->sorts = window->sorts || window->sort().ordered || window->given != nullptr || node->needs_sort;
-    }
+    list_windows(graph);
+    const bool several = graph.windows.size() > 1;
+    const bool has_riders = several && find_riders(graph);
     find_levels(nodes);
-    if (windows > 1) put_off(nodes);
+    if (several && borrow_sorts(graph)) {
+        // A call now reads the keys of the window that it borrows from, so it must come after them.
+        for (Node* node : nodes) node->draft.rank = {node->draft.ready.level, 0};
+        order_by_rank(nodes);
+    }
+    if (several) put_off(nodes);
     place_scalars(nodes);
+    for (bool again = false; has_riders && !check_riders(graph); again = true) {
+        // The turns must be found anew. A second time, no count rides, or a chain of them could take as many rounds.
+        for (Node* node : nodes) {
+            node->turn = {};
+            node->draft.has_turn = false;
+            node->draft.rides = node->draft.rides && !again;
+        }
+        find_levels(nodes);
+        put_off(nodes);
+        place_scalars(nodes);
+    }
     order_by_turn(nodes);
+    if (has_riders) seat_riders(graph);
     find_lifetimes(nodes);
-    for_each_pass(graph, [](std::span<Node* const> pass) {
+    for_each_pass(graph, [](Pass pass) {
         if (Window* window = pass.front()->turn.window) ++window->sort().passes;
     });
 }

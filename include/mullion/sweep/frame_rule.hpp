@@ -98,12 +98,7 @@ struct BoundRule {
     bool this_row = false;
     Distance rest = {};  ///< Ticks to go on by after a calendar offset, as the hours of 1 day and 2 hours.
 
-    /// False for a calendar offset, since zones cannot be compared.
-    [[nodiscard]] bool same_as(const BoundRule& other) const {
-        return kind == other.kind && offset == other.offset && offsets == other.offsets &&
-               exclusive == other.exclusive && this_row == other.this_row && ticks_per_day == 0 &&
-               other.ticks_per_day == 0;
-    }
+    bool operator==(const BoundRule&) const = default;
 
     [[nodiscard]] bool has_offset() const { return kind == BoundKind::preceding || kind == BoundKind::following; }
 };
@@ -116,6 +111,8 @@ struct FrameRule {
     Exclude exclude = Exclude::no_others;
     Arithmetic arithmetic = Arithmetic::exact;
 
+    bool operator==(const FrameRule&) const = default;
+
     static FrameRule rows(BoundRule from, BoundRule to) { return {Unit::rows, from, to}; }
     static FrameRule whole_partition() {
         return rows({BoundKind::unbounded_preceding}, {BoundKind::unbounded_following});
@@ -125,7 +122,7 @@ struct FrameRule {
     [[nodiscard]] Unit unit_of(const BoundRule& bound) const { return bound.this_row ? Unit::rows : unit; }
 
     [[nodiscard]] bool same_edges(const FrameRule& other) const {
-        return unit == other.unit && start.same_as(other.start) && end.same_as(other.end);
+        return unit == other.unit && start == other.start && end == other.end;
     }
 
     /// Whether the edges may jump about from one row to the next.

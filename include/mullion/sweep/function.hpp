@@ -73,6 +73,10 @@ public:
     /// Whether `evaluate_unsorted` can stand in for `evaluate` in a window with no order.
     [[nodiscard]] virtual bool needs_no_sort() const { return false; }
 
+    /// Whether in a window with no order it gives, as an `std::int64_t`, the number of the partition's rows in which
+    /// none of its payload is null.
+    [[nodiscard]] virtual bool counts_rows() const { return false; }
+
     /// Computes all `size` rows from their partitions' numbers.
     virtual void evaluate_unsorted(Context& /*context*/, const PartitionNumbers& /*partitions*/, std::size_t /*size*/) {
     }

@@ -8,9 +8,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
+
+namespace mullion::detail {
+class Function;
+}  // namespace mullion::detail
 
 namespace mullion::detail::sql {
 
@@ -27,6 +33,31 @@ using Known = FunctionRef<const Evaluated*(NodeId)>;
 /// Computes the roots together, a batch of rows at a time: nothing between them and what is known takes a whole column.
 std::vector<Evaluated> compute(const Graph& graph, std::span<const NodeId> roots, std::size_t rows, Known known,
                                Context& context);
+
+/// Whether a column of this type can lie in a slab, as the result of one function and an input of the next.
+inline bool fits_slab(const LogicalType& type) {
+    const CellKind cell = type.is_plain() && type.kind != TypeKind::null ? type.cell() : CellKind::none;
+    return cell == CellKind::boolean || cell == CellKind::int64 || cell == CellKind::float64;
+}
+
+/// `visit_cell` for such a type.
+template <class Visit>
+auto visit_slab_cell(const LogicalType& type, Visit visit) {
+    if (type.cell() == CellKind::boolean) return visit(bool{});
+    return type.cell() == CellKind::int64 ? visit(std::int64_t{}) : visit(double{});
+}
+
+/// An expression that is to run in the slabs of a window. It and its operands fit a slab, and it calls nothing foreign.
+struct SlabStep {
+    NodeId root;
+    std::span<const NodeId> operands;  ///< All that it reads of what is known, but for constants.
+    std::size_t rows;
+    Buffer<std::uint32_t>& blame;  ///< Where its failures go.
+    std::mutex& lock;              ///< Guards that, and the `blame` of its operands.
+};
+
+/// A `FunctionOf` the root's cell.
+std::shared_ptr<Function> step_function(const Graph& graph, const SlabStep& step, Known known, Context& context);
 
 struct Failure {
     NodeId node = 0;

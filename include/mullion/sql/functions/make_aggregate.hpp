@@ -75,6 +75,7 @@ MULLION_COLD void make_extreme(OpenCall& open) {
     };
     const CellKind cell = open.type.is_plain() ? open.type.cell() : CellKind::none;
     if (cell == CellKind::float64) return of(open.source<double>(), nullptr);
+    if (cell == CellKind::int64) return of(open.source<std::int64_t>(), nullptr);
     if (cell == CellKind::text) return of(open.source<std::string_view>(), nullptr);
     if (cell == CellKind::decimal) return of(open.source<Int128>(), nullptr);
     const std::optional<Coded> values = coded_as_read(open.column(), open.memory());

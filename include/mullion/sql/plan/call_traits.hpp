@@ -2,8 +2,11 @@
 #pragma once
 
 #include <mullion/partition/ties.hpp>
+#include <mullion/sql/expression/values.hpp>
 #include <mullion/sql/plan/plan.hpp>
+#include <mullion/window/order_key.hpp>
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -15,6 +18,19 @@ inline std::vector<NodeId> nodes_in(const WindowKeyNodes& window) {
     return nodes;
 }
 
+inline Direction direction_of(const SortKey& key) { return {key.descending, key.nulls_first}; }
+
+/// Whether rows sorted by `longer` are also sorted by `window`, however PARTITION BY lists its keys.
+MULLION_COLD inline bool is_prefix(const WindowKeyNodes& window, const WindowKeyNodes& longer) {
+    return window.order.size() <= longer.order.size() &&
+           std::equal(window.order.begin(), window.order.end(), longer.order.begin()) &&
+           std::ranges::is_permutation(window.partition, longer.partition);
+}
+
+inline bool same_order(const WindowKeyNodes& a, const WindowKeyNodes& b) {
+    return a.order.size() == b.order.size() && is_prefix(a, b);
+}
+
 /// What a call reads only in the rows that its FILTER keeps.
 inline std::vector<NodeId> values_of(const WindowCall& call) {
     std::vector<NodeId> nodes = call.columns;
@@ -22,9 +38,9 @@ inline std::vector<NodeId> values_of(const WindowCall& call) {
     return nodes;
 }
 
-/// What it reads in every row.
-inline std::vector<NodeId> controls_of(const WindowCall& call) {
-    std::vector<NodeId> nodes = nodes_in(call.window);
+/// What it reads in every row, besides the keys of its window.
+inline std::vector<NodeId> settings_of(const WindowCall& call) {
+    std::vector<NodeId> nodes;
     if (call.counts) nodes.push_back(*call.counts);
     if (call.filter) nodes.push_back(*call.filter);
     for (const auto& offset : call.frame.in_digits) {
@@ -37,6 +53,39 @@ inline std::vector<NodeId> controls_of(const WindowCall& call) {
 
 /// Whether the call keeps the values of its frame in order, not in a fold.
 inline bool tallies(const WindowCall& call) { return call.function->has(Trait::tallies); }
+
+/// Whether the frame of every row is its whole partition.
+inline bool covers_partition(const WindowCall& call) {
+    const FrameRule& frame = call.frame.rule;
+    const bool unbounded =
+        frame.start.kind == BoundKind::unbounded_preceding && frame.end.kind == BoundKind::unbounded_following;
+    return frame.covers_unordered_partition() && (unbounded || call.window.order.empty());
+}
+
+/// False if a number for each partition may do. For `count(DISTINCT x)`, the data will tell.
+inline bool needs_sort(const WindowCall& call) {
+    const FunctionInfo& function = *call.function;
+    return !call.window.order.empty() || !covers_partition(call) || function.family != Family::aggregate ||
+           function.has(Trait::tallies | Trait::lists) || (call.distinct && !function.has(Trait::peer_blind));
+}
+
+/// Whether a second order compares the cells of this type as they are, and so can find them in a slab.
+inline bool is_own_key(const LogicalType& type) { return fits_slab(type) && type.cell() != CellKind::boolean; }
+
+/// Whether the call's function loads the cells of its columns as they are, and gives those of its result. Both may then
+/// lie in a slab. Any other needs whole columns, to look them over, code them or pick their rows.
+MULLION_COLD inline bool works_in_slab(const Graph& graph, const WindowCall& call) {
+    const FunctionInfo& function = *call.function;
+    if (!fits_slab(graph[call.result].type) || call.distinct || call.counts) return false;
+    if (function.family == Family::value && (call.filter || !call.second_order.empty())) return false;
+    return std::ranges::all_of(call.columns, [&](NodeId id) {
+        const CellKind cell = graph[id].type.cell();
+        return fits_slab(graph[id].type) && cell == graph[call.columns.front()].type.cell() &&
+               function.has(cell == CellKind::float64 ? Trait::loads_doubles
+                            : cell == CellKind::int64 ? Trait::loads_integers
+                                                      : Trait::loads_truths);
+    });
+}
 
 /// Whether the call gives the same bits however tied rows stand. A fold of floats does not: it would round otherwise.
 MULLION_COLD inline bool ignores_order_of_peers(const Graph& graph, const WindowCall& call) {

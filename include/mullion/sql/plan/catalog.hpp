@@ -68,6 +68,11 @@ struct Trait {
         /// Its result holds all of its frame. Under DISTINCT, a second order may name only the argument.
         lists = 1U << 13,
         divides = 1U << 14,  ///< As `/` does, it gives a double for decimals that only literals made.
+        /// Where all its columns have this cell, its factory hands their sources to the function untouched, and takes
+        /// the function's output as the result.
+        loads_doubles = 1U << 15,
+        loads_integers = 1U << 16,
+        loads_truths = 1U << 17,
     };
 };
 

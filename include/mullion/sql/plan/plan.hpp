@@ -7,7 +7,6 @@
 #include <mullion/sweep/frame_rule.hpp>
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,6 +18,8 @@ namespace mullion::detail::sql {
 struct WindowKeyNodes {
     std::vector<NodeId> partition;
     std::vector<SortKey> order;
+
+    bool operator==(const WindowKeyNodes&) const = default;
 };
 
 /// A frame offset that differs from row to row. `numerator / denominator` turns it into ticks of the key.
@@ -26,6 +27,8 @@ struct OffsetColumn {
     NodeId node = 0;
     std::uint64_t numerator = 1;
     std::uint64_t denominator = 1;
+
+    bool operator==(const OffsetColumn&) const = default;
 };
 
 /// A RANGE offset, constant or not, whose digits become ticks of the key when multiplied by ten to the power of
@@ -33,6 +36,8 @@ struct OffsetColumn {
 struct DigitsOffset {
     NodeId node = 0;
     int places = 0;
+
+    bool operator==(const DigitsOffset&) const = default;
 };
 
 struct FramePlan {
@@ -41,6 +46,8 @@ struct FramePlan {
     std::optional<OffsetColumn> end = {};
     /// Of the start and the end, where the offset or the key is a decimal. `rule` has a constant one too, in 64 bits.
     std::array<std::optional<DigitsOffset>, 2> in_digits = {};
+
+    bool operator==(const FramePlan&) const = default;
 };
 
 struct WindowCall {
@@ -62,36 +69,11 @@ struct WindowCall {
     bool recursive = false;
     bool grouped = false;  // Whether only the result of each partition's first row is read.
 
+    bool operator==(const WindowCall&) const = default;
+
     [[nodiscard]] bool never_null() const {
         return function->has(Trait::never_null) && (!ignore_nulls || function->has(Trait::skips_nulls));
     }
 };
-
-/// Text that is the same for two calls only if their results are.
-MULLION_COLD inline std::string signature(const WindowCall& call) {
-    std::string text = "call";
-    const auto add = [&](auto... numbers) {
-        ((text += ' ', text += std::to_string(static_cast<std::uint64_t>(numbers))), ...);
-    };
-    add(call.function - catalog().data(), call.n, std::bit_cast<std::uint64_t>(call.parameter), call.measures_key,
-        call.distinct, call.ignore_nulls, call.descending, call.filter.has_value(), call.filter.value_or(0),
-        call.frame.rule.unit, call.frame.rule.exclude, call.columns.size(), call.window.partition.size());
-    for (const BoundRule& bound : {call.frame.rule.start, call.frame.rule.end}) {
-        const auto& [whole, fraction, real] = bound.offset;
-        add(bound.kind, whole, fraction, std::bit_cast<std::uint64_t>(real), bound.ticks_per_day, bound.in_days,
-            bound.rest.whole, bound.rest.fraction);
-    }
-    for (const auto& offset : {call.frame.start, call.frame.end}) {
-        const auto [node, numerator, denominator] = offset.value_or(OffsetColumn{0, 0, 0});
-        add(node, numerator, denominator);
-    }
-    add(call.counts.has_value(), call.counts.value_or(0), call.recursive, call.grouped, call.second_order.size());
-    for (const SortKey& key : call.second_order) add(key.key, key.descending, key.nulls_first);
-    for (const auto& offset : call.frame.in_digits) add(offset.has_value(), offset.value_or(DigitsOffset{}).node);
-    for (const NodeId id : call.columns) add(id);
-    for (const NodeId id : call.window.partition) add(id);
-    for (const SortKey& key : call.window.order) add(key.key, key.descending, key.nulls_first);
-    return call.separator ? text + " joined by " + *call.separator : text;
-}
 
 }  // namespace mullion::detail::sql

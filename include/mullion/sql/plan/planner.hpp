@@ -9,7 +9,11 @@
 #include <mullion/table/table.hpp>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -60,13 +64,17 @@ public:
 
     /// The result of a window call or an aggregate of `select`. The call joins `calls` unless it was there.
     MULLION_COLD NodeId result_of(WindowCall call, Span span, Reach select, std::vector<WindowCall>& calls) {
-        const std::size_t known = plan.graph.size();
-        const std::string place = " in " + std::to_string(select.window) + " " + std::to_string(select.aggregate);
+        std::vector<WindowCall>& alike = calls_[{select.window, select.aggregate, hash_of(call)}];
+        for (const WindowCall& known : alike) {
+            call.result = known.result;
+            if (call == known) return call.result;
+        }
         Node node{.type = result_type(plan.graph, call), .span = span};
         if (!call.function->has(Trait::never_null))
             node.origin = plan.graph.origin_of(node.type, values_in_result(call));
-        const NodeId result = call.result = plan.graph.intern(signature(call) + place, std::move(node));
-        if (result != known) return result;
+        const NodeId result = call.result =
+            plan.graph.intern("call " + std::to_string(plan.graph.size()), std::move(node));
+        alike.push_back(call);
         reach(result) = {select.window, select.aggregate, costly_steps / 4};  // It holds a whole column meanwhile.
         calls.push_back(std::move(call));
         return result;
@@ -110,6 +118,17 @@ private:
     /// can cost more than so many times its length.
     static constexpr std::size_t costly_steps = 32;
 
+    /// It only narrows the search for an equal call, so it need not take in every field.
+    static std::size_t hash_of(const WindowCall& call) {
+        const FrameRule& frame = call.frame.rule;
+        auto hash = static_cast<std::uint64_t>(call.n) + std::bit_cast<std::uint64_t>(call.parameter + 1);
+        for (const std::uint64_t offset : {frame.start.offset.whole, frame.end.offset.whole})
+            hash = hash * 8191 + offset;
+        for (const NodeId id : inputs_of(call)) hash = hash * 8191 + id;
+        return static_cast<std::size_t>(hash ^ hash >> 32);
+    }
+
+    std::map<std::array<std::size_t, 3>, std::vector<WindowCall>> calls_;  // By select and hash.
     std::vector<Reach> reaches_;
     std::size_t expansion_ = 0;
 };

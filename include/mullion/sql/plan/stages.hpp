@@ -63,7 +63,8 @@ struct Plan {
 
 /// All that a call reads.
 inline std::vector<NodeId> inputs_of(const WindowCall& call) {
-    std::vector<NodeId> nodes = controls_of(call);
+    std::vector<NodeId> nodes = nodes_in(call.window);
+    for (const NodeId id : settings_of(call)) nodes.push_back(id);
     for (const NodeId id : values_of(call)) nodes.push_back(id);
     return nodes;
 }

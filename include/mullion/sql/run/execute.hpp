@@ -1,11 +1,12 @@
-// Runs a plan, job by job: the passes of each stage, and then its pick.
+// Runs a plan, job by job: the window calls of each stage, and then its pick.
 #pragma once
 
 #include <mullion/partition/ties.hpp>
 #include <mullion/sql/run/groups.hpp>
-#include <mullion/sql/run/open_pass.hpp>
+#include <mullion/sql/run/open_call.hpp>
 #include <mullion/sql/run/relation.hpp>
 #include <mullion/sql/run/schedule.hpp>
+#include <mullion/sql/run/stage_plan.hpp>
 #include <mullion/sql/scalar/row_numbers.hpp>
 #include <mullion/table/table.hpp>
 
@@ -25,28 +26,30 @@ namespace mullion::detail::sql {
 class Execution {
 public:
     Execution(const Plan& plan, const TableData& table, std::size_t first_row, Context& context)
-        : relation(plan, table, first_row, context), graph_(plan.graph), context_(context) {}
+        : relation(plan, table, first_row, context), context_(context), walker_(plan.graph) {}
 
     Relation relation;
 
-    /// Puts at hand what the job reads.
+    /// Puts at hand what a pick reads.
     MULLION_COLD void prepare(const Job& job) {
         if (std::exchange(stage_, job.stage) != job.stage && stage_->numbers) {
             const auto numbers = std::make_shared<RowNumbers>(relation.rows());
             relation.set(*stage_->numbers, {column_of<std::int64_t>(numbers, LogicalType::integer())});
         }
-        relation.hold(job.columns);
+        if (job.pick != nullptr) relation.hold(job.columns);
     }
 
-    MULLION_COLD void run(const Job& job) {
+    /// `ran`, if given, is shown the plan of a job of window calls once that has run.
+    MULLION_COLD void run(const Job& job, std::optional<FunctionRef<void(const plan::Graph&)>> ran = std::nullopt) {
         prepare(job);
         if (job.pick != nullptr && job.pick->kind == Pick::Kind::firsts) return group(job);
         std::optional<TakenRows> picks;
         if (job.pick != nullptr) {
-            picks = picked(*job.pick, OpenPass(graph_, job.pass, relation, context_));
+            picks = picked(*job.pick);
         } else {
-            layouts_.resize(std::max(layouts_.size(), job.pass.sort + 1));
-            OpenPass(graph_, job.pass, relation, context_).run(layouts_[job.pass.sort]);
+            StagePlan windows(job, relation, walker_);
+            windows.run();
+            if (ran) (*ran)(windows.graph());
         }
         relation.release(job.spent);
         if (picks) relation.keep(*std::move(picks));
@@ -55,24 +58,19 @@ public:
 private:
     /// After the last of a stage's aggregates, it goes on with the first row of each partition and their results.
     MULLION_COLD void group(const Job& job) {
-        Pass pass = job.pass;
         std::list<WindowCall> on_no_rows;
-        if (no_rows_) {
-            relation.hold({&*no_rows_, 1});
-            for (const WindowCall*& call : pass.calls) {
-                on_no_rows.emplace_back(*call).filter = no_rows_;
-                call = &on_no_rows.back();
-            }
-        }
-        const std::list<OpenCall> calls = open_calls(graph_, pass, relation, context_);
+        if (no_rows_) relation.hold({&*no_rows_, 1});
+        if (!groups_) groups_.emplace(job.pick->keys, relation);
+        std::list<OpenCall> calls;
         std::vector<Function*> functions;
-        functions.reserve(calls.size());
-        for (const OpenCall& call : calls) functions.push_back(&call.function());
-        if (!groups_) groups_.emplace(*pass.keys, relation, context_);
-        groups_->run(std::move(functions), pass.last);
+        for (const WindowCall* call : job.aggregates) {
+            if (no_rows_) on_no_rows.emplace_back(*call).filter = no_rows_;
+            functions.push_back(&calls.emplace_back(no_rows_ ? on_no_rows.back() : *call, relation).function());
+        }
+        groups_->run(std::move(functions), job.last);
         for (const OpenCall& call : calls) totals_.emplace_back(call.call.result, call.take_result());
         relation.release(job.spent);
-        if (!pass.last) return;
+        if (!job.last) return;
 
         relation.keep(TakenRows(groups_->firsts(), context_.scratch()));
         for (const auto& [id, column] : std::exchange(totals_, {})) relation.set(id, {column});
@@ -81,7 +79,7 @@ private:
     }
 
     /// None if the rows stay as they are.
-    MULLION_COLD std::optional<TakenRows> picked(const Pick& pick, const OpenPass& keys) {
+    MULLION_COLD std::optional<TakenRows> picked(const Pick& pick) {
         using Kind = Pick::Kind;
         Memory* memory = context_.scratch();
         if (pick.kind == Kind::filter && pick.condition) {
@@ -91,16 +89,22 @@ private:
             if (kept.rows.size() == relation.rows()) return std::nullopt;
             return TakenRows(kept.rows, memory);
         }
-        if (pick.kind == Kind::top_n) return TakenRows(ascending(keys.top(pick.count, pick.ties)), memory);
+        if (pick.kind == Kind::top_n) return TakenRows(ascending(top(pick, pick.count, pick.ties)), memory);
         if (pick.kind == Kind::ordered) {
             if (pick.keys.order.empty()) return slice(pick.offset, pick.count);
-            const Buffer<std::size_t> rows = keys.top(pick.offset + pick.count, Ties::cut);
+            const Buffer<std::size_t> rows = top(pick, pick.offset + pick.count, Ties::cut);
             const std::size_t skipped = std::min(pick.offset, rows.size());
             return TakenRows(std::span{rows.data() + skipped, rows.size() - skipped}, memory);
         }
         if (pick.kind != Kind::some_row || relation.rows() > 0) return std::nullopt;
         no_rows_ = pick.condition;
         return TakenRows(NullSource<std::int64_t>(1), memory);
+    }
+
+    /// The first `count` rows of each partition, in window order.
+    Buffer<std::size_t> top(const Pick& pick, std::size_t count, Ties ties) {
+        const OpenKeys keys(pick.keys, relation);
+        return top_rows(context_, keys.all(), relation.rows(), static_cast<std::int64_t>(count), ties);
     }
 
     TakenRows slice(std::size_t offset, std::size_t count) {
@@ -122,10 +126,9 @@ private:
         return rows;
     }
 
-    const Graph& graph_;
     Context& context_;
+    Walker walker_;
     const Stage* stage_ = nullptr;
-    std::vector<std::optional<Layout>> layouts_;        // By sort, between its passes.
     std::optional<Groups> groups_;                      // Between the jobs of one GROUP BY,
     std::vector<std::pair<NodeId, AnyColumn>> totals_;  // with the results so far.
     std::optional<NodeId> no_rows_;                     // FALSE, while one row of nulls stands for none.

@@ -1,11 +1,13 @@
 // Describes how a plan would run.
 #pragma once
 
+#include <mullion/plan/sorts_text.hpp>
 #include <mullion/sql/run/execute.hpp>
 #include <mullion/sql/run/schedule.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,10 +25,15 @@ public:
         execution_.relation.keep(TakenRows(Buffer<Row>(), context_.scratch()));
         if (plan_.has_from) describe_source(schedule);
         for (const Job& job : schedule.jobs) {
-            if (plan_.has_from) describe_steps(job);
+            if (job.pick == nullptr) {
+                execution_.run(job, [&](const plan::Graph& windows) { describe(windows); });
+                for (const NodeId id : job.columns) described_[id] = true;
+                continue;
+            }
+            describe_steps(job);
             execution_.prepare(job);
-            if (job.pick == nullptr || job.pick->kind == Pick::Kind::firsts) describe_pass(job);
-            if (job.pick != nullptr && job.pass.last) describe(*job.pick);
+            if (job.pick->kind == Pick::Kind::firsts) describe_aggregates(job);
+            if (job.last) describe(*job.pick);
         }
         return text_.empty() ? "no window\n" : std::move(text_);
     }
@@ -36,21 +43,22 @@ private:
         list.append(list.empty() ? opening : ", ").append(entry);
     }
 
-    [[nodiscard]] std::string written(Span span) const {
-        constexpr std::size_t longest = 200;
-        return printable(graph_.query()[span], longest);
-    }
+    static std::string written(std::string_view text) { return printable(text, 200); }
+    [[nodiscard]] std::string written(Span span) const { return written(graph_.query()[span]); }
 
     [[nodiscard]] MULLION_COLD std::string keys_text(const WindowKeyNodes& window) const {
-        std::string partition;
-        for (const NodeId id : window.partition) add_to_list(partition, "partition by ", graph_.text(id));
-        std::string order;
-        for (const auto& [id, descending, nulls_first] : window.order) {
-            add_to_list(order, "order by ", graph_.text(id) + (descending ? " desc" : ""));
-            if (nulls_first == descending) order += nulls_first ? " nulls first" : " nulls last";
-        }
-        if (partition.empty() && order.empty()) return "the whole table";
-        return partition + (partition.empty() || order.empty() ? "" : " ") + order;
+        const std::vector<NodeId> ids = nodes_in(window);
+        std::vector<Direction> directions(window.order.size());
+        std::ranges::transform(window.order, directions.begin(), direction_of);
+        return plan::keys_text(window.partition.size(), directions, [&](std::size_t i) { return graph_.text(ids[i]); });
+    }
+
+    void add_steps(const std::string& steps) {
+        if (plan_.has_from && !steps.empty()) text_.append(steps).append("\n");
+    }
+
+    void add_call(const std::string& call, std::string_view algorithm, std::string_view note = {}) {
+        text_.append("  ").append(call).append(": ").append(algorithm).append(note).append("\n");
     }
 
     MULLION_COLD void describe_source(const Schedule& schedule) {
@@ -75,35 +83,53 @@ private:
             described_[id] = true;
             add_to_list(steps, "compute in batches: ", written(graph_[id].span));
         }
-        if (!steps.empty()) text_.append(steps).append("\n");
+        add_steps(steps);
     }
 
-    MULLION_COLD void describe_pass(const Job& job) {
-        const Pass& pass = job.pass;
-        const OpenPass open(graph_, pass, execution_.relation, context_);
-        if (job.pick != nullptr && !grouping_) sorted_.clear();
-        sorted_.resize(std::max(sorted_.size(), pass.sort + 1));
-        if (open.sorts() && sorted_[pass.sort]) {
-            text_ += "already in order";
+    /// The passes of one level on one sort have one heading.
+    MULLION_COLD void describe(const plan::Graph& windows) {
+        plan::Turn headed;
+        plan::for_each_pass(windows, [&](plan::Pass pass) {
+            const auto [level, window] = pass.front()->turn;
+            std::string steps;
+            for (const plan::Node* node : pass) {
+                if (window == nullptr && node->is_stored())
+                    add_to_list(steps, "compute in batches: ", written(node->name));
+            }
+            if (window == nullptr) return add_steps(steps);
+
+            const bool sorts = !pass.front()->algorithm.empty();
+            if (const plan::Turn own{level, &window->sort()}; std::exchange(headed, own) != own)
+                text_ +=
+                    sorts_.heading(window->sort(), sorts, [](const plan::Node& key) { return printable(key.name); });
+            for (const plan::Node* node : pass) {
+                add_call(written(node->name), sorts ? node->algorithm : "one pass",
+                         window->borrows_from != nullptr ? ", on a prefix of the order" : "");
+            }
+        });
+        sorts_.forget_windows();
+    }
+
+    MULLION_COLD void describe_aggregates(const Job& job) {
+        std::list<OpenCall> calls;
+        bool sorts = false;
+        for (const WindowCall* call : job.aggregates)
+            sorts = !calls.emplace_back(*call, execution_.relation).function().needs_no_sort() || sorts;
+        sorted_ = sorted_ && grouping_;
+        if (sorts) {
+            text_ += std::exchange(sorted_, true) ? "already in order" : sorts_.next_sort();
         } else {
-            text_ += open.sorts() ? "sort " + std::to_string(++sorts_) : grouping_ ? "the same grouping" : "grouping";
-            sorted_[pass.sort] = sorted_[pass.sort] || open.sorts();
+            text_ += grouping_ ? "the same grouping" : "grouping";
         }
-        grouping_ = job.pick != nullptr && !pass.last;
-        text_.append(": ").append(keys_text(*pass.keys)).append("\n");
-        for (const OpenCall& call : open.calls()) {
-            text_.append("  ").append(written(graph_[call.call.result].span));
-            text_.append(": ").append(open.sorts() ? call.function().algorithm() : "one pass");
-            text_ += call.call.window.order.size() < pass.keys->order.size() ? ", on a prefix of the order\n" : "\n";
-        }
-        if (job.pick != nullptr) return execution_.run(job);
-        std::optional<Layout> layout;
-        open.run(layout);
+        grouping_ = !job.last;
+        text_.append(": ").append(keys_text(job.pick->keys)).append("\n");
+        for (const OpenCall& open : calls)
+            add_call(written(graph_[open.call.result].span), sorts ? open.function().algorithm() : "one pass");
+        execution_.run(job);
     }
 
     MULLION_COLD void describe(const Pick& pick) {
         using Kind = Pick::Kind;
-        sorted_.clear();
         const std::string count = std::to_string(pick.count);
         if (pick.kind == Kind::filter) {
             text_ += lower(pick.clause) + ": " + written(pick.span) + "\n";
@@ -115,7 +141,7 @@ private:
             text_ += " <= " + count + "\n";
         } else if (pick.kind == Kind::ordered) {
             const bool limited = pick.count < max_rows;
-            text_ += pick.keys.order.empty() ? "slice" : limited ? "top_n" : "sort " + std::to_string(++sorts_);
+            text_ += pick.keys.order.empty() ? "slice" : limited ? "top_n" : sorts_.next_sort();
             text_ += ": " + (pick.keys.order.empty() ? "the rows as they stand" : keys_text(pick.keys)) + "\n";
             if (pick.offset > 0) text_ += "  skips " + std::to_string(pick.offset) + "\n";
             if (limited) text_ += "  keeps " + count + "\n";
@@ -128,9 +154,9 @@ private:
     Context& context_;
     Execution execution_;
     std::string text_;
-    std::size_t sorts_ = 0;
-    bool grouping_ = false;     // Whether a GROUP BY has aggregates to come.
-    std::vector<bool> sorted_;  // Which of the stage's sorts have been made.
+    plan::SortsText sorts_;
+    bool grouping_ = false;  // Whether a GROUP BY has aggregates to come,
+    bool sorted_ = false;    // and whether it has sorted.
     std::vector<bool> described_ = std::vector<bool>(graph_.size());
 };
 

@@ -55,8 +55,8 @@ MULLION_NOINLINE inline Buffer<Row> keep_first_rows(Context& context, PartitionN
 /// The partitions of a GROUP BY, which are found once for any number of aggregates.
 class Groups {
 public:
-    Groups(const WindowKeyNodes& keys, const Relation& relation, Context& context)
-        : keys_(keys, relation, context), size_(relation.rows()), context_(context) {}
+    Groups(const WindowKeyNodes& keys, const Relation& relation)
+        : keys_(keys, relation), size_(relation.rows()), context_(relation.context) {}
 
     /// Runs functions of whole partitions, whose outputs then hold one result for each of `firsts()`. `last` is whether
     /// no more will come.
@@ -84,9 +84,8 @@ private:
         FirstRowFunction is_first;
         const bool finds_firsts = firsts_.empty();
         if (finds_firsts) functions.push_back(&is_first);
-        if (!layout_ && !last) layout_ = arrange_for(context_, keys_.all(), size_, functions);
-        layout_ ? run_arranged(context_, keys_.all(), *layout_, functions)
-                : run_sorting(context_, keys_.all(), size_, functions);
+        if (!layout_ && !last) layout_ = arrange(context_, keys_.all(), size_, false, context_.scratch());
+        run_window(context_, keys_.all(), size_, functions, layout_ ? &*layout_ : nullptr);
         if (finds_firsts) {
             functions.pop_back();
             firsts_ = rows_where(column_of(is_first.output.take_column(), LogicalType::boolean()), context_);

@@ -3,7 +3,7 @@
 
 #include <mullion/algorithms/ranked_values.hpp>
 #include <mullion/keys/source_key.hpp>
-#include <mullion/sql/plan/plan.hpp>
+#include <mullion/sql/plan/call_traits.hpp>
 #include <mullion/sql/run/relation.hpp>
 #include <mullion/sql/scalar/row_numbers.hpp>
 
@@ -156,7 +156,10 @@ inline AnyColumn by_value(const AnyColumn& column, Memory* memory) {
 /// The keys of one window. A decimal past 64 bits becomes two, or if it is the first and `measured`, a `WideKey`.
 class OpenKeys {
 public:
-    OpenKeys(const WindowKeyNodes& window, const Relation& values, Context& context, bool measured = false) {
+    /// Raises the first failure in the keys, which must be at hand.
+    MULLION_COLD OpenKeys(const WindowKeyNodes& window, const Relation& values, bool measured = false) {
+        for (const NodeId id : nodes_in(window)) values.check(id);
+        Context& context = values.context;
         Memory* memory = context.results();
         for (const NodeId id : window.partition) {
             for (const AnyColumn& part : values[id].sort_keys(memory))
@@ -168,21 +171,15 @@ public:
             if (measured && order_.empty() && parts.size() > 1)
                 parts = {column_of<std::int64_t>(coded_by_rank(column, context).codes, LogicalType::integer())};
             for (const AnyColumn& part : parts) order_.push_back(&keeper_.key(part, {descending, nulls_first}, memory));
-            ends_.push_back(order_.size());
         }
     }
 
-    /// With only the first `count` keys of the window's ORDER BY.
-    [[nodiscard]] WindowKeys first(std::size_t count) const {
-        return {partition_, KeyList(order_).first(ends_[count])};
-    }
     [[nodiscard]] WindowKeys all() const { return {partition_, order_}; }
 
 private:
     Keeper keeper_;
     std::vector<const Key*> partition_;
     std::vector<const Key*> order_;
-    std::vector<std::size_t> ends_{0};
 };
 
 }  // namespace mullion::detail::sql

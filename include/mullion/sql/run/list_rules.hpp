@@ -3,21 +3,13 @@
 
 #include <mullion/sql/plan/stages.hpp>
 #include <mullion/sql/plan/walker.hpp>
-#include <mullion/sql/run/dependencies.hpp>
+#include <mullion/sql/run/unread.hpp>
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
 namespace mullion::detail::sql {
-
-/// Whether the frame of every row is its whole partition.
-inline bool covers_partition(const WindowCall& call) {
-    const FrameRule& frame = call.frame.rule;
-    const bool unbounded =
-        frame.start.kind == BoundKind::unbounded_preceding && frame.end.kind == BoundKind::unbounded_following;
-    return frame.covers_unordered_partition() && (unbounded || call.window.order.empty());
-}
 
 /// Whether the call, whose result has this type, gives one joined text to all the rows of a partition.
 inline bool shares_text(const WindowCall& call, const LogicalType& type) {

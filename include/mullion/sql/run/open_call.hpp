@@ -15,6 +15,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 namespace mullion::detail::sql {
@@ -37,16 +38,39 @@ private:
     const Presence& filter_;
 };
 
+/// Raises the first failure in what the call reads, all of which must be at hand.
+MULLION_COLD inline void check_inputs(const WindowCall& call, const Relation& values) {
+    for (const NodeId id : nodes_in(call.window)) values.check(id);
+    for (const NodeId id : settings_of(call)) values.check(id);
+    for (const NodeId id : values_of(call)) values.check(id, call.filter);
+}
+
+/// Takes over a function's output. It has no validity bits if it is known to have no nulls.
+template <class Cell>
+MULLION_NOINLINE AnyColumn take_column(Output<Cell>& output, const LogicalType& type, bool never_null = false) {
+    if constexpr (std::is_arithmetic_v<Cell>) {
+        if (never_null || !output.may_have_nulls()) return column_of(output.take_column(), type);
+    }
+    return column_of(output.take_nullable(), type);
+}
+
 class OpenCall {
 public:
     using Decode = std::function<AnyColumn(const AnyColumn&)>;
 
-    MULLION_COLD OpenCall(const WindowCall& planned, const Graph& graph, const Relation& values, Context& running)
+    MULLION_COLD OpenCall(const WindowCall& planned, const Relation& values)
         : call(planned),
-          type(graph[planned.result].type),
-          context(running),
+          type(values.graph[planned.result].type),
+          context(values.context),
           settings{.frame = planned.frame.rule, .ignore_nulls = planned.ignore_nulls, .distinct = planned.distinct},
           values_(values) {
+        check_inputs(call, values);
+        const Graph& graph = values.graph;
+        if (call.function->has(Trait::measures_key) &&
+            WideKey::is_wide(node(call.window.order.front().key), memory())) {
+            graph.fail_type(graph[call.result].span, "expected an ORDER BY key whose digits fit 64 bits",
+                            call.window.order.front().key);
+        }
         settings.frame.start.offsets = offsets(call.frame.start);
         settings.frame.end.offsets = offsets(call.frame.end);
         if (call.frame.in_digits[0] || call.frame.in_digits[1]) open_decimal_offsets(graph);
@@ -83,8 +107,14 @@ public:
 
     MULLION_COLD SecondOrder second_order() {
         SecondOrder order;
-        for (const SortKey& key : call.second_order)
-            order.keys.emplace_back(codes(key.key), Direction{key.descending, key.nulls_first});
+        for (const SortKey& key : call.second_order) {
+            const AnyColumn& values = node(key.key);
+            if (is_own_key(values.type()) && values.type().cell() == CellKind::float64) {
+                order.keys.emplace_back(keeper.keep(values.source<double>(memory())), direction_of(key));
+            } else {
+                order.keys.emplace_back(codes(key.key), direction_of(key));
+            }
+        }
         return order;
     }
 
@@ -100,7 +130,7 @@ public:
         WindowKeyNodes pairs{call.window.partition, {}};
         pairs.partition.push_back(call.columns.front());
         const std::shared_ptr<const Presence> firsts =
-            first_of_each(context, OpenKeys(pairs, values_, context).all().partition, values_.rows(), settings.filter);
+            first_of_each(context, OpenKeys(pairs, values_).all().partition, values_.rows(), settings.filter);
         if (firsts == nullptr) return false;
         settings.filter = &keeper.keep(firsts);
         settings.distinct = false;
@@ -141,10 +171,7 @@ private:
         take_cells_ = [](const OpenCall& open) {
             Output<Cell>& output = static_cast<FunctionOf<Cell>&>(open.function()).output;
             const LogicalType own = open.decode_ ? type_of_cell(cell_kind<Cell>) : open.type;
-            if constexpr (std::same_as<Cell, std::int64_t> || std::same_as<Cell, double>) {
-                if (open.call.never_null()) return column_of(output.take_column(), own);
-            }
-            return column_of(output.take_nullable(), own);
+            return take_column(output, own, open.call.never_null());
         };
     }
 

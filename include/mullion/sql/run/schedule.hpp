@@ -3,11 +3,10 @@
 
 #include <mullion/sql/plan/stages.hpp>
 #include <mullion/sql/plan/walker.hpp>
-#include <mullion/sql/run/dependencies.hpp>
 #include <mullion/sql/run/early_filters.hpp>
 #include <mullion/sql/run/list_rules.hpp>
-#include <mullion/sql/run/shared_sorts.hpp>
 #include <mullion/sql/run/top_n_rule.hpp>
+#include <mullion/sql/run/unread.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -18,14 +17,15 @@
 
 namespace mullion::detail::sql {
 
-/// A pass of window calls, or else a stage's pick with some of its aggregates. The rows are picked by the job whose
-/// pass is `last`. The pick of the last stage gives the outputs.
+/// A stage's window calls, or else its pick with some of its aggregates. The rows are picked by the job that is `last`.
+/// The pick of the last stage gives the outputs.
 struct Job {
     const Stage* stage = nullptr;
     const Pick* pick = nullptr;
-    Pass pass = {};
-    std::vector<NodeId> columns = {};  ///< What it has computed into whole columns before it starts.
-    std::vector<NodeId> spent = {};    ///< The columns that no later job reads.
+    std::vector<const WindowCall*> aggregates = {};
+    bool last = false;
+    std::vector<NodeId> columns = {};  ///< What it needs at hand, or computes for the next job.
+    std::vector<NodeId> spent = {};    ///< The columns that no later job reads, in ascending order.
 };
 
 class Schedule {
@@ -35,15 +35,16 @@ public:
         stages_ = EarlyFilters(plan.graph).apply(std::move(stages_));
         stages_ = with_distinct_inputs(plan.graph, std::move(stages_));
         count_lists(plan, stages_);
-        const Levels levels = find_levels(plan.graph, stages_);
-        stages_ = TopNRule(plan.graph, levels).apply(std::move(stages_));
+        stages_ = TopNRule(plan.graph).apply(std::move(stages_));
         read = drop_unread(plan, stages_);
         stop_filters_at_limits(stages_);
         for (const Stage& stage : stages_) {
-            for (Pass& pass : find_passes(plan.graph, stage, levels)) add({&stage, nullptr, std::move(pass)});
+            if (!stage.windows.empty()) jobs.push_back({&stage});
+            for (const WindowCall& call : stage.windows) add_inputs(call);
             add_pick(plan.graph, stage);
         }
         jobs.back().columns = nodes_in(plan.outputs);
+        finish_beside_calls(plan.graph);
         find_lifetimes(plan);
     }
 
@@ -54,18 +55,15 @@ public:
     std::vector<bool> read;  ///< By node.
 
 private:
-    MULLION_COLD void add(Job job) {
-        job.columns = nodes_in(*job.pass.keys);
-        for (const WindowCall* call : job.pass.calls) {
-            for (const NodeId id : inputs_of(*call)) job.columns.push_back(id);
-        }
-        jobs.push_back(std::move(job));
+    MULLION_COLD void add_inputs(const WindowCall& call) {
+        for (const NodeId id : inputs_of(call)) jobs.back().columns.push_back(id);
     }
 
     /// Each argument that is computed takes a whole column until its aggregate has run, so a job has only a few.
     MULLION_COLD void add_pick(const Graph& graph, const Stage& stage) {
         constexpr std::size_t most_computed = 4;
-        Pass aggregates{.keys = &stage.pick.keys};
+        const auto add_job = [&] { jobs.push_back({&stage, &stage.pick, {}, false, nodes_in(stage.pick.keys)}); };
+        add_job();
         std::set<NodeId> computed;
         for (const WindowCall& call : stage.aggregates) {
             std::set<NodeId> own;
@@ -75,17 +73,34 @@ private:
             for (const NodeId key : stage.pick.keys.partition) own.erase(key);
             computed.insert(own.begin(), own.end());
             if (computed.size() > std::max(most_computed, own.size())) {
-                add({&stage, &stage.pick, std::exchange(aggregates, {.keys = &stage.pick.keys})});
+                add_job();
                 computed = own;
             }
-            aggregates.calls.push_back(&call);
+            jobs.back().aggregates.push_back(&call);
+            add_inputs(call);
         }
-        aggregates.last = true;
-        add({&stage, &stage.pick, std::move(aggregates)});
+        jobs.back().last = true;
+    }
+
+    /// What a pick or an output computes from window calls joins their plan, where it may spare them their columns.
+    MULLION_COLD void finish_beside_calls(const Graph& graph) {
+        std::vector<std::size_t> follows(graph.size());  // The job after the last whose window calls a node reads.
+        for (std::size_t i = 0; i < jobs.size(); ++i) {
+            if (jobs[i].pick != nullptr) continue;
+            for (const WindowCall& call : jobs[i].stage->windows) follows[call.result] = i + 1;
+        }
+        for (NodeId id = 0; id < graph.size(); ++id) {
+            for (const NodeId operand : graph.operands(id)) follows[id] = std::max(follows[id], follows[operand]);
+        }
+        for (std::size_t i = 1; i < jobs.size(); ++i) {
+            for (const NodeId id : jobs[i].columns) {
+                if (follows[id] == i) jobs[i - 1].columns.push_back(id);
+            }
+        }
     }
 
     /// Follows each job down to the columns that it will find at hand. A costly step on the way becomes a column too,
-    /// if a later job reads it.
+    /// if a later job reads it. Among window calls it is left to their plan.
     MULLION_COLD void find_lifetimes(const Plan& plan) {
         constexpr std::size_t never = ~std::size_t{0};
         const Graph& graph = plan.graph;
@@ -106,7 +121,8 @@ private:
         }
         for (NodeId id = 0; id < graph.size(); ++id) {
             if (last_read[id] == never) continue;
-            if (costly[id] && made_by[id] < last_read[id]) jobs[made_by[id]].columns.push_back(id);
+            if (costly[id] && (made_by[id] < last_read[id] || jobs[made_by[id]].pick == nullptr))
+                jobs[made_by[id]].columns.push_back(id);
             jobs[last_read[id]].spent.push_back(id);
         }
     }

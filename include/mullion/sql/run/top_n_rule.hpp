@@ -2,9 +2,8 @@
 #pragma once
 
 #include <mullion/sql/plan/call_traits.hpp>
+#include <mullion/sql/plan/stages.hpp>
 #include <mullion/sql/plan/walker.hpp>
-#include <mullion/sql/run/dependencies.hpp>
-#include <mullion/sql/run/shared_sorts.hpp>
 #include <mullion/sql/scalar/constant.hpp>
 
 #include <algorithm>
@@ -18,7 +17,7 @@ namespace mullion::detail::sql {
 
 class TopNRule {
 public:
-    TopNRule(const Graph& graph, const Levels& levels) : graph_(graph), levels_(levels), walker_(graph) {}
+    explicit TopNRule(const Graph& graph) : graph_(graph), walker_(graph) {}
 
     /// Each stage that has such a ranking becomes two: its other calls on all the rows, then the rankings on those
     /// that `top_n` keeps. Dropping the rows past a limit leaves the ranks of the others as they were.
@@ -27,11 +26,10 @@ public:
         for (std::size_t i = 0; i < stages.size(); ++i) {
             Stage& stage = stages[i];
             if (const std::optional<Pick> top = take_limit(stages, i)) {
-                const SortOrder order(top->keys);
                 Stage& before =
                     rewritten.emplace_back(Stage{.numbers = std::exchange(stage.numbers, {}), .pick = *top});
                 for (WindowCall& call : std::exchange(stage.windows, {})) {
-                    (SortOrder(call.window) == order ? stage : before).windows.push_back(std::move(call));
+                    (same_order(call.window, top->keys) ? stage : before).windows.push_back(std::move(call));
                 }
             }
             rewritten.push_back(std::move(stage));
@@ -88,18 +86,26 @@ private:
         return std::nullopt;
     }
 
-    /// Not if another function needs the ranking's sort anyway, or may read the ranking.
-    [[nodiscard]] MULLION_COLD bool pays(const Stage& stage, const WindowCall& ranking) const {
-        const SortOrder order(ranking.window);
-        return std::ranges::all_of(stage.windows, [&](const WindowCall& call) {
-            const SortOrder other(call.window);
-            if (other == order) return ties_of(call).has_value();
-            return !order.is_prefix_of(other) && levels_[call.result] <= levels_[ranking.result];
+    /// Not if another function needs the ranking's sort anyway, or reads a ranking on it.
+    [[nodiscard]] MULLION_COLD bool pays(const Stage& stage, const WindowCall& ranking) {
+        std::vector<NodeId> rankings;
+        std::vector<NodeId> read;
+        for (const WindowCall& call : stage.windows) {
+            const bool beside = same_order(call.window, ranking.window);
+            if (beside ? !ties_of(call) : is_prefix(ranking.window, call.window)) return false;
+            if (beside) rankings.push_back(call.result);
+            for (const NodeId id : beside ? std::vector<NodeId>() : inputs_of(call)) read.push_back(id);
+        }
+        const NodeId first = std::ranges::min(rankings);
+        bool unread = true;
+        walker_.walk(std::move(read), [&](NodeId id) {
+            unread = unread && std::ranges::find(rankings, id) == rankings.end();
+            return id > first;
         });
+        return unread;
     }
 
     const Graph& graph_;
-    const Levels& levels_;
     Walker walker_;
 };
 

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 namespace mullion::detail::sql {
 
@@ -24,9 +25,16 @@ public:
     /// Receives an output's number and its values.
     using Store = FunctionRef<void(std::size_t, const Operand&)>;
 
-    /// `capacity`, the most rows in a batch, is a multiple of 8.
-    Machine(const Program& program, std::size_t capacity, Memory* memory)
+    /// The most rows in a batch, out of `rows`. A program of very many registers takes smaller batches.
+    static std::size_t capacity_for(const Program& program, std::size_t rows) {
+        constexpr std::size_t most_cells = 131'072;
+        return (std::min({batch_rows, rows, 1 + most_cells / (program.registers + 1)}) + 7) / 8 * 8;
+    }
+
+    /// `given` stands for the program's first loads. The caller fills it before each batch.
+    Machine(const Program& program, std::size_t capacity, Memory* memory, std::span<const Operand> given = {})
         : program_(program),
+          given_(given),
           capacity_(capacity),
           cells_(program.registers * capacity, memory),
           valid_(program.registers * capacity, memory),
@@ -98,6 +106,8 @@ private:
 
     Operand result_of(const Instruction& next, Rows rows) {
         const std::size_t at = next.place * capacity_;
+        const auto index = static_cast<std::size_t>(&next - program_.instructions.data());
+        if (index < given_.size()) return given_[index];
         if (next.kernel == nullptr) return load(next, rows, &cells_[at], &valid_[at]);
 
         Operand* operands = results_.data() + program_.instructions.size();
@@ -163,6 +173,7 @@ private:
     }
 
     const Program& program_;
+    std::span<const Operand> given_;
     std::size_t capacity_;
     Buffer<Int128> cells_;  ///< No cell is larger.
     Buffer<std::uint8_t> valid_;

@@ -157,9 +157,7 @@ private:
     }
 
     void run_part(Context& worker, Interval rows) {
-        constexpr std::size_t most_cells = 131'072;  // A program of very many registers takes smaller batches.
-        const std::size_t wanted = std::min({batch_rows, rows.size(), 1 + most_cells / (program_.registers + 1)});
-        const std::size_t capacity = divide_up(wanted, 8) * 8;
+        const std::size_t capacity = Machine::capacity_for(program_, rows.size());
         Part& part = parts_[rows.first / part_rows_];
         Machine machine(program_, capacity, worker.scratch());
         for (std::size_t first = rows.first; first < rows.last; first += capacity) {

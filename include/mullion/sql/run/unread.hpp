@@ -1,11 +1,10 @@
-// Which calls the answer needs, and which must wait for others.
+// Which calls the answer needs.
 #pragma once
 
 #include <mullion/sql/plan/stages.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 namespace mullion::detail::sql {
@@ -46,28 +45,6 @@ MULLION_COLD inline std::vector<bool> drop_unread(const Plan& plan, std::vector<
         if (stage.numbers && !read[*stage.numbers]) stage.numbers.reset();
     }
     return read;
-}
-
-/// For each node, a number that says when it can be had. That of a call is above those of its inputs, and is the same
-/// for all the calls of a stage that read no other of that stage.
-using Levels = std::vector<std::uint64_t>;
-
-MULLION_COLD inline Levels find_levels(const Graph& graph, const std::vector<Stage>& stages) {
-    constexpr std::uint64_t per_stage = std::uint64_t{1} << 32;
-    Levels levels(graph.size());
-    std::vector<const WindowCall*> window_of(graph.size());
-    for (std::size_t i = 0; i < stages.size(); ++i) {
-        for (const WindowCall& call : stages[i].windows) {
-            levels[call.result] = i * per_stage + 1;
-            window_of[call.result] = &call;
-        }
-    }
-    for (NodeId id = 0; id < graph.size(); ++id) {
-        for (const NodeId operand : graph.operands(id)) levels[id] = std::max(levels[id], levels[operand]);
-        if (window_of[id] == nullptr) continue;
-        for (const NodeId input : inputs_of(*window_of[id])) levels[id] = std::max(levels[id], levels[input] + 1);
-    }
-    return levels;
 }
 
 }  // namespace mullion::detail::sql
