@@ -11,21 +11,21 @@
 
 namespace mullion::detail::sql {
 
-/// `digits` times ten to the power `raise` as a double, if all is so small that this is exact.
-MULLION_INLINE std::optional<double> exact_double(Int128 digits, int raise) {
-    if (!doubles_round_once || raise > 15 || !digits.fits<std::int64_t>()) return std::nullopt;
-    const auto factor = static_cast<std::int64_t>(powers_of_ten[static_cast<std::size_t>(raise)].low);
-    const double product = static_cast<double>(static_cast<std::int64_t>(digits.low)) * static_cast<double>(factor);
-    return std::abs(product) < 0x1p53 ? std::optional{product} : std::nullopt;
+/// The double nearest to `a / b`, where `a` has `places` more decimal places than `b`, which is not zero.
+MULLION_NOINLINE inline double wide_quotient(Int128 a, Int128 b, int places) {
+    return WideDecimal(a, std::max(-places, 0)).over(WideDecimal(b, std::max(places, 0)));
 }
 
-/// The double nearest to `a / b`, where `a` has `places` more decimal places than `b`, which is not zero.
+/// The same. At one scale, both are usually below 2^53 and so doubles, which the processor divides just so.
 MULLION_INLINE double nearest_quotient(Int128 a, Int128 b, int places) {
-    const int left_raise = std::max(-places, 0);
-    const int right_raise = std::max(places, 0);
-    const std::optional<double> x = exact_double(a, left_raise);
-    const std::optional<double> y = exact_double(b, right_raise);
-    return x && y ? *x / *y + 0.0 : WideDecimal(a, left_raise).over(WideDecimal(b, right_raise));
+    if (doubles_round_once && std::abs(places) <= 15 && a.fits<std::int64_t>() && b.fits<std::int64_t>()) {
+        const auto real = [](Int128 digits) { return static_cast<double>(static_cast<std::int64_t>(digits.low)); };
+        const double factor = real(powers_of_ten[static_cast<std::size_t>(std::abs(places))]);
+        const double x = real(a) * (places < 0 ? factor : 1);
+        const double y = real(b) * (places < 0 ? 1 : factor);
+        if (std::abs(x) < 0x1p53 && std::abs(y) < 0x1p53) return x / y + 0.0;
+    }
+    return wide_quotient(a, b, places);
 }
 
 /// `tenfold / divisor` has one digit more than is wanted. This rounds it away.
@@ -49,10 +49,18 @@ inline CheckedDigits rounded_quotient(Int128 a, int raise, Int128 b) {
 }
 
 MULLION_COLD inline Kernel nearest_division(int left_scale, int right_scale) {
-    const auto divide = [places = left_scale - right_scale](Int128 a, Int128 b) {
-        return b != Int128{} ? std::optional{nearest_quotient(a, b, places)} : std::nullopt;
+    const auto divide = [places = left_scale - right_scale](Batch& batch) {
+        const auto* a = batch.operands[0].as<Int128>();
+        const auto* b = batch.operands[1].as<Int128>();
+        auto* out = batch.out<double>();
+        for (std::size_t i = 0; i < batch.count; ++i) {
+            const bool present = batch.valid == nullptr || batch.valid[i] != 0;
+            const bool by_zero = b[i] == Int128{};
+            out[i] = present && !by_zero ? nearest_quotient(a[i], b[i], places) : 0;
+            if (present && by_zero) batch.reject(i);
+        }
     };
-    return kernel<double, Int128, Int128>(LogicalType::floating(), divide, Fault::division);
+    return batch_kernel(LogicalType::floating(), {CellKind::decimal, CellKind::decimal}, divide, Fault::division);
 }
 
 MULLION_COLD inline Kernel decimal_division(DecimalShape a, DecimalShape b) {
