@@ -7,7 +7,7 @@
 option(MULLION_JOIN_TESTS "Compile several test files as one" ON)
 option(MULLION_OPTIMISE_LIBRARY "Compile the library at -O2" OFF)
 option(MULLION_OPTIMISE_TESTS "Compile the library, and its templates in the oracle tests, at -O2" OFF)
-option(MULLION_BUILD_FUZZER "Give the SQL fuzzer a short seeded run; it needs clang" OFF)
+option(MULLION_BUILD_FUZZER "Give each fuzzer a short seeded run; they need clang" OFF)
 set(MULLION_TEST_FILTER "" CACHE STRING "Which test cases to run, in Catch2's notation, such as ~[large]")
 set(MULLION_TEST_FILES "." CACHE STRING "Which test files to build, as a regular expression such as ^arrow/")
 
@@ -129,5 +129,6 @@ endforeach()
 
 if(MULLION_BUILD_FUZZER)
     add_subdirectory(sql/fuzz)
+    add_subdirectory(stream/fuzz)
 endif()
 add_subdirectory(checks)

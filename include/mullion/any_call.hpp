@@ -3,6 +3,7 @@
 
 #include <mullion/evaluate/erased_rows.hpp>
 #include <mullion/mullion.hpp>
+#include <mullion/stream/builder.hpp>
 
 #include <memory>
 #include <type_traits>
@@ -24,6 +25,9 @@ class ErasedCall {
     template <bool Lenient, class Value = std::conditional_t<Lenient, Outcome<T>, T>>
     using Planned = Met<CallTerm<Value, FunctionOf<OwnCell<Value>>>>;
 
+    template <bool Lenient>
+    using Streamed = Met<online::CallOperand<online::ErasedNode<Row, std::conditional_t<Lenient, Outcome<T>, T>>>>;
+
     using OwnPlanner = Planner<const ErasedRows<Row>>;
 
 public:
@@ -35,12 +39,19 @@ public:
         return plan(terms, planner, std::bool_constant<Lenient>());
     }
 
+    template <bool Lenient, class Input>
+    Streamed<Lenient> enter(Terms& terms, online::Builder<Input>& outer) const {
+        return stream(terms, outer.template inside<Row>(), std::bool_constant<Lenient>());
+    }
+
     template <class C>
     class Of;
 
 private:
     virtual Planned<false> plan(Terms& terms, OwnPlanner& planner, std::false_type lenient) const = 0;
     virtual Planned<true> plan(Terms& terms, OwnPlanner& planner, std::true_type lenient) const = 0;
+    virtual Streamed<false> stream(Terms& terms, online::Builder<Row> builder, std::false_type lenient) const = 0;
+    virtual Streamed<true> stream(Terms& terms, online::Builder<Row> builder, std::true_type lenient) const = 0;
 };
 
 template <class Row, class T>
@@ -58,9 +69,35 @@ private:
         return planned<true>(terms, planner);
     }
 
+    Streamed<false> stream(Terms& terms, online::Builder<Row> builder, std::false_type /*lenient*/) const override {
+        return streamed<false>(terms, builder);
+    }
+
+    Streamed<true> stream(Terms& terms, online::Builder<Row> builder, std::true_type /*lenient*/) const override {
+        return streamed<true>(terms, builder);
+    }
+
+    static constexpr NoWindow no_window{};
+
+    template <bool Lenient>
+    Streamed<Lenient> streamed([[maybe_unused]] Terms& terms, [[maybe_unused]] online::Builder<Row>& builder) const {
+        if constexpr (constexpr auto why = online::first_refusal<false, NoWindow>(AllParts<C>()); !why.empty()) {
+            fail(ErrorCode::unsupported, why);
+        } else {
+            Walk walk(terms, builder, no_window);
+            const auto inner = walk.template visit<Lenient>(call_);
+            using Wanted = typename decltype(Streamed<Lenient>::handle)::Value;
+            if constexpr (std::same_as<typename decltype(inner.handle)::Value, Wanted>) {
+                return {builder.template erased<Wanted>(inner.handle), inner.id};
+            } else {
+                const auto stored = walk.template apply<NullForNull<StoredAs<T>, T>, T, Lenient>(inner);
+                return {builder.template erased<Wanted>(stored.handle), stored.id};
+            }
+        }
+    }
+
     template <bool Lenient>
     Planned<Lenient> planned(Terms& terms, OwnPlanner& planner) const {
-        static constexpr NoWindow no_window;
         Walk walk(terms, planner, no_window);
         const auto inner = walk.template visit<Lenient>(call_);
         using Wanted = decltype(Planned<Lenient>::handle);

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <mullion/mullion.hpp>
-#include <mullion/stream/checks.hpp>
 #include <mullion/stream/engine.hpp>
 
 #include <cstddef>
+#include <istream>
+#include <memory>
 #include <optional>
+#include <ostream>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -15,61 +18,79 @@ namespace mullion {
 
 namespace detail::online {
 
-/// Stands in once a `static_assert` has failed, so that it is the only error.
-template <class... Calls>
-struct Refused {
-    Refused(const auto&... /*query*/) {}
+/// The first order key of a part of a query, or void if it is no window.
+template <class Part>
+struct FirstOrderOf : std::type_identity<void> {};
+template <class Keys, class First, class... Order, class F>
+struct FirstOrderOf<WindowSpec<Keys, std::tuple<OrderKey<First>, Order...>, F>>
+    : std::conditional<std::same_as<First, InputOrder>, First, Argument<Named<typename First::Value>, true>> {};
 
-    static auto push(const auto& /*row*/) {
-        return std::tuple<std::conditional_t<true, std::optional<double>, Calls>...>();
-    }
-    static auto push_all(const auto& /*rows*/) {
-        return std::tuple<std::conditional_t<true, NullableColumn<double>, Calls>...>();
-    }
-    static bool accepts(const auto& /*row*/) { return false; }
-    static std::size_t forget(const auto&... /*keys*/) { return 0; }
-    static std::size_t forget_before(const auto& /*value*/) { return 0; }
-    static std::size_t partition_count() { return 0; }
-    static void clear() {}
-};
+/// Those of all `Parts`, each once, after void.
+template <class... Parts>
+auto first_orders(TypeSet<Parts...> /*parts*/) -> AllParts<void, typename FirstOrderOf<Parts>::type...>;
 
-template <class Q>
-struct StreamTraits {
-    static_assert(never<Q>, "the parameter of Stream is the type of a Query, as in ml::Stream<decltype(query)>");
-};
+template <class Default, class... Given>
+inline constexpr bool names_partition = false;
+template <class... Keys, class Order, class F, class... Given>
+    requires(sizeof...(Keys) == sizeof...(Given))
+inline constexpr bool names_partition<WindowSpec<std::tuple<OrderKey<Keys>...>, Order, F>, Given...> =
+    (Names<Given, Keys> && ...);
 
-template <class Spec, class... Calls>
-struct StreamTraits<Query<Spec, Calls...>> {
-    using All = SummaryOf<Spec, Calls...>;
-    using Runner = std::conditional_t<online::can_stream<Spec, Calls...>(), Engine<Spec, Calls...>, Refused<Calls...>>;
-    using OrderKeys = typename SpecTraits<Spec>::OrderKeys;
+template <class Parts>
+struct StreamTraits;
+
+template <class Default, class... Calls>
+struct StreamTraits<QueryParts<Default, Calls...>> {
+    using Main = Default;
+    using All = AllParts<Default, Calls...>;
+
     static constexpr bool writes = (writes_field<Calls> || ...);
 
-    template <class Range>
-    static constexpr bool takes_range() {
-        return QueryParts<Spec, Calls...>::template check_on<Range>();
+    /// Whether the rest may be compiled, since no `static_assert` has failed.
+    static constexpr bool fit = [] {
+        if constexpr (QueryParts<Default, Calls...>::check())
+            return online::first_refusal<true, Default>(All()).empty();
+        return false;
+    }();
+
+    // What stands for the results if not, so that the code which takes them adds no errors.
+    static auto no_answers() {
+        return detail::unwrapped(std::tuple<std::conditional_t<true, std::optional<double>, Calls>...>());
     }
+    static auto no_columns() { return detail::refused_results<Calls...>(); }
 };
 
 }  // namespace detail::online
 
 /// Answers each row as it arrives with what `evaluate` gives that row, whatever rows follow. `Q` is the type of a
-/// `Query` that needs no later row; any other is refused. Rows must be in order within their own partition only.
+/// `Query` that needs no later row; any other is refused. Rows must be in order within their own partitions only.
 ///
-/// It is a value: a copy is a snapshot, in the same memory resource. It owns all that it keeps, and one thread uses it
-/// at a time. After an exception other than `out_of_order`, the partition concerned refuses rows until it is forgotten.
+/// It is a value: a copy is a snapshot, in the same memory resource. It owns all that it holds. One thread uses it at a
+/// time, its const members too. After an exception other than `out_of_order`, the partitions concerned refuse rows
+/// until they are forgotten.
 template <class Q>
 class Stream {
-    using Traits = detail::online::StreamTraits<std::remove_cvref_t<Q>>;
-    using RowType = typename Traits::All::RowType;
+    static_assert(detail::is_instance<std::remove_cvref_t<Q>, Query>,
+                  "the parameter of Stream is the type of a Query, as in ml::Stream<decltype(query)>");
+
+    using Parts = detail::PartsOfQuery<Q>;
+    using Traits = detail::online::StreamTraits<Parts>;
+    using Engine = std::conditional_t<Traits::fit, detail::online::Engine<Parts>, int>;
+    using RowType = typename Parts::All::RowType;
 
 public:
     explicit Stream(const Q& query) : Stream(Options(), query) {}
 
     /// Of the options it uses `memory`, which must outlive it.
     Stream(const Options& options, const Q& query)
-        : engine_(std::in_place, options.memory != nullptr ? options.memory : std::pmr::get_default_resource(),
-                  detail::Access::inside(query).window, detail::Access::inside(query).calls) {}
+        : memory_(options.memory != nullptr ? options.memory : std::pmr::get_default_resource()),
+          query_(
+              std::allocate_shared<Parts>(std::pmr::polymorphic_allocator<>(memory_), detail::Access::inside(query))) {
+        if constexpr (Traits::fit) {
+            detail::online::assert_all_held<false>(typename Traits::All());
+            engine();
+        }
+    }
 
     template <detail::Window W, class... Calls>
     Stream(const W& /*window*/, const Calls&... /*calls*/) {
@@ -77,86 +98,160 @@ public:
     }
 
     Stream(const Stream&) = default;
-    Stream(Stream&&) = default;  // NOLINT(performance-noexcept-move-constructor): it is if the query's is.
     ~Stream() = default;
 
-    // A query may hold lambdas, which cannot be assigned.
+    /// Leaves `other` with its query and no partitions.
+    // NOLINTNEXTLINE(performance-move-constructor-init, cert-oop11-cpp)
+    Stream(Stream&& other) noexcept : memory_(other.memory_), query_(other.query_), engine_(std::move(other.engine_)) {}
+
     Stream& operator=(const Stream& other) {
         if (this != &other) *this = Stream(other);
         return *this;
     }
 
-    /// If moving the query throws, this stream may only be assigned to or destroyed.
-    Stream& operator=(Stream&& other) noexcept(std::is_nothrow_move_constructible_v<typename Traits::Runner>) {
-        if (this != &other) engine_.emplace(std::move(*other.engine_));
+    Stream& operator=(Stream&& other) noexcept {
+        if (this == &other) return *this;
+        engine_ = std::move(other.engine_);
+        query_ = other.query_;
+        memory_ = other.memory_;
         return *this;
     }
 
     /// That row's results: a value for one call and a tuple for several, `optional` where `evaluate`'s column is
-    /// nullable. A call with `.into()` writes to the row instead. A row out of order is an error, and changes nothing.
+    /// nullable. A call with `.into()` writes to the row instead. A row that is out of order in any window is an error,
+    /// and changes nothing.
     template <class Row = RowType>
-    MULLION_INLINE auto push(Row&& row) {
+    MULLION_INLINE auto push([[maybe_unused]] Row&& row) {
         constexpr bool can_write = !Traits::writes || !std::is_const_v<std::remove_reference_t<Row>>;
         static_assert(can_write, "this Query writes to its rows by .into(), so they cannot be const");
-        if constexpr (takes<Row>() && can_write) return detail::unwrapped(engine_->push(row));
+        if constexpr (takes<Row>() && can_write) {
+            return engine().push(row);
+        } else {
+            return Traits::no_answers();
+        }
     }
 
-    /// The same for each of `rows`, a sized random-access range, as the columns that `evaluate` gives. If one is out
-    /// of order, none is taken.
-    template <class Range>
-    auto push_all(Range&& rows) {
-        if constexpr (Traits::template takes_range<std::remove_reference_t<Range>>())
-            return detail::unwrapped(engine_->push_all(rows));
-    }
-
-    /// Whether this row is in order, and no exception has stopped its partition.
+    /// What `push(row)` would return or throw. It changes nothing, writes no `.into()` and stops no partition. It costs
+    /// a copy of that row's partitions.
     template <class Row = RowType>
-    [[nodiscard]] bool accepts([[maybe_unused]] Row&& row) const {
-        if constexpr (takes<Row>()) return engine_->accepts(row);
+    [[nodiscard]] auto peek([[maybe_unused]] const Row& row) const {
+        if constexpr (takes<Row>()) {
+            return engine().peek(row);
+        } else {
+            return Traits::no_answers();
+        }
+    }
+
+    /// `push` for each of `rows`, a sized random-access range, as the columns that `evaluate` gives. If one is out of
+    /// order, none is taken.
+    template <class Range>
+    auto push_all([[maybe_unused]] Range&& rows) {
+        if constexpr (Parts::template check_on<std::remove_reference_t<Range>>() && Traits::fit) {
+            return engine().push_all(rows);
+        } else {
+            return Traits::no_columns();
+        }
+    }
+
+    /// Whether this row is in order in every window, and no exception has stopped any of its partitions.
+    template <class Row = RowType>
+    [[nodiscard]] bool accepts([[maybe_unused]] const Row& row) const {
+        if constexpr (takes<Row>()) return engine().accepts(row);
         return false;
     }
 
-    /// Drops the partition with these keys, so that its next row starts anew. Returns 1, or 0 if there was none.
+    /// Drops the partition of the default window that has these keys, so that its next row starts anew. Returns 1, or
+    /// 0 if there was none.
     template <class... Keys>
     std::size_t forget([[maybe_unused]] const Keys&... keys) {
-        if constexpr (requires { engine_->forget(keys...); }) {
-            return engine_->forget(keys...);
-        } else {
-            static_assert(detail::never<Keys...>,
-                          "forget() takes one value for each partition key, of that key's type");
-            return 0;
-        }
+        constexpr bool named = detail::online::names_partition<typename Traits::Main, Keys...>;
+        static_assert(
+            named, "forget() takes one value for each partition key, of that key's type, and needs a default window");
+        if constexpr (named && Traits::fit) return engine().forget(keys...);
+        return 0;
     }
 
-    /// Drops each partition whose last row comes before `value` of the first order key, and returns how many.
-    /// O(partitions).
+    /// Drops each partition, of any window, whose last row comes before `value` of the first order key. Returns how
+    /// many. O(partitions).
     template <class Value>
-    std::size_t forget_before([[maybe_unused]] const Value& value) {
-        if constexpr (requires { engine_->forget_before(value); }) {
-            return engine_->forget_before(value);
-        } else {
-            static_assert(detail::never<Value>,
-                          "forget_before() takes a value of the first order key's type: floor a time to its unit");
-            return 0;
-        }
+    std::size_t forget_before(const Value& value) {
+        return expire(value, std::nullopt, decltype(detail::online::first_orders(typename Traits::All()))());
     }
 
-    [[nodiscard]] std::size_t partition_count() const { return engine_->partition_count(); }
+    /// The same for about `budget` partitions, going on from where the last such call stopped. O(budget).
+    template <class Value>
+    std::size_t forget_before(const Value& value, std::size_t budget) {
+        return expire(value, budget, decltype(detail::online::first_orders(typename Traits::All()))());
+    }
+
+    /// Of all its windows.
+    [[nodiscard]] std::size_t partition_count() const {
+        if constexpr (Traits::fit) return engine_.find() != nullptr ? engine().graph().partition_count() : 0;
+        return 0;
+    }
 
     /// Drops every partition.
-    void clear() { engine_->clear(); }
+    void clear() {
+        if constexpr (Traits::fit) engine().graph().clear();
+    }
+
+    /// Writes all its state, as a checkpoint that this and every later release can load. `label` is the caller's name
+    /// for what a checkpoint cannot see of the query: its lambdas, its zones, and which members it reads.
+    void save([[maybe_unused]] std::ostream& out, [[maybe_unused]] std::string_view label) const {
+        if constexpr (Traits::fit) {
+            detail::online::assert_all_held<true>(typename Traits::All());
+            engine().save(out, label);
+        }
+    }
+
+    /// Replaces its state by a checkpoint's, and reads no further. One of another query or label, or one that is
+    /// damaged, is an error, `bad_checkpoint`. After any exception the stream is as it was.
+    void load([[maybe_unused]] std::istream& in, [[maybe_unused]] std::string_view label) {
+        if constexpr (Traits::fit) {
+            detail::online::assert_all_held<true>(typename Traits::All());
+            detail::online::Description description;
+            detail::online::Box<Engine> loaded;
+            loaded.get(memory_, memory_, query_.get(), &description).load(in, label, description);
+            engine_ = std::move(loaded);
+        }
+    }
 
 private:
+    /// A stream that was moved from makes a new one.
+    MULLION_INLINE Engine& engine() const { return engine_.get(memory_, memory_, query_.get()); }
+
     template <class Row>
     static constexpr bool takes() {
-        constexpr bool fits = Traits::All::template suits<std::remove_cvref_t<Row>>;
+        constexpr bool fits = Parts::All::template suits<std::remove_cvref_t<Row>>;
         static_assert(fits,
                       "this row is not of the class that the Query's fields name, nor derived from it; a range of rows "
                       "goes to push_all()");
-        return fits;
+        return fits && Traits::fit;
     }
 
-    std::optional<typename Traits::Runner> engine_;
+    /// `Order` are the first order keys of the windows that are written out.
+    template <class Value, class... Order>
+    std::size_t expire([[maybe_unused]] const Value& value, [[maybe_unused]] std::optional<std::size_t> budget,
+                       detail::TypeSet<void, Order...> /*keys*/) {
+        using detail::online::KeyValue;
+        constexpr bool alike = sizeof...(Order) <= 1;
+        constexpr bool named = (detail::online::Names<Value, Order> && ...);
+        static_assert(alike, "forget_before() needs the first order keys of all windows to be of one type");
+        static_assert(named || !alike,
+                      "forget_before() takes a value of the first order key's type: floor a time to its unit");
+        if constexpr (!Traits::fit || !alike || !named) {
+            return 0;
+        } else if constexpr (sizeof...(Order) == 0) {
+            return engine().graph().forget_before(KeyValue(value), budget);
+        } else {
+            return engine().graph().forget_before(KeyValue(detail::online::key_named<typename Order::Value>(value)...),
+                                                  budget);
+        }
+    }
+
+    detail::Memory* memory_ = nullptr;
+    std::shared_ptr<const Parts> query_;
+    mutable detail::online::Box<Engine> engine_;
 };
 
 template <detail::Window W, class... Calls>

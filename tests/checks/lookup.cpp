@@ -75,6 +75,7 @@ void use(std::vector<own::Row>& rows, std::vector<own::Small>& smalls, std::vect
     ml::Stream live{query};
     live.push_all(rows);
     live.push(rows[0]);
+    static_cast<void>(live.peek(rows[0]));
     live.forget(own::Grade::low, own::Small{});
 
     const auto day = ml::field(rows, &Row::day);

@@ -1,4 +1,5 @@
 // What types show that a stream cannot do, and then the twin of each, which compiles.
+#include <iostream>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,16 @@ struct Quote {
     double bid;
 };
 
+template <class Text>
+struct Last {
+    Text symbol;
+
+    void serialize(auto& archive) { archive(symbol); }
+};
+
+constexpr auto latest = []<class State>(const State& /*before*/, const std::string& symbol) { return State{symbol}; };
+constexpr const Quote* no_quote = nullptr;
+const auto quote = ml::field([](const Trade& row) { return Quote{row.price}; });
 constexpr auto price = &Trade::price;
 const auto by_time = ml::partition_by(&Trade::symbol).order_by(&Trade::time);
 const auto total = ml::sum(price).over(ml::running);
@@ -59,7 +70,26 @@ void use() {
     stream(ml::partition_by(&Trade::time).order_by(price), total).forget(2.5);
 #elif MISUSE == 15  // MISUSE 15: cannot answer average_rank()
     stream(by_time, ml::average_rank()).push(trade);
+#elif MISUSE == 16  // MISUSE 16: no key may hold a window function
+    stream(by_time, ml::row_number().over(ml::order_by(total))).push(trade);
+#elif MISUSE == 17  // MISUSE 17: of all windows to be of one type
+    stream(by_time, ml::row_number().over(ml::order_by(price))).forget_before(2);
+#elif MISUSE == 18  // MISUSE 18: a State that is given text must hold no view
+    stream(by_time, ml::scan(std::string_view{}, latest, &Trade::symbol)).push(trade);
+#elif MISUSE == 19  // MISUSE 19: nor hold it in a State that is given text
+    stream(by_time, ml::scan(Last<std::string_view>{}, latest, &Trade::symbol)).push(trade);
+#elif MISUSE == 20  // MISUSE 20: a Stream cannot save this type
+    stream(by_time, ml::lag(quote)).save(std::cout, "quotes");
+#elif MISUSE == 21  // MISUSE 21: a value with a view inside
+    stream(by_time, ml::lag([](const Trade& row) { return std::pair(std::string_view{row.symbol}, 1); })).push(trade);
+#elif MISUSE == 22  // MISUSE 22: must hold no view of its argument
+    stream(by_time, ml::scan(no_quote, [](const Quote*, const Quote& now) { return &now; }, quote)).push(trade);
+#elif MISUSE == 23  // MISUSE 23: needs a default window
+    ml::Stream{ml::Query{total.over(by_time)}}.forget("ACME");
 #else
+    stream(by_time, ml::row_number().over(ml::order_by(ml::col(&Trade::time)))).forget_before(2, 100);
+    stream(by_time, ml::scan(Last<std::string>{}, latest, &Trade::symbol)).save(std::cout, "symbols");
+    stream(by_time, ml::lag(quote)).push(trade);
     stream(by_time, ml::average_rank().order_by(price).over(ml::running)).push(trade);
     stream(by_time, ml::lag(total, 2)).push(fixed);
     stream(ml::order_by(ml::input_order), ml::sum(price)).push(trade);

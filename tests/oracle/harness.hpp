@@ -212,6 +212,8 @@ void for_each_style_of_frame(const Shape& shape, Visit visit) {
 struct Fingerprint {
     struct State {
         std::uint32_t hash, scale;
+
+        void serialize(auto& archive) { archive(hash, scale); }
     };
     State lift(std::int64_t x) const { return {static_cast<std::uint32_t>(x + 1), 1'000'003}; }
     State combine(State a, State b) const { return {a.hash * b.scale + b.hash, a.scale * b.scale}; }

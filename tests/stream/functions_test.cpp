@@ -17,12 +17,20 @@ constexpr auto y = &Event::y;
 constexpr auto n = &Event::n;
 constexpr auto word = &Event::word;
 
-/// Its state is a view of one of its arguments.
+/// Its result is a view of its state.
 struct Longest {
-    using State = std::string_view;
-    State lift(std::string_view text) const { return text; }
-    State combine(State a, State b) const { return b.size() > a.size() ? b : a; }
-    std::string_view finish(State longest) const { return longest; }
+    using State = std::string;
+    State lift(std::string_view text) const { return State(text); }
+    State combine(const State& a, const State& b) const { return b.size() > a.size() ? b : a; }
+    std::string_view finish(const State& longest) const { return longest; }
+};
+
+struct Sensor {
+    std::vector<int> path;
+
+    bool operator==(const Sensor& other) const { return path == other.path; }
+    bool operator<(const Sensor& other) const { return path < other.path; }
+    void serialize(auto& archive) { archive(path); }
 };
 
 /// On a frame that slides and on one that only grows, each under every exclusion.
@@ -87,11 +95,11 @@ TEST_CASE("A stream's picks, lists and second orders are those of evaluate") {
 }
 
 TEST_CASE("A stream's rankings, offsets and series are those of evaluate") {
-    const auto longest = [](std::string_view best, std::string_view text) { return Longest{}.combine(best, text); };
+    const auto longest = [](const std::string& best, const std::string& text) { return Longest{}.combine(best, text); };
     check_unframed(ml::row_number(), ml::rank(), ml::dense_rank().ignore_nulls(), ml::lag(word), ml::lag(word, 0),
                    ml::lead(word, -3).ignore_nulls(), ml::lag(x, 2, y), ml::ewma(x, 0.3),
                    ml::ewma(x, 0.3).ignore_nulls(), ml::ewm_stddev(n, 0.2).recursive().min_periods(3),
-                   ml::session_number(1), ml::scan(std::string_view{"?"}, longest, word));
+                   ml::session_number(1), ml::scan(std::string{"?"}, longest, word));
 }
 
 TEST_CASE("A stream's calls nest as those of evaluate do") {
@@ -104,11 +112,6 @@ TEST_CASE("A stream's calls nest as those of evaluate do") {
 }
 
 TEST_CASE("A stream measures times, and takes keys of any ordered type") {
-    struct Sensor {
-        std::vector<int> path;
-        bool operator==(const Sensor& other) const { return path == other.path; }
-        bool operator<(const Sensor& other) const { return path < other.path; }
-    };
     struct Reading {
         Sensor sensor;
         std::optional<std::string> site;

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <optional>
 #include <span>
+#include <sstream>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -105,12 +106,35 @@ inline std::string table_difference(const Table& got, const Table& want, double 
     return "";
 }
 
-/// The answers to `rows`, each pushed from a copy that dies at once.
+inline std::string saved(const auto& stream) {
+    std::ostringstream out;
+    stream.save(out, "test");
+    return out.str();
+}
+
+inline void restore(auto& stream, const std::string& bytes) {
+    std::istringstream in{bytes};
+    stream.load(in, "test");
+}
+
+/// The answers to `rows`, each pushed from a copy that dies at once. It checks that a stream which is saved and loaded
+/// at random rows, and which peeks at this row and at a later one, gives the same bits and ends in the same checkpoint.
 template <class Query, class Row>
 Table pushed(const Query& query, const std::vector<Row>& rows) {
-    Table table;
+    Table table, restarted, peeked;
     ml::Stream live{query};
-    for (const Row& row : rows) for_each_part(table, live.push(Row(row)), add_value);
+    ml::Stream restless{query};
+    Random random{rows.size()};
+    for (const Row& row : rows) {
+        for_each_part(table, live.push(Row(row)), add_value);
+        if (random.below(static_cast<std::int64_t>(rows.size())) < 4) restore(restless, saved(restless));
+        if (random.chance(10)) static_cast<void>(restless.peek(rows.back()));
+        for_each_part(peeked, restless.peek(row), add_value);
+        for_each_part(restarted, restless.push(row), add_value);
+    }
+    CHECK_SILENT(table_difference(peeked, table, 0));
+    CHECK_SILENT(table_difference(restarted, table, 0));
+    CHECK_SILENT(std::string(saved(restless) == saved(live) ? "" : "the checkpoints differ"));
     return table;
 }
 

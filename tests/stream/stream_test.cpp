@@ -1,4 +1,5 @@
 // A stream as an object: order, forgetting, copies, exceptions, and what a push costs in combinations and memory.
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <new>
@@ -43,6 +44,16 @@ struct Watched {
     double finish(State sum) const { return sum; }
 };
 
+struct Best {
+    std::string symbol;
+    double price;
+
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(symbol, price);
+    }
+};
+
 auto watching(std::size_t& combinations, std::int64_t width) {
     return ml::Query{by_symbol, ml::aggregate(Watched{&combinations}, price).over(ml::trailing_range(width))};
 }
@@ -75,8 +86,17 @@ TEST_CASE("A number that a key's type cannot hold forgets nothing") {
     live.push({std::nullopt, 7});
     CHECK_ERROR(live.forget(257), invalid_argument, "257");
     CHECK_ERROR(live.forget_before(-1), invalid_argument, "-1");
-    CHECK(live.forget(1) == 1);
+    CHECK_ERROR(live.forget(std::optional{257}), invalid_argument, "257");
+    CHECK(live.forget(std::optional{1}) == 1);
     CHECK(live.forget(std::nullopt) == 1);
+
+    using Short = std::chrono::duration<std::int16_t>;
+    const auto since = ml::field([](const Reading& reading) { return Short{static_cast<std::int16_t>(reading.time)}; });
+    ml::Stream timed{ml::Query{ml::order_by(since), ml::row_number()}};
+    timed.push({1, 70});
+    CHECK_ERROR(timed.forget_before(std::chrono::hours{10}), invalid_argument, "10");
+    CHECK(timed.forget_before(std::chrono::minutes{1}) == 0);
+    CHECK(timed.forget_before(std::chrono::minutes{2}) == 1);
 }
 
 TEST_CASE("A forgotten partition starts anew, and the others are untouched") {
@@ -164,7 +184,7 @@ TEST_CASE("A stream whose allocation fails gives no wrong answer, and leaks noth
     for (std::size_t refused = 0, requests = 1; refused < requests; ++refused) {
         oracle::CountingResource memory;
         memory.refuse = refused;
-        {
+        try {
             ml::Stream live{{.memory = &memory}, query};
             ml::Stream plain{query};
             for (const Trade& trade : feed) {
@@ -183,8 +203,10 @@ TEST_CASE("A stream whose allocation fails gives no wrong answer, and leaks noth
                     continue;
                 }
             }
+        } catch (const std::bad_alloc&) {
+            CHECK(memory.requests == refused + 1);  // The constructor's.
         }
-        requests = memory.requests;
+        requests = std::max(memory.requests + 1, requests);
         CHECK(memory.live == 0);
     }
 }
@@ -228,10 +250,11 @@ TEST_CASE("A stream's memory is small, steady, its own resource's, and used agai
     std::pmr::memory_resource* const before = std::pmr::set_default_resource(std::pmr::null_memory_resource());
     const std::shared_ptr<void> restore{nullptr, [=](void*) { std::pmr::set_default_resource(before); }};
     ml::Stream live{{.memory = &memory}, features};
+    const std::size_t empty = memory.live;
     std::size_t most = 0;
     for (std::size_t keys = 1; keys <= 4000; ++keys) {
         live.push({std::to_string(keys), 0, 1});
-        if (keys >= 100) most = std::max(most, memory.live / keys);
+        if (keys >= 100) most = std::max(most, (memory.live - empty) / keys);
     }
     CHECK(most < 300);
 
@@ -252,12 +275,8 @@ TEST_CASE("A stream's memory is small, steady, its own resource's, and used agai
     CHECK(memory.requests == requests);
 }
 
-TEST_CASE("A running state that may view its text keeps only what it does view") {
-    struct Best {
-        std::string_view symbol;
-        double price;
-    };
-    const auto better = [](Best best, std::string_view symbol, double now) {
+TEST_CASE("A running state that is given text holds no other") {
+    const auto better = [](const Best& best, const std::string& symbol, double now) {
         return now > best.price ? Best{symbol, now} : best;
     };
     oracle::CountingResource memory;

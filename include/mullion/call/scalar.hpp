@@ -120,8 +120,10 @@ auto operand_of(X&& operand) {
 
 /// An operation as an engine runs it: `rule(operands...)` gives an `optional<Out>` that stands for a `Result`. It
 /// borrows the operation.
-template <class Op, class T, bool Lenient>
+template <class Op, class T, bool Lenient, bool NeverNull = false>
 struct ScalarRule {
+    static constexpr bool never_null = NeverNull;
+
     using Result = std::conditional_t<Lenient, Outcome<T>, T>;
     using Out = std::conditional_t<Lenient, Outcome<T>, typename Op::Out>;
     using Total = std::conditional_t<Lenient, void, typename Op::Total>;

@@ -235,8 +235,8 @@ private:
         static constexpr NoFrame no_frame;
         const SameCall<K, NoFrame, sizeof...(Handles)> same{&kind, stamp, &no_frame, {}, {operands.id...}};
         return terms_.once(same, same.operands.front(), [&] {
-            return builder_.scalar(ScalarRule<decltype(K::op), typename K::Result, Lenient>{kind.name, &kind.op},
-                                   operands.handle...);
+            using Rule = ScalarRule<decltype(K::op), typename K::Result, Lenient, K::never_null>;
+            return builder_.scalar(Rule{kind.name, &kind.op}, operands.handle...);
         });
     }
 

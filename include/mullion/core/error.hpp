@@ -30,6 +30,7 @@ enum class ErrorCode {
     limit_exceeded,    ///< Input past a stated limit of length or nesting.
     arrow,             ///< A malformed or failing Arrow stream.
     out_of_order,      ///< A row that comes before the last one that a stream took.
+    bad_checkpoint,    ///< A checkpoint that is damaged or of another query, or that could not be written.
 };
 
 /// Every error that types cannot show.

@@ -66,6 +66,8 @@ public:
 
     bool operator==(const Quantile&) const = default;
 
+    [[nodiscard]] double q() const { return q_; }
+
     void check() const {
         if (!(q_ >= 0 && q_ <= 1)) {
             fail(ErrorCode::invalid_argument, "q of ", Continuous ? "quantile_cont" : "quantile_disc",

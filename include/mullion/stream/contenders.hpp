@@ -19,7 +19,7 @@ public:
     using Item = Cell;
     using State = MarkedRing<Cell, Mark>;
 
-    Contenders(const auto& /*kind*/, const auto& /*modifiers*/) {}
+    Contenders(const auto& /*kind*/, const Settings& /*modifiers*/) {}
 
     static Item item(const Arrival& /*row*/, const auto& element) { return value_in(element); }
     static void drop(State& state) { state.pop(); }
@@ -30,8 +30,13 @@ public:
     }
 
     static MULLION_INLINE std::optional<Cell> finish(const State& state, Own<Item> own, const auto&... /*row*/) {
-        if (own.apart != nullptr && (state.empty() || matches(*own.apart, state[0].kept))) return *own.apart;
-        return state.empty() ? std::nullopt : std::optional(state[0].kept);
+        if (own.apart != nullptr && (state.empty() || matches(*own.apart, state[0].item))) return *own.apart;
+        return state.empty() ? std::nullopt : std::optional(state[0].item);
+    }
+
+    static void transfer_item(auto& archive, Item& item) { archive(item); }
+    static void transfer(auto& archive, State& state, const auto& ruler) {
+        state.transfer(archive, ruler, [&](Item& item) { archive(item); });
     }
 
 private:
@@ -39,7 +44,9 @@ private:
     static MULLION_INLINE bool matches(Cell later, Cell earlier) {
         const auto high = number_in(Greatest ? later : earlier);
         const auto low = number_in(Greatest ? earlier : later);
-        if constexpr (std::floating_point<NumberIn<Cell>>) {
+        if constexpr (!can_test_nan<Cell>) {
+            return !comes_before(high, low);
+        } else if constexpr (std::floating_point<NumberIn<Cell>>) {
             return (int{low <= high} | int{std::isnan(high)}) != 0;
         } else {
             return low <= high;
@@ -53,20 +60,20 @@ private:
         MULLION_UNROLL
         for (std::uint32_t back = 1; back <= 3; ++back)
             count -=
-                std::uint32_t{back <= size} & std::uint32_t{matches(value, state[size - std::min(back, size)].kept)};
+                std::uint32_t{back <= size} & std::uint32_t{matches(value, state[size - std::min(back, size)].item)};
         if (count + 3 > size) [[likely]]
             return count;
         std::uint32_t sure = 0;
         while (sure < count) {
             const std::uint32_t middle = sure + (count - sure) / 2;
-            matches(value, state[middle].kept) ? count = middle : sure = middle + 1;
+            matches(value, state[middle].item) ? count = middle : sure = middle + 1;
         }
         return count;
     }
 };
 
 template <class Cell, bool Greatest, class T, template <class> class CellFor, class Value>
-    requires HasOrdinal<Cell> && can_test_nan<Cell>
+    requires OneNumber<Cell> || Date<Cell>
 struct Pruned<AggregateKind<Extreme<Cell, Greatest>, T, CellFor, Value>> : std::true_type {
     template <class Mark>
     using Contents = Contenders<Cell, Greatest, Mark>;

@@ -1,262 +1,237 @@
-// Finds each row's partition, holds the rows to their order, and runs a query's calls on them.
+// Takes rows through a query's windows and calls. It knows the types of the default window and of the query's own
+// calls, so on those a row makes no virtual call.
 #pragma once
 
-#include <mullion/stream/checks.hpp>
-#include <mullion/stream/finally.hpp>
+#include <mullion/evaluate/results.hpp>
 #include <mullion/stream/outlet.hpp>
-#include <mullion/stream/partitions.hpp>
 
-#include <array>
-#include <concepts>
 #include <cstddef>
-#include <cstdint>
+#include <istream>
+#include <ostream>
 #include <ranges>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
 namespace mullion::detail::online {
 
-/// An element of the reader `R`, as the caller names one.
-template <class R, class T = std::conditional_t<Text<typename R::Value>, std::string_view, typename R::Value>>
-using Given = std::conditional_t<R::nullable, std::optional<T>, T>;
+/// Stands for the rows of a query that reads no field.
+struct AnyRow {};
 
-/// A fraction names no integer: cut short, it would drop the wrong partitions.
-template <class V, class R>
-concept Names = std::convertible_to<const V&, Given<R>> && !(std::floating_point<V> && Integer<typename R::Value>);
+/// The type that the builder gives the default window.
+template <class Input, class Walker, class Default>
+struct MainWindow : std::type_identity<Partitions> {};
 
-template <class R, Names<R> V>
-Given<R> given(const V& value) {
-    using T = typename R::Value;
-    if constexpr (Integer<V> && Integer<T>) {
-        if (!detail::narrow_exactly<T>(value))
-            fail(ErrorCode::invalid_argument, "cannot forget by ", +value, ", which the key's type cannot hold");
-    }
-    if constexpr (std::is_arithmetic_v<V>) {
-        return static_cast<T>(value);
-    } else {
-        return value;
-    }
-}
+template <class Input, class Walker, class... Keys, class... Order, class F>
+struct MainWindow<Input, Walker, WindowSpec<std::tuple<OrderKey<Keys>...>, std::tuple<OrderKey<Order>...>, F>> {
+    template <class R>
+    using Operand = decltype(std::declval<Walker&>().visit(std::declval<const R&>()).handle);
 
-template <class Spec, class... Calls>
+    using type =
+        typename Builder<Input>::template WindowType<std::tuple<OrderKey<Order>...>, std::tuple<Operand<Keys>...>,
+                                                     std::tuple<Operand<Order>...>>;
+};
+
+template <class Parts, class Each = std::make_index_sequence<std::tuple_size_v<decltype(Parts::calls)>>>
 class Engine;
 
-template <class... Partition, class... Order, class F, class... Calls>
-class Engine<WindowSpec<std::tuple<OrderKey<Partition>...>, std::tuple<OrderKey<Order>...>, F>, Calls...> {
-    using Spec = WindowSpec<std::tuple<OrderKey<Partition>...>, std::tuple<OrderKey<Order>...>, F>;
-    using Window = Site<Spec>;
-    using FirstOrder = std::tuple_element_t<0, std::tuple<Order...>>;
-    using Each = std::index_sequence_for<Calls...>;
+/// It borrows its query.
+template <class Default, class... Calls, std::size_t... Index>
+class Engine<QueryParts<Default, Calls...>, std::index_sequence<Index...>> {
+    using Parts = QueryParts<Default, Calls...>;
+    using RowType = typename Parts::All::RowType;
+    using Input = std::conditional_t<std::is_void_v<RowType>, AnyRow, RowType>;
+    using Walker = Walk<Builder<Input>, Default>;
+    using Main = typename MainWindow<Input, Walker, Default>::type;
+    using Outlets = std::tuple<Outlet<Walker, Calls>...>;
+    using Answers = std::tuple<typename Outlet<Walker, Calls>::Answer...>;
+
+    static constexpr bool has_main = Window<Default>;
+    static constexpr bool writes = (writes_field<Calls> || ...);
 
 public:
-    Engine(Memory* memory, const Spec& spec, const std::tuple<Calls...>& calls)
-        : memory_(memory),
-          partition_(Access::inside(spec).partition),
-          order_(Access::inside(spec).order),
-          directions_(
-              std::apply([](const auto&... key) { return Directions{Access::inside(key).direction...}; }, order_)),
-          outlets_(std::apply(
-              [&](const Calls&... call) {
-                  return Outlets({Window{Access::inside(spec).frame, directions_[0].descending}, call}...);
-              },
-              calls)),
-          partitions_(memory) {
-        if constexpr ((writes_field<Calls> || ...)) {
-            std::apply(
-                [&](const Calls&... all) {
-                    const auto check = [&](const auto& call) { online::check_target(call, spec, all...); };
-                    (check(all), ...);
-                },
-                calls);
-        }
-        std::size_t key = 0;
-        if (((directions_[key++].descending && std::same_as<Order, InputOrder>) || ...))
-            fail(ErrorCode::unsupported,
-                 "a stream cannot go by desc(input_order), where each row comes before the last: use input_order");
+    /// If it is given a `description`, it fills that in.
+    Engine(Memory* memory, const Parts* query, Description* description = nullptr)
+        : graph_(memory), query_(*query), outlets_(build(description)) {}
+
+    Engine(const Engine& other) : Engine(other.graph_.memory, &other.query_) { graph_.copy(other.graph_); }
+    Engine& operator=(const Engine&) = delete;
+    ~Engine() = default;
+
+    [[nodiscard]] Graph& graph() { return graph_; }
+
+    /// Whatever may throw after the row is located, down to making the result, stops its partitions.
+    MULLION_INLINE auto push(auto& given) {
+        const Input& row = input(given);
+        require(locate(row));
+        const std::uint64_t number = graph_.turn.number;
+        return online::guarded(
+            [&] {
+                advance(row);
+                if constexpr (!writes && sizeof...(Calls) > 1) {
+                    return answer(row);
+                } else {
+                    Answers made = answer(row);
+                    (std::get<Index>(outlets_).write(std::get<Index>(made), given), ...);
+                    return returned(made);
+                }
+            },
+            [&] {
+                graph_.turn.number = number;
+                graph_.stop_current();
+            });
     }
 
-    /// This and `push_all` give a tuple, in which a call with `.into()` has no place.
-    MULLION_INLINE auto push(auto& row) {
-        const auto keys = elements(partition_, row, taken_);
-        const auto order = elements(order_, row, taken_);
-        Progress* progress = partitions_.find(keys);
-        if (progress == nullptr) [[unlikely]]
-            progress = start(keys, order);
-        const int sign = online::compare_keys(order, progress->last, directions_.data());
-        if (sign < 0 || progress->failed) [[unlikely]]
-            refuse(*progress, std::nullopt);
-        auto results = step(*progress, sign != 0, order, row, Each());
-        return std::apply([](auto&... result) { return std::tuple_cat(Outlet<Window, Calls>::returned(result)...); },
-                          results);
+    auto peek(const auto& given) {
+        const Input& row = input(given);
+        require(locate(row));
+        const auto stand_down = [&, number = graph_.turn.number](bool failed) {
+            graph_.turn.number = number;
+            for (Partitions* window : graph_.windows) window->stand_down(failed);
+        };
+        Answers made = online::guarded(
+            [&] {
+                for (Partitions* window : graph_.windows) window->stand_in();
+                advance(row);
+                return answer(row);
+            },
+            [&] { stand_down(true); });
+        stand_down(false);
+        return returned(made);
     }
 
-    /// A first pass finds each row's partition and checks its order, and is undone if one is refused.
     template <class Range>
     auto push_all(Range& rows) {
         const auto size = static_cast<std::size_t>(std::ranges::size(rows));
         const auto row_at = [&](std::size_t i) -> decltype(auto) {
             return std::ranges::begin(rows)[static_cast<std::ranges::range_difference_t<Range&>>(i)];
         };
-        std::tuple<Gathered<Outlet<Window, Calls>>...> results{Gathered<Outlet<Window, Calls>>(size, memory_)...};
-        const Buffer<Progress*> progress = admit(size, row_at);
-        // The caller cannot tell how far a range got, so an exception leaves every partition in it in doubt.
-        Finally doubt([&] {
-            for (Progress* each : progress) each->failed = true;
-        });
-        for (std::size_t i = 0; i < size; ++i) {
-            auto&& row = row_at(i);
-            const auto order = elements(order_, row, taken_);
-            const bool later = online::compare_keys(order, progress[i]->last, directions_.data()) != 0;
-            gather(results, step(*progress[i], later, order, row, Each()), Each());
+        Buffer<Answers> made(graph_.memory);
+        made.reserve(size);
+        graph_.admit(size, [&](std::size_t i, const auto& take) { take(std::addressof(input(row_at(i)))); });
+
+        struct Ending {
+            Graph& graph;
+            bool failed = false;
+
+            ~Ending() {
+                for (Partitions* window : graph.windows) window->end_range(failed);
+            }
+        } ending{graph_};
+        const std::uint64_t number = graph_.turn.number;
+        return online::guarded(
+            [&] {
+                for (std::size_t i = 0; i < size; ++i) made.push_back(take_again(input(row_at(i)), i));
+                // Only now, so that every input is as it stood before the call, whatever a `field(f)` reads.
+                for (std::size_t i = 0; writes && i < size; ++i) {
+                    auto&& row = row_at(i);
+                    (std::get<Index>(outlets_).write(std::get<Index>(made[i]), row), ...);
+                }
+                return detail::unwrapped(std::tuple_cat(columns<Index>(made)...));
+            },
+            [&] {
+                graph_.turn.number = number;
+                ending.failed = true;
+            });
+    }
+
+    [[nodiscard]] bool accepts(const auto& given) { return locate(input(given)) == Verdict::fits; }
+
+    std::size_t forget(const auto&... keys) { return main_->forget(keys...); }
+
+    void save(std::ostream& out, std::string_view label) {
+        Description description;
+        const Engine described(graph_.memory, &query_, &description);
+        Saver saver(out);
+        saver.text(label);
+        saver.text(description.text());
+        graph_.transfer(saver);
+    }
+
+    /// Into a new engine, which has this `description`.
+    void load(std::istream& in, std::string_view label, const Description& description) {
+        Loader loader(in, graph_.memory);
+        if (const std::string_view saved = loader.text(); saved != label) {
+            fail(ErrorCode::bad_checkpoint, "the checkpoint has the label \"", saved.substr(0, 400), "\", and not \"",
+                 label, "\"");
         }
-        auto columns = std::apply([](auto&... each) { return std::tuple_cat(each.column()...); }, results);
-        doubt.dismiss();
-        return columns;
-    }
-
-    [[nodiscard]] bool accepts(auto& row) const {
-        const Progress* progress = partitions_.find(elements(partition_, row, taken_));
-        return progress == nullptr ||
-               (!progress->failed &&
-                online::compare_keys(elements(order_, row, taken_), progress->last, directions_.data()) >= 0);
-    }
-
-    template <class... Keys>
-        requires(sizeof...(Keys) == sizeof...(Partition) && (Names<Keys, Partition> && ...))
-    std::size_t forget(const Keys&... values) {
-        const std::tuple<Given<Partition>...> keys{online::given<Partition>(values)...};
-        if (partitions_.find(keys) == nullptr) return 0;
-        partitions_.erase(keys);
-        return 1;
-    }
-
-    std::size_t forget_before(const Names<FirstOrder> auto& value) {
-        const auto edge = online::given<FirstOrder>(value);
-        const std::size_t before = partitions_.size();
-        partitions_.erase_if(
-            [&](const Progress& progress) { return compare(std::get<0>(progress.last), edge, directions_[0]) < 0; });
-        return before - partitions_.size();
-    }
-
-    [[nodiscard]] std::size_t partition_count() const { return partitions_.size(); }
-
-    void clear() {
-        partitions_.clear();
-        taken_ = 0;
+        description.check(loader.text());
+        graph_.transfer(loader);
     }
 
 private:
-    using Directions = std::array<Direction, sizeof...(Order)>;
-    using Outlets = std::tuple<Outlet<Window, Calls>...>;
-
-    /// How far one partition has got.
-    struct Progress {
-        KeptKeys<Order...> last;  ///< The keys of its last row, or until it has one, of its first.
-        std::uint64_t rows : 62 = 0;
-        std::uint64_t failed : 1 = 0;   ///< An exception came while it took a row.
-        std::uint64_t touched : 1 = 0;  ///< `admit` has put its `last` aside.
-        [[no_unique_address]] std::tuple<typename Outlet<Window, Calls>::State...> states;
-    };
-
-    /// The elements of `keys` in a row: references where they lie in it.
-    template <class... Keys>
-    static MULLION_INLINE auto elements(const std::tuple<Keys...>& keys, auto& row,
-                                        [[maybe_unused]] std::uint64_t number) {
-        return std::apply(
-            [&](const Keys&... key) {
-                return std::tuple<decltype(element_of(Access::inside(key).reader, row, number))...>(
-                    element_of(Access::inside(key).reader, row, number)...);
-            },
-            keys);
+    Outlets build(Description* description) {
+        Arena arena(graph_.memory);
+        Terms terms(arena);
+        Site site{graph_, description};
+        Builder<Input> builder{site};
+        Walker walk(terms, builder, query_.window);
+        if constexpr (has_main) main_ = static_cast<Main*>(walk.default_window().handle);
+        // In braces, so that every compiler meets them from left to right.
+        Outlets made{Outlet<Walker, Calls>(walk, site, std::get<Index>(query_.calls))...};
+        (std::get<Index>(made).check_target(walk, site), ...);
+        others_ = std::span(graph_.windows).subspan(has_main ? 1 : 0);
+        return made;
     }
 
-    MULLION_NOINLINE Progress* start(const auto& keys, const auto& order) {
-        auto first = online::keep_keys<Order...>(order, memory_);
-        Progress* progress = partitions_.add(keys);
-        progress->last = std::move(first);
-        return progress;
-    }
-
-    [[noreturn]] static MULLION_COLD void refuse(const Progress& progress, std::optional<std::size_t> in_range) {
-        if (progress.failed) {
-            fail(ErrorCode::invalid_argument,
-                 "an exception has left this row's partition incomplete: forget() it, or clear() the stream");
-        }
-        constexpr std::string_view why = " is out of order: it comes before the last row of its partition";
-        if (in_range) fail(ErrorCode::out_of_order, "row ", *in_range, why, ", so no row of the range was taken");
-        fail(ErrorCode::out_of_order, "this row", why, ". accepts() tells beforehand");
-    }
-
-    template <std::size_t... Index>
-    MULLION_INLINE auto step(Progress& progress, bool later, const auto& order, auto& row,
-                             std::index_sequence<Index...> /*calls*/) {
-        Finally doubt([&] { progress.failed = true; });
-        const bool has_all_keys = std::apply([](const auto&... key) { return (has_value(key) && ...); }, order);
-        const Arrival arrival{
-            memory_, taken_++, progress.rows, later || progress.rows == 0, has_all_keys, place_of(std::get<0>(order))};
-        if (later || std::is_trivially_destructible_v<KeptKeys<Order...>>)
-            progress.last = online::keep_keys<Order...>(order, memory_);
-        ++progress.rows;
-        std::tuple<typename Outlet<Window, Calls>::Result...> results{
-            std::get<Index>(outlets_).step(std::get<Index>(progress.states), arrival, row)...};
-        (std::get<Index>(outlets_).write(std::get<Index>(results), row),
-         ...);  // Only now, so that no call reads another's.
-        doubt.dismiss();
-        return results;
-    }
-
-    template <std::size_t... Index>
-    static void gather(auto& results, auto made, std::index_sequence<Index...> /*calls*/) {
-        (std::get<Index>(results).add(std::move(std::get<Index>(made))), ...);
-    }
-
-    [[nodiscard]] MULLION_INLINE Place place_of([[maybe_unused]] const auto& key) const {
-        if constexpr (Measurable<typename Window::Key>) {
-            if (!has_value(key)) return {directions_[0].nulls_first ? Place::first_nulls : Place::last_nulls, 0};
-            return to_ordinal(value_in(key)) ^ (directions_[0].descending ? highest_ordinal : 0);
+    static MULLION_INLINE const Input& input([[maybe_unused]] const auto& given) {
+        if constexpr (std::is_void_v<RowType>) {
+            static constexpr AnyRow any;
+            return any;
         } else {
-            return {};
+            return given;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used at once.
         }
     }
 
-    /// The partition of each of some rows, if all are in order. If not, it leaves the stream as it was.
-    Buffer<Progress*> admit(std::size_t size, const auto& row_at) {
-        Buffer<Progress*> found(size, memory_);
-        Buffer<std::pair<Progress*, KeptKeys<Order...>>> put_aside(memory_);
-        Finally undo([this, known = partitions_.size()] {
-            if (partitions_.size() > known)
-                partitions_.erase_if([](const Progress& progress) { return progress.rows == 0 && !progress.failed; });
-        });
-        const Finally restore([&] {
-            for (auto& [progress, last] : put_aside) {
-                progress->last = std::move(last);
-                progress->touched = false;
-            }
-        });
-        for (std::size_t i = 0; i < size; ++i) {
-            auto&& row = row_at(i);
-            const auto keys = elements(partition_, row, taken_ + i);
-            const auto order = elements(order_, row, taken_ + i);
-            Progress* progress = partitions_.find(keys);
-            found[i] = progress = progress != nullptr ? progress : start(keys, order);
-            if (progress->failed || online::compare_keys(order, progress->last, directions_.data()) < 0)
-                refuse(*progress, i);
-            if (!progress->touched) put_aside.push_back(std::pair(progress, progress->last));
-            progress->touched = true;
-            progress->last = online::keep_keys<Order...>(order, memory_);
-        }
-        undo.dismiss();
-        return found;
+    static MULLION_INLINE void require(Verdict verdict) {
+        if (verdict != Verdict::fits) [[unlikely]]
+            refuse_row(verdict);
     }
 
-    Memory* memory_;
-    std::tuple<OrderKey<Partition>...> partition_;
-    std::tuple<OrderKey<Order>...> order_;
-    Directions directions_;
+    MULLION_INLINE Verdict locate(const Input& row) {
+        ++graph_.turn.serial;
+        Verdict verdict = Verdict::fits;
+        if constexpr (has_main) verdict = main_->locate_row(graph_.turn, row);
+        for (Partitions* window : others_)
+            verdict = std::max(verdict, window->locate(graph_.turn, std::addressof(row)));
+        return verdict;
+    }
+
+    MULLION_INLINE void advance(const Input& row) {
+        if constexpr (has_main) main_->advance_row(graph_.turn, row);
+        for (Partitions* window : others_) window->advance(graph_.turn, std::addressof(row));
+    }
+
+    /// Runs the calls, and counts the row. It is compiled once, so that every way to it rounds alike.
+    MULLION_NOINLINE Answers answer(const Input& row) {
+        const Turn turn{graph_.turn.serial, graph_.turn.number++};
+        return Answers{std::get<Index>(outlets_).answer(turn, row)...};
+    }
+
+    /// For row `index` of a range that has been admitted.
+    Answers take_again(const Input& row, std::size_t index) {
+        ++graph_.turn.serial;
+        for (Partitions* window : graph_.windows) window->relocate(graph_.turn, std::addressof(row), index);
+        advance(row);
+        return answer(row);
+    }
+
+    static MULLION_INLINE auto returned(Answers& made) {
+        return detail::unwrapped(std::tuple_cat(Outlet<Walker, Calls>::returned(std::get<Index>(made))...));
+    }
+
+    template <std::size_t Call>
+    auto columns(Buffer<Answers>& made) const {
+        const auto answer_at = [&](std::size_t i) -> auto& { return std::get<Call>(made[i]); };
+        return std::get<Call>(outlets_).columns(made.size(), graph_.memory, answer_at);
+    }
+
+    Graph graph_;
+    const Parts& query_;
+    Main* main_ = nullptr;
+    std::span<Partitions* const> others_;  ///< The windows but the default one.
     Outlets outlets_;
-    Partitions<Progress, Partition...> partitions_;
-    std::uint64_t taken_ = 0;
 };
 
 }  // namespace mullion::detail::online

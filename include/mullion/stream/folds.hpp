@@ -2,9 +2,9 @@
 #pragma once
 
 #include <mullion/functions/count.hpp>
-#include <mullion/functions/extreme.hpp>
-#include <mullion/stream/framed.hpp>
-#include <mullion/stream/loans.hpp>
+#include <mullion/functions/extreme_position.hpp>
+#include <mullion/stream/checkpoint/aggregates.hpp>
+#include <mullion/stream/contents.hpp>
 #include <mullion/stream/sliding_fold.hpp>
 
 #include <cstdint>
@@ -12,80 +12,68 @@
 
 namespace mullion::detail::online {
 
-/// Something kept of a row in a frame, and what shows when it leaves.
-template <class T, class Mark>
-struct Marked {
-    [[no_unique_address]] T kept;
-    [[no_unique_address]] Mark mark;
-};
-
-template <class T, class Mark>
-struct MarkedRing : Ring<Marked<T, Mark>> {
-    [[nodiscard]] Mark oldest() const { return (*this)[0].mark; }
-};
-
-/// For the contents of an aggregate, which skips each row that has a null argument.
-struct SkipsNulls {
-    static bool counts(const auto&... elements) { return (has_value(elements) && ...); }
-};
-
 /// Runs the aggregate `A` of `Cells` on rows that do not last: `Inner` is the aggregate to combine by, and `lift` makes
-/// a state of it that may be kept along with its loan.
+/// a state of it that outlives its row.
 template <class A, class... Cells>
 struct Lifter {
     using Inner = A;
-    using Lent = LoanFor<typename A::State, Cells...>;
 
     static A inner(const A& given) { return given; }
 
-    static typename A::State lift(const A& aggregate, Lent& loan, Memory* memory, const auto&... elements) {
-        return aggregate.lift(loan.of(to_cell<Cells>(value_in(elements)), memory)...);
+    static typename A::State lift(const A& aggregate, Memory* /*memory*/, const auto&... elements) {
+        return aggregate.lift(to_cell<Cells>(value_in(elements))...);
     }
 };
 
-/// The extremes own their values, so a running one keeps no others.
-template <class Cell, bool Greatest>
-struct Lifter<Extreme<Cell, Greatest>, Cell> {
-    using Inner = Extreme<Kept<Cell>, Greatest>;
-    using Lent = Loan<0>;
+/// The states of the extremes are cells, which may point into their rows, so a stream runs them on retained values.
+template <template <class, bool> class Of, class Cell, bool Greatest>
+    requires std::same_as<Of<Cell, Greatest>, Extreme<Cell, Greatest>> ||
+             std::same_as<Of<Cell, Greatest>, ExtremePosition<Cell, Greatest>>
+struct Lifter<Of<Cell, Greatest>, Cell> {
+    using Inner = Of<Retained<Cell>, Greatest>;
 
-    static Inner inner(Extreme<Cell, Greatest> /*given*/) { return {}; }
-    static Kept<Cell> lift(Inner /*aggregate*/, Lent /*loan*/, Memory* memory, const auto& element) {
-        return keep(value_in(element), memory);
-    }
-};
-
-template <class Cell, bool Greatest>
-struct Lifter<ExtremePosition<Cell, Greatest>, Cell> {
-    using Inner = ExtremePosition<Kept<Cell>, Greatest>;
-    using Lent = Loan<0>;
-
-    static Inner inner(ExtremePosition<Cell, Greatest> /*given*/) { return {}; }
-    static auto lift(Inner /*aggregate*/, Lent /*loan*/, Memory* memory, const auto& element) {
-        return Inner::lift(keep(value_in(element), memory));
+    static Inner inner(Of<Cell, Greatest> /*given*/) { return {}; }
+    static auto lift(Inner /*aggregate*/, Memory* memory, const auto& element) {
+        return Inner::lift(retain(value_in(element), memory));
     }
 };
 
 template <class Cell, class KeyCell, bool Greatest>
 struct Lifter<ExtremeBy<Cell, KeyCell, Greatest>, Cell, KeyCell> {
-    using Inner = ExtremeBy<Kept<Cell>, Kept<KeyCell>, Greatest>;
-    using Lent = Loan<0>;
+    using Inner = ExtremeBy<Retained<Cell>, Retained<KeyCell>, Greatest>;
 
     static Inner inner(ExtremeBy<Cell, KeyCell, Greatest> /*given*/) { return {}; }
-    static auto lift(Inner /*aggregate*/, Lent /*loan*/, Memory* memory, const auto& value, const auto& key) {
-        return Inner::lift({has_value(value) ? keep(value_in(value), memory) : Kept<Cell>(), has_value(value)},
-                           keep(value_in(key), memory));
+    static auto lift(Inner /*aggregate*/, Memory* memory, const auto& value, const auto& key) {
+        return Inner::lift({has_value(value) ? retain(value_in(value), memory) : Retained<Cell>(), has_value(value)},
+                           retain(value_in(key), memory));
     }
 };
+
+/// The mean of more rows than a table may have, which a running frame can reach. `A` divides by fewer.
+template <class T, class A>
+MULLION_COLD T mean_of_many(const typename A::State& sum, std::uint64_t rows) {
+    if constexpr (!TimePoint<T>) {
+        return T(A::finish(sum, 1) / static_cast<double>(rows));
+    } else if constexpr (!Integer<NumberIn<T>>) {
+        return A::finish(sum / static_cast<double>(rows), 1);
+    } else {
+        Int128 whole = sum.magnitude();
+        const std::uint64_t rest = whole.divide(rows);
+        const auto tick = static_cast<std::uint64_t>(number_in(A::finish(Int128::of(1), 1)));
+        Int128 part = Int128::product(rest, tick) + Int128::of(rows / 2);
+        part.divide(rows);
+        const typename T::duration finer(static_cast<NumberIn<T>>(part.low));
+        return sum.is_negative() ? A::finish(-whole, 1) - finer : A::finish(whole, 1) + finer;
+    }
+}
 
 /// What `aggregate` makes of the `state` of some `rows`, as a result of type `T`.
 template <class T, class A>
 MULLION_INLINE std::optional<Owned<T>> finish_state(const A& aggregate, const typename A::State& state,
                                                     std::uint64_t rows) {
-    if constexpr (Counts<A> || requires { aggregate.finish(state, Row{}); }) {
-        if (rows > max_rows)
-            fail(ErrorCode::too_many_rows, "a mean or a count_if of a stream's frame is past its limit of ", max_rows,
-                 " values");
+    if constexpr (requires { aggregate.finish(state, Row{}); }) {
+        if (rows > max_rows) [[unlikely]]
+            return online::mean_of_many<T, A>(state, rows);
     }
     return online::result_from<T>(detail::result_of(aggregate, state, static_cast<Row>(rows)));
 }
@@ -94,47 +82,35 @@ template <class T, class Mark, class A, class... Cells>
 class Fold : public SkipsNulls {
     using Lift = Lifter<A, Cells...>;
     using Inner = typename Lift::Inner;
-    using Part = typename Inner::State;
-    using Lent = typename Lift::Lent;
-
-    /// A built-in combination of numbers is cheaper than a branch that is mispredicted.
-    static constexpr std::uint32_t pairs = std::is_empty_v<A> && (HasOrdinal<Cells> && ...) ? 32 : 1;
-
-    struct Sliding : SlidingFold<Part, Marked<Lent, Mark>, pairs> {
-        [[nodiscard]] Mark oldest() const { return Sliding::SlidingFold::oldest().mark; }
-    };
-
-    struct Running {
-        Part all{};
-        std::uint64_t rows = 0;
-        [[no_unique_address]] StandingLoans<Lent> loans;
-
-        [[nodiscard]] std::uint64_t size() const { return rows; }
-        [[nodiscard]] const Part& total(const Inner& /*aggregate*/) const { return all; }
-    };
 
 public:
-    using State = std::conditional_t<Leaves<Mark>, Sliding, Running>;
+    using Item = typename Inner::State;
 
-    struct Item {
-        [[no_unique_address]] Lent loan;
-        Part part;
+    /// A built-in combination of numbers is cheaper than a branch that is mispredicted.
+    using Sliding = SlidingFold<Item, Mark, std::is_empty_v<A> && (HasOrdinal<Cells> && ...) ? 32 : 1>;
+
+    struct Running {
+        Item all{};
+        std::uint64_t rows = 0;
+
+        [[nodiscard]] std::uint64_t size() const { return rows; }
+        [[nodiscard]] const Item& total(const Inner& /*aggregate*/) const { return all; }
     };
+
+    using State = std::conditional_t<Leaves<Mark>, Sliding, Running>;
 
     explicit Fold(const A& aggregate) : aggregate_(Lift::inner(aggregate)) {}
 
     [[nodiscard]] MULLION_INLINE Item item(const Arrival& row, const auto&... elements) const {
-        Lent loan;
-        Part part = Lift::lift(aggregate_, loan, row.memory, elements...);
-        return {std::move(loan), std::move(part)};
+        return Lift::lift(aggregate_, row.memory, elements...);
     }
 
-    MULLION_INLINE void add(State& state, Item item, [[maybe_unused]] Mark mark, Memory* memory) const {
+    MULLION_INLINE void add(State& state, Item item, [[maybe_unused]] Mark mark,
+                            [[maybe_unused]] Memory* memory) const {
         if constexpr (Leaves<Mark>) {
-            state.push(aggregate_, std::move(item.part), {std::move(item.loan), mark}, memory);
+            state.push(aggregate_, std::move(item), mark, memory);
         } else {
-            state.all = state.rows++ == 0 ? std::move(item.part) : Part(aggregate_.combine(state.all, item.part));
-            state.loans.add(std::move(item.loan), state.all, memory);
+            state.all = state.rows++ == 0 ? std::move(item) : Item(aggregate_.combine(state.all, item));
         }
     }
 
@@ -147,59 +123,73 @@ public:
             if constexpr (Counts<A>) return T();
             return std::nullopt;
         }
-        Part all = rows > 0 ? state.total(aggregate_) : own.apart->part;
+        Item all = rows > 0 ? state.total(aggregate_) : *own.apart;
         if (own.apart != nullptr && rows > 0) [[unlikely]]
-            all = aggregate_.combine(all, own.apart->part);
+            all = aggregate_.combine(all, *own.apart);
         return online::finish_state<T>(aggregate_, all, rows + (own.apart != nullptr ? 1 : 0));
     }
 
+    static void transfer_item(auto& archive, Item& item) { online::transfer_state<Inner>(archive, item); }
+
+    void transfer(auto& archive, State& state, [[maybe_unused]] const auto& ruler) const {
+        if constexpr (Leaves<Mark>) {
+            state.transfer(archive, aggregate_, ruler, [&](Item& item) { transfer_item(archive, item); });
+        } else {
+            archive.counts(state.rows);
+            if (state.rows > 0) transfer_item(archive, state.all);
+        }
+    }
+
 private:
-    Inner aggregate_;
+    [[no_unique_address]] Inner aggregate_;
 };
 
-template <class A, class T, template <class> class CellFor, class... Values, class Mark, class... Readers>
-class Contents<AggregateKind<A, T, CellFor, Values...>, Mark, Readers...>
+template <class A, class T, template <class> class CellFor, class... Values, class Mark, class... Arguments>
+class Contents<AggregateKind<A, T, CellFor, Values...>, Mark, Arguments...>
     : public Fold<T, Mark, A, CellFor<Values>...> {
 public:
-    Contents(const auto& kind, const auto& /*modifiers*/) : Contents::Fold(kind.aggregate) {}
+    Contents(const auto& kind, const Settings& /*modifiers*/) : Contents::Fold(kind.aggregate) {}
 };
 
-template <class T, class By, bool Greatest, class Mark, class... Readers>
-class Contents<ExtremeByKind<T, By, Greatest>, Mark, Readers...>
+template <class T, class By, bool Greatest, class Mark, class... Arguments>
+class Contents<ExtremeByKind<T, By, Greatest>, Mark, Arguments...>
     : public Fold<T, Mark, ExtremeBy<CellOf<T>, CellOf<By>, Greatest>, CellOf<T>, CellOf<By>> {
 public:
-    Contents(const auto& /*kind*/, const auto& /*modifiers*/) : Contents::Fold({}) {}
+    Contents(const auto& /*kind*/, const Settings& /*modifiers*/) : Contents::Fold({}) {}
 
     static bool counts(const auto& /*value*/, const auto& key) { return has_value(key); }
 };
 
-/// Only marks are kept, and only where counting cannot tell when a row leaves.
-template <class... Values, class Mark, class... Readers>
-class Contents<CountKind<Values...>, Mark, Readers...> : public SkipsNulls {
-    struct Marks : Ring<Mark> {
-        [[nodiscard]] Mark oldest() const { return (*this)[0]; }
-    };
+/// Only marks are held, and only where counting cannot tell when a row leaves.
+template <class... Values, class Mark, class... Arguments>
+class Contents<CountKind<Values...>, Mark, Arguments...> : public SkipsNulls {
+public:
+    struct Item {};
 
     struct Counter {
         std::uint64_t rows = 0;
 
         [[nodiscard]] std::uint64_t size() const { return rows; }
-        void push(Mark /*mark*/, Memory* /*memory*/) { ++rows; }
+        void push(Marked<Item, Mark> /*row*/, Memory* /*memory*/) { ++rows; }
         void pop() { --rows; }
+        void transfer(auto& archive, const auto&... /*of_rows*/) { archive.counts(rows); }
     };
 
-public:
-    using State = std::conditional_t<std::is_empty_v<Mark>, Counter, Marks>;
-    struct Item {};
+    using State = std::conditional_t<std::is_empty_v<Mark>, Counter, MarkedRing<Item, Mark>>;
 
-    Contents(const auto& /*kind*/, const auto& /*modifiers*/) {}
+    Contents(const auto& /*kind*/, const Settings& /*modifiers*/) {}
 
     static Item item(const auto&... /*row*/) { return {}; }
-    static void add(State& state, Item /*item*/, Mark mark, Memory* memory) { state.push(mark, memory); }
+    static void add(State& state, Item item, Mark mark, Memory* memory) { state.push({item, mark}, memory); }
     static void drop(State& state) { state.pop(); }
 
     static std::optional<std::int64_t> finish(const State& state, Own<Item> own, const auto&... /*row*/) {
         return static_cast<std::int64_t>(state.size()) + (own.apart != nullptr ? 1 : 0);
+    }
+
+    static void transfer_item(auto& /*archive*/, Item /*item*/) {}
+    static void transfer(auto& archive, State& state, const auto& ruler) {
+        state.transfer(archive, ruler, [](Item) {});
     }
 };
 

@@ -1,9 +1,8 @@
 // Moves a frame along a partition as its rows arrive, for any function that reads one.
 #pragma once
 
+#include <mullion/stream/backlog.hpp>
 #include <mullion/stream/frame_edge.hpp>
-#include <mullion/stream/kept.hpp>
-#include <mullion/stream/ring.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -12,217 +11,182 @@
 
 namespace mullion::detail::online {
 
-/// What a row in a frame carries to show when it leaves: a `Place`, its `Ordinal`, or one of these.
-struct Forever {};      ///< No row ever leaves.
-struct Consecutive {};  ///< The frame starts some rows back and skips none, so counting tells.
-
-template <class Mark>
-concept Leaves = !std::same_as<Mark, Forever>;
-
-/// What a kind of call holds of its frame, a queue of items. `Readers` are its arguments, of which the members get one
-/// row's `elements`. A specialisation has:
-///
-///     Contents(kind, modifiers)
-///     Item, State                       what is kept of a row, and of a frame; it has `size()` and the `oldest()` mark
-///     counts(elements...)               whether a row takes part
-///     item(arrival, elements...)        for one that does
-///     add(state, item, mark, memory), drop(state)
-///     finish(state, own, arrival, elements...)
-///
-/// `finish` gives an `optional` result, also for an empty frame. `own` is an `Own`.
-template <class K, class Mark, class... Readers>
-class Contents;
-
-/// A kind may have quicker `Contents<Mark>` that discard rows early. They serve a sliding frame whose rows need not be
-/// counted.
-template <class K>
-struct Pruned : std::false_type {
-    template <class Mark>
-    using Contents = void;
-};
-
-/// The arriving row's part in its own frame.
-template <class Item>
-struct Own {
-    bool inside;
-    const Item* apart;  ///< Under `Exclude::ties` it is not in the queue, but counts as if it were the newest there.
-};
-
 [[noreturn]] MULLION_COLD inline void refuse_later_peers(std::string_view name, std::string_view when) {
     fail(ErrorCode::unsupported, "a stream cannot answer ", name, when,
          ": its frame takes in peers that have yet to arrive. End it at ml::this_row, use a ROWS frame, or exclude the "
          "group or the ties");
 }
 
-template <class Site, class K, class M, class F, class... Readers>
-class Framed;
-
-/// A frame that needs no later row is a run of rows, and under `Exclude::ties` the current one too. Rows join the run
-/// at one end and leave it at the other. Usually each joins as it arrives; otherwise it waits in a backlog.
-template <class Site, class K, class M, Unit U, class Start, class End, class... Readers>
-class Framed<Site, K, M, Frame<U, Start, End>, Readers...> {
-    using Key = typename Site::Key;
-    using First = EdgeOf<U, Start, Key, false>;
-    using Last = EdgeOf<U, End, Key, true>;
-
-    static constexpr bool running = Start::kind == BoundKind::unbounded_preceding;
-    static constexpr bool consecutive =
-        First::measure == Measure::rows && std::same_as<decltype(M::filter), NoFilter> && !(Readers::nullable || ...);
-    static constexpr bool counts_groups = First::measure == Measure::groups || Last::measure == Measure::groups;
-    /// A calendar's edge may step back by up to a day or two: a month before 31 March 01:00 is earlier than a month
-    /// before 30 March 23:00. The backlog then holds the frame's rows too, and the frame is made anew from them.
-    static constexpr bool wavers = First::ticks_per_day > 1 || Last::ticks_per_day > 1;
-
-    static constexpr bool prunes = Pruned<K>::value && !running && !wavers && !M::limited;
-
-    using Placed = std::conditional_t<First::measure == Measure::key && Site::has_null_keys, Place, Ordinal>;
-    using Mark = std::conditional_t<running, Forever,
-                                    std::conditional_t<consecutive && !wavers && !prunes, Consecutive, Placed>>;
-    using Held = std::conditional_t<prunes, typename Pruned<K>::template Contents<Mark>, Contents<K, Mark, Readers...>>;
-    using Item = typename Held::Item;
-
-    /// By the measures of the frame's start and of its end.
-    struct Places {
-        Place start, end;
-    };
-
-    struct Backlog {
-        struct Waiting {
-            Item item;
-            Places places;
-        };
-
-        Ring<Waiting> rows;
-        std::uint32_t left = 0;    ///< How many of the first have left the frame, or passed it by.
-        std::uint32_t joined = 0;  ///< How many of the first no longer wait.
-        std::uint64_t peers = 0;   ///< How many of the last are in the newest peer group.
-    };
+/// A frame that needs no later row is a queue: rows join it at one end and leave it at the other. `Queue` is the
+/// call's `Contents`, whose rows carry a `Mark`, and `First` and `Last` are the frame's edges. Usually a row joins as
+/// it arrives. If the frame ends before it or excludes it, it waits in a `Backlog`.
+template <class Queue, class Mark, class First, class Last>
+class Framed {
+    using Item = typename Queue::Item;
+    using Waiting = Backlog<Item>;
 
     struct NoGroups {};
+    using Groups = std::conditional_t<First::measure == Measure::groups || Last::measure == Measure::groups,
+                                      std::uint64_t, NoGroups>;
+
+    static constexpr bool by_calendar = First::ticks_per_day > 1 || Last::ticks_per_day > 1;
 
 public:
     struct State {
-        typename Held::State held;
-        Box<Backlog> backlog;
-        [[no_unique_address]] std::conditional_t<counts_groups, std::uint64_t, NoGroups> groups{};
+        typename Queue::State queue;
+        Box<Waiting> backlog;
+        [[no_unique_address]] Groups groups{};  ///< How many peer groups there have been, if an edge counts them.
     };
 
-    Framed(const Site& site, const K& kind, const M& modifiers, const FrameRule& rule)
-        : held_(kind, modifiers),
-          start_(rule.start, site.descending),
-          end_(rule.end, site.descending),
-          name_(kind.name),
+    Framed(const auto& kind, const Settings& modifiers, const FrameRule& rule, Direction order, bool has_peers)
+        : queue_(kind, modifiers),
           min_periods_(static_cast<std::uint64_t>(modifiers.min_periods)),
           exclude_(rule.exclude),
-          sees_peers_(Site::has_peers && Last::measure != Measure::rows && exclude_ < Exclude::group) {
+          waits_(rule.end.has_offset() || by_calendar || exclude_ != Exclude::no_others),
+          sees_peers_(has_peers && Last::measure != Measure::rows && exclude_ < Exclude::group),
+          start_(rule.start, order),
+          end_(rule.end, order),
+          name_(kind.name) {
         const Distance& back = rule.end.offset;
         if (sees_peers_ && back.whole == 0 && back.real == 0 && !rule.end.exclusive) refuse_later_peers(name_, "");
     }
 
-    template <class... Elements>
-    MULLION_INLINE std::optional<Owned<typename K::Result>> step(State& state, const Arrival& row, bool passes_filter,
-                                                                 const Elements&... elements) {
-        if constexpr (counts_groups) state.groups += row.starts_group ? 1U : 0U;
-        const bool counts = passes_filter && held_.counts(elements...);
+    MULLION_INLINE auto step(State& state, const Arrival& row, bool passes_filter, const auto&... elements) {
+        if constexpr (!std::is_empty_v<Groups>) state.groups += row.starts_group ? 1U : 0U;
+        const bool counts = passes_filter && queue_.counts(elements...);
         Own<Item> own{false, nullptr};
-        if (End::has_offset || wavers || exclude_ != Exclude::no_others) [[unlikely]] {
-            own = move_by_backlog(state, row, counts ? std::optional(held_.item(row, elements...)) : std::nullopt);
+        if (waits_) [[unlikely]] {
+            own = step_by_backlog(state, row, counts ? std::optional(queue_.item(row, elements...)) : std::nullopt);
         } else {
-            const Place place = place_of<First::measure>(state, row);
-            const Place start = start_.at(place);
+            const Point point = point_of<First>(state, row);
+            const Point start = start_.at(point);
             drop_before(state, start, row.position);
-            own.inside = counts && (First::measure != Measure::key || !(place < start));
-            if (own.inside) held_.add(state.held, held_.item(row, elements...), mark_of(place), row.memory);
+            own.inside = counts && (First::measure != Measure::key || !(point < start));
+            if (own.inside) queue_.add(state.queue, queue_.item(row, elements...), mark_of(point), row.memory);
         }
-        if (M::limited && state.held.size() + (own.apart != nullptr ? 1U : 0U) < min_periods_) return std::nullopt;
-        return held_.finish(state.held, own, row, elements...);
+        const bool enough = state.queue.size() + (own.apart != nullptr ? 1U : 0U) >= min_periods_;
+        return enough ? queue_.finish(state.queue, own, row, elements...) : std::nullopt;
+    }
+
+    static std::uint64_t rows_held(const State& state) {
+        const Waiting* backlog = state.backlog.find();
+        return (std::is_trivially_copyable_v<typename Queue::State> ? 0 : state.queue.size()) +
+               (backlog != nullptr ? backlog->rows.size() : 0);
+    }
+
+    template <class A>
+    void transfer(A& archive, State& state) const {
+        if constexpr (!std::is_empty_v<Groups>) archive.counts(state.groups);
+        queue_.transfer(archive, state.queue, start_);
+        if constexpr (std::same_as<Mark, Consecutive>) archive.require(start_.at(state.queue.size()).ordinal <= 1);
+        if (!waits_) return;
+        if constexpr (A::loads) state.backlog.get(archive.memory());
+        Waiting none;
+        (state.backlog.find() != nullptr ? *state.backlog.find() : none)
+            .transfer(archive, [&](typename Waiting::Entry& entry) {
+                queue_.transfer_item(archive, entry.item);
+                start_.transfer(archive, entry.points.start);
+                end_.transfer(archive, entry.points.end);
+            });
     }
 
 private:
-    template <Measure By>
-    static Place place_of([[maybe_unused]] const State& state, [[maybe_unused]] const Arrival& row) {
-        if constexpr (By == Measure::groups) {
+    template <class Edge>
+    static Point point_of([[maybe_unused]] const State& state, [[maybe_unused]] const Arrival& row) {
+        if constexpr (Edge::measure == Measure::groups) {
             return state.groups - 1;
+        } else if constexpr (Edge::measure == Measure::rows) {
+            return row.position;
         } else {
-            return By == Measure::rows ? Place(row.position) : row.key;
+            return std::same_as<Mark, Ordinal> && std::same_as<Edge, First> ? Point(row.key.ordinal) : row.key;
         }
     }
 
-    static Mark mark_of([[maybe_unused]] Place place) {
+    static Mark mark_of([[maybe_unused]] Point point) {
         if constexpr (std::is_empty_v<Mark>) {
             return {};
-        } else if constexpr (std::same_as<Mark, Place>) {
-            return place;
+        } else if constexpr (std::same_as<Mark, Point>) {
+            return point;
         } else {
-            return place.ordinal;
+            return point.ordinal;
         }
     }
 
-    /// `next` is the position of the next row to join. Returns how many left.
-    MULLION_INLINE std::uint32_t drop_before([[maybe_unused]] State& state, [[maybe_unused]] Place start,
-                                             [[maybe_unused]] std::uint64_t next) {
-        std::uint32_t count = 0;
+    /// `next` is the position of the next row to join.
+    MULLION_INLINE void drop_before([[maybe_unused]] State& state, [[maybe_unused]] Point start,
+                                    [[maybe_unused]] std::uint64_t next) {
         if constexpr (std::same_as<Mark, Consecutive>) {
-            for (; state.held.size() > 0 && next - state.held.size() < start.ordinal; ++count) held_.drop(state.held);
-        } else if constexpr (!running) {
-            for (; state.held.size() > 0 && Place(state.held.oldest()) < start; ++count) held_.drop(state.held);
+            while (state.queue.size() > 0 && next - state.queue.size() < start.ordinal) queue_.drop(state.queue);
+        } else if constexpr (Leaves<Mark>) {
+            while (state.queue.size() > 0 && Point(state.queue.oldest()) < start) queue_.drop(state.queue);
         }
-        return count;
     }
 
     /// `item` is the arriving row's, if it counts.
-    MULLION_NOINLINE Own<Item> move_by_backlog(State& state, Arrival row, std::optional<Item> item) {
-        const Places own{place_of<First::measure>(state, row), place_of<Last::measure>(state, row)};
-        const Places edges{start_.at(own.start), end_.at(own.end)};
+    MULLION_NOINLINE Own<Item> step_by_backlog(State& state, const Arrival& row, std::optional<Item> item) {
+        const Points own{point_of<First>(state, row), point_of<Last>(state, row)};
+        const Points edges{start_.at(own.start), end_.at(own.end)};
         if (sees_peers_ && own.end < edges.end)
             refuse_later_peers(name_, " for a row whose key is null, NaN or too large for the offset to move");
-        Backlog& backlog = state.backlog.get(row.memory);
+        Waiting& backlog = state.backlog.get(row.memory);
         backlog.peers = (row.starts_group ? 0 : backlog.peers) + (item ? 1 : 0);
         if (item) backlog.rows.push({std::move(*item), own}, row.memory);
+
+        if (backlog.rewind(edges)) state.queue = {};
+        drop_before(state, edges.start, row.position + 1 - backlog.waiting());
         const bool excludes_row = item && exclude_ == Exclude::current_row;
-        catch_up(state, backlog, edges, exclude_ >= Exclude::group ? backlog.peers : excludes_row ? 1 : 0, row);
+        backlog.release(
+            edges,
+            exclude_ >= Exclude::group ? backlog.peers
+            : excludes_row             ? 1
+                                       : 0,
+            [&](const auto& entry) { queue_.add(state.queue, entry.item, mark_of(entry.points.start), row.memory); });
+        const Ordinal furthest_step_back = std::min(edges.start.ordinal, 3 * First::ticks_per_day);
+        by_calendar ? backlog.forget_before({edges.start.band, edges.start.ordinal - furthest_step_back})
+                    : backlog.forget_joined();
 
         if (!item || own.start < edges.start || !(own.end < edges.end)) return {false, nullptr};
         if (exclude_ == Exclude::ties) return {true, &backlog.rows[backlog.rows.size() - 1].item};
         return {exclude_ == Exclude::no_others, nullptr};
     }
 
-    /// Makes the queue the rows between `edges`, but for the newest `excluded`.
-    void catch_up(State& state, Backlog& backlog, Places edges, std::uint64_t excluded, const Arrival& row) {
-        auto& [rows, left, joined, peers] = backlog;
-        if (wavers && ((left > 0 && !(rows[left - 1].places.start < edges.start)) ||
-                       (joined > left && !(rows[joined - 1].places.end < edges.end)))) {
-            drop_before(state, {Place::beyond, 0}, 0);
-            if (running) state.held = {};
-            left = joined = 0;
-        }
-        left += drop_before(state, edges.start, row.position + 1 - rows.size());
-        for (; joined < rows.size(); ++joined) {
-            const auto& [item, places] = rows[joined];
-            if (places.start < edges.start) {
-                ++left;
-            } else if (joined + excluded < rows.size() && places.end < edges.end) {
-                held_.add(state.held, item, mark_of(places.start), row.memory);
-            } else {
-                break;
-            }
-        }
-        if constexpr (wavers) {
-            const Ordinal slack = std::min(edges.start.ordinal, 3 * First::ticks_per_day);
-            const Place out_of_reach(edges.start.band, edges.start.ordinal - slack);
-            for (; left > 0 && rows[0].places.start < out_of_reach; --left, --joined) rows.pop();
+    Queue queue_;
+    std::uint64_t min_periods_;
+    Exclude exclude_;
+    bool waits_;       ///< Whether rows go through the backlog.
+    bool sees_peers_;  ///< Whether a frame that holds its own row would hold later ones too.
+    First start_;
+    Last end_;
+    std::string_view name_;
+};
+
+/// Chooses the `Framed` of a call of kind `K`, in the frame `F` of a window with this `Order`: the least mark that
+/// will do, and the quickest contents.
+template <class Order, class K, bool Filtered, bool Limited, class F, class... Arguments>
+struct FramedFor;
+
+template <class Order, class K, bool Filtered, bool Limited, Unit U, class Start, class End, class... Arguments>
+struct FramedFor<Order, K, Filtered, Limited, Frame<U, Start, End>, Arguments...> {
+    using First = typename EdgeOf<U, Start, typename Order::OrderValue, false>::Type;
+    using Last = typename EdgeOf<U, End, typename Order::OrderValue, true>::Type;
+    using Explicit = std::conditional_t<First::measure == Measure::key && Order::has_null_keys, Point, Ordinal>;
+
+    template <class Mark>
+    using Whole = std::type_identity<Framed<Contents<K, Mark, Arguments...>, Mark, First, Last>>;
+
+    static auto choose() {
+        if constexpr (Start::kind == BoundKind::unbounded_preceding) {
+            return Whole<Forever>();
+        } else if constexpr (Pruned<K>::value && !Limited) {
+            return std::type_identity<Framed<typename Pruned<K>::template Contents<Explicit>, Explicit, First, Last>>();
+        } else if constexpr (First::measure == Measure::rows && !Filtered && !(Arguments::nullable || ...)) {
+            return Whole<Consecutive>();
         } else {
-            for (left = 0; joined > 0; --joined) rows.pop();
+            return Whole<Explicit>();
         }
     }
 
-    Held held_;
-    typename First::Type start_;
-    typename Last::Type end_;
-    std::string_view name_;
-    std::uint64_t min_periods_;
-    Exclude exclude_;
-    bool sees_peers_;  ///< Whether a frame that holds its own row would hold later ones too.
+    using Type = typename decltype(choose())::type;
 };
 
 }  // namespace mullion::detail::online

@@ -1,115 +1,178 @@
 // Where the result of each of a query's own calls goes: back to the caller, into a column, or into the row.
+//
+// An outlet's `answer` does all that may fail. `returned` then gives a tuple of what the caller gets for it, and
+// `write` changes the row. `columns` is `returned` for a range, given the `answer` of each row.
 #pragma once
 
 #include <mullion/column/build.hpp>
-#include <mullion/stream/contenders.hpp>
-#include <mullion/stream/picks.hpp>
-#include <mullion/stream/series.hpp>
-#include <mullion/stream/tallies.hpp>
+#include <mullion/stream/builder.hpp>
 
 #include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 namespace mullion::detail::online {
-
-template <class Site, class C>
-class Outlet : public Operand<Site, C> {
-public:
-    using Described = C;
-    using Outlet::Operand::Operand;
-    using typename Outlet::Operand::Result;
-
-    static void write(const Result& /*result*/, const auto& /*row*/) {}
-
-    static MULLION_INLINE auto returned(Result& result) {
-        using Text = std::conditional_t<C::nullable, std::optional<std::string>, std::string>;
-        return std::tuple<std::conditional_t<detail::Text<typename C::Value>, Text, Result>>(std::move(result));
-    }
-};
-
-template <class Site, class C, class Target, class Fill>
-class Outlet<Site, Into<C, Target, Fill>> : public Operand<Site, C> {
-public:
-    using Described = Into<C, Target, Fill>;
-    using typename Outlet::Operand::Result;
-
-    Outlet(const Site& site, const Described& into) : Outlet::Operand(site, Access::inside(into).call), into_(into) {}
-
-    void write(const Result& result, auto& row) const {
-        auto&& slot = Access::inside(into_).target.of(row);
-        has_value(result) ? Described::set(slot, value_in(result)) : into_.set_null(slot);
-    }
-
-    static std::tuple<> returned(const Result& /*result*/) { return {}; }
-
-private:
-    Described into_;
-};
 
 template <class C>
 inline constexpr bool gives_lists = false;
 template <class T, bool Distinct, class... Keys, class M, class... Readers>
 inline constexpr bool gives_lists<Call<ListKind<AsList<T>, T, Distinct, Keys...>, M, Readers...>> = true;
 
-/// The results of an outlet for a range of rows, which become the kind of column that `evaluate` gives.
-template <class O, class C = typename O::Described>
-class Gathered {
+/// `Walker` is the `Walk` that builds the stream.
+template <class Walker, class C>
+class Outlet {
     using T = typename C::Value;
+    using Value = std::conditional_t<Text<T>, std::string, Owned<T>>;
 
 public:
-    Gathered(std::size_t size, Memory* memory) : results_(memory) { results_.reserve(size); }
+    using Answer = std::conditional_t<C::nullable, std::optional<Value>, Value>;
 
-    void add(typename O::Result result) { results_.push_back(std::move(result)); }
+    Outlet(Walker& walk, Site& site, const C& call) : call_(walk.visit(call).handle) {
+        online::read(call_);
+        if (site.description != nullptr) site.description->add("result " + Description::name_of(call_.node->line));
+    }
 
-    [[nodiscard]] auto column() {
-        Memory* memory = results_.memory();
+    static void check_target(Walker& /*walk*/, Site& /*site*/) {}
+
+    [[nodiscard]] MULLION_INLINE Answer answer(const Turn& turn, const auto& row) const {
         if constexpr (C::nullable) {
-            return std::tuple(detail::build_nullable<T>(results_.size(), memory, [&](std::size_t i) {
-                if constexpr (std::same_as<T, Owned<T>>) {
-                    return std::move(results_[i]);
+            return Answer(call_.take(turn, row));
+        } else {
+            return Answer(*call_.take(turn, row));  // NOLINT(bugprone-unchecked-optional-access): it is never null.
+        }
+    }
+
+    static MULLION_INLINE std::tuple<Answer> returned(Answer& made) { return std::tuple<Answer>(std::move(made)); }
+    static void write(const Answer& /*made*/, const auto& /*row*/) {}
+
+    static auto columns(std::size_t size, Memory* memory, const auto& answer_at) {
+        if constexpr (C::nullable) {
+            return std::tuple(detail::build_nullable<T>(size, memory, [&](std::size_t i) {
+                if constexpr (std::same_as<T, TextViews> || std::same_as<T, std::string_view>) {
+                    return online::as_declared<T>(answer_at(i));
                 } else {
-                    return online::as_declared<C>(results_[i]);
+                    return std::optional<T>(std::move(answer_at(i)));
                 }
             }));
         } else if constexpr (gives_lists<C>) {
-            return std::tuple(lists<typename T::value_type>(memory));
-        } else if constexpr (std::same_as<T, std::string_view>) {
-            Buffer<T> views(results_.size(), memory);
-            std::copy(results_.begin(), results_.end(), views.begin());
-            return std::tuple(detail::make_column(std::move(views)));
+            return std::tuple(lists<typename T::value_type>(size, memory, answer_at));
         } else {
-            return std::tuple(detail::make_column(std::move(results_)));
+            Buffer<T> values(memory);
+            values.reserve(size);
+            for (std::size_t i = 0; i < size; ++i) {
+                if constexpr (std::same_as<T, TextViews>) {
+                    values.push_back(T(answer_at(i).begin(), answer_at(i).end()));
+                } else {
+                    values.push_back(std::move(answer_at(i)));
+                }
+            }
+            return std::tuple(detail::make_column(std::move(values)));
         }
     }
 
 private:
     template <class Element>
-    ListColumn<Element> lists(Memory* memory) {
+    static ListColumn<Element> lists(std::size_t size, Memory* memory, const auto& answer_at) {
         Buffer<Element> all(memory);
-        for (auto& list : results_) {
-            for (auto&& value : list) all.push_back(std::move(value));
+        for (std::size_t i = 0; i < size; ++i) {
+            for (auto&& value : answer_at(i)) all.push_back(std::move(value));
         }
         const auto values = std::allocate_shared<Column<Element>>(std::pmr::polymorphic_allocator<>(memory),
                                                                   detail::make_column(std::move(all)));
-        Buffer<ListView<Element>> views(results_.size(), memory);
-        for (std::size_t i = 0, first = 0; i < views.size(); first += results_[i++].size())
-            views[i] = Access::make<ListView<Element>>(values->data() + first, nullptr, results_[i].size());
+        Buffer<ListView<Element>> views(size, memory);
+        for (std::size_t i = 0, first = 0; i < size; first += answer_at(i++).size())
+            views[i] = Access::make<ListView<Element>>(values->data() + first, nullptr, answer_at(i).size());
         return Access::make<ListColumn<Element>>(detail::make_column(std::move(views)), values);
     }
 
-    Buffer<typename O::Result> results_;
+    decltype(std::declval<Walker&>().visit(std::declval<const C&>()).handle) call_;
 };
 
-template <class O, class... Parts>
-class Gathered<O, Into<Parts...>> {
-public:
-    Gathered(std::size_t /*size*/, Memory* /*memory*/) {}
+template <class Walker, class Input, class T>
+class Outlet<Walker, std::vector<AnyCall<Input, T>>> {
+    using Each = Outlet<Walker, AnyCall<Input, T>>;
 
-    static void add(const typename O::Result& /*result*/) {}
-    static std::tuple<> column() { return {}; }
+public:
+    using Answer = std::vector<typename Each::Answer>;
+
+    Outlet(Walker& walk, Site& site, const std::vector<AnyCall<Input, T>>& calls) : all_(site.graph.memory) {
+        all_.reserve(calls.size());
+        for (const auto& call : calls) all_.push_back(Each(walk, site, call));
+    }
+
+    static void check_target(Walker& /*walk*/, Site& /*site*/) {}
+
+    [[nodiscard]] Answer answer(const Turn& turn, const auto& row) const {
+        Answer made;
+        made.reserve(all_.size());
+        for (const Each& each : all_) made.push_back(each.answer(turn, row));
+        return made;
+    }
+
+    static std::tuple<Answer> returned(Answer& made) { return std::tuple<Answer>(std::move(made)); }
+    static void write(const Answer& /*made*/, const auto& /*row*/) {}
+
+    [[nodiscard]] auto columns(std::size_t size, Memory* memory, const auto& answer_at) const {
+        std::vector<NullableColumn<T>> made;
+        made.reserve(all_.size());
+        for (std::size_t call = 0; call < all_.size(); ++call) {
+            const auto own = [&](std::size_t i) -> auto& { return answer_at(i)[call]; };
+            made.push_back(std::get<0>(Each::columns(size, memory, own)));
+        }
+        return std::tuple<decltype(made)>(std::move(made));
+    }
+
+private:
+    Buffer<Each> all_;
+};
+
+template <class Walker, class C, class Target, class Fill>
+class Outlet<Walker, Into<C, Target, Fill>> {
+    using Described = Into<C, Target, Fill>;
+    using T = typename Target::Value;
+
+public:
+    /// A number is narrowed before any is written.
+    using Answer = std::conditional_t<std::is_arithmetic_v<T>, std::optional<T>, typename Outlet<Walker, C>::Answer>;
+
+    Outlet(Walker& walk, Site& site, const Described& into)
+        : inner_(walk, site, Access::inside(into).call), into_(&into) {}
+
+    /// Refuses a member that the query also reads or writes elsewhere, as `evaluate` does. All calls have been walked,
+    /// so that is a column which the walk has met before.
+    void check_target([[maybe_unused]] Walker& walk, [[maybe_unused]] Site& site) const {
+        if constexpr (std::is_member_pointer_v<decltype(Target::projection)>) {
+            const std::size_t before = site.columns;
+            walk.visit(Access::inside(*into_).target);
+            if (site.columns == before)
+                fail(ErrorCode::invalid_argument, "the member given to .into() overlaps an input or another output");
+        }
+    }
+
+    [[nodiscard]] Answer answer(const Turn& turn, const auto& row) const {
+        if constexpr (std::is_arithmetic_v<T>) {
+            Answer made;
+            if (const auto result = inner_.answer(turn, row); has_value(result)) Described::set(made, value_in(result));
+            return made;
+        } else {
+            return inner_.answer(turn, row);
+        }
+    }
+
+    static std::tuple<> returned(const Answer& /*made*/) { return {}; }
+    static std::tuple<> columns(const auto&... /*answers*/) { return {}; }
+
+    void write(const Answer& made, auto& row) const {
+        auto&& slot = Access::inside(*into_).target.of(row);
+        has_value(made) ? Described::set(slot, value_in(made)) : into_->set_null(slot);
+    }
+
+private:
+    Outlet<Walker, C> inner_;
+    const Described* into_;
 };
 
 }  // namespace mullion::detail::online

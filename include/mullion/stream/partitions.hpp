@@ -1,183 +1,246 @@
-// Finds a partition by its keys: by their hash, or where a key's type has only an order, in a search tree.
+// One window of a stream: its partitions, each a block of memory that holds a state for every call on that window.
 #pragma once
 
-#include <mullion/stream/kept.hpp>
+#include <mullion/stream/arrival.hpp>
+#include <mullion/stream/checkpoint/archive.hpp>
+#include <mullion/stream/key_value.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory_resource>
-#include <tuple>
-#include <utility>
+#include <vector>
 
 namespace mullion::detail::online {
 
-// Both hold a `T` for each tuple of the elements of `Readers`, at an address that lasts. They are given any tuple of
-// such elements, kept or not. A copy uses the same memory resource.
+/// The start of such a block. Its keys follow, and then the states.
+struct Partition {
+    Partition* older = nullptr;
+    Partition* newer = nullptr;
+    std::uint64_t rows : 62 = 0;
+    std::uint64_t stopped : 1 = 0;    ///< An exception came while it took a row.
+    std::uint64_t rehearsed : 1 = 0;  ///< `rehearse` has put its last order keys aside.
+};
 
-/// Open addressing with linear probing. The hashes lie apart, so a probe reads no partition but the one it finds.
-template <class T, class... Readers>
-class HashedPartitions {
+/// A call that has a state in each partition of its window.
+class Tenant {
 public:
-    explicit HashedPartitions(Memory* memory) : hashes_(memory), nodes_(memory) {}
+    virtual void create(Partition& partition) const = 0;
+    virtual void destroy(Partition& partition) const noexcept = 0;
 
-    HashedPartitions(const HashedPartitions& other) : HashedPartitions(other.memory()) {
-        rehash(other.hashes_.size());
-        for (std::size_t slot = 0; slot < hashes_.size(); ++slot) {
-            if (other.hashes_[slot] != 0) fill(slot, other.hashes_[slot], *other.nodes_[slot]);
-        }
-    }
+    /// Makes the state in `to` that of `from`, or if that is null a new one. Returns about how many rows it holds.
+    virtual std::uint64_t assign(Partition& to, Partition* from) const = 0;
 
-    HashedPartitions(HashedPartitions&& other) noexcept
-        : hashes_(std::move(other.hashes_)), nodes_(std::move(other.nodes_)), size_(std::exchange(other.size_, 0)) {}
+    virtual void transfer(Saver& saver, Partition& partition) const = 0;
+    virtual void transfer(Loader& loader, Partition& partition) const = 0;
 
-    HashedPartitions& operator=(const HashedPartitions&) = delete;
-    HashedPartitions& operator=(HashedPartitions&&) = delete;
-    ~HashedPartitions() { clear(); }
+protected:
+    ~Tenant() = default;
+};
+
+enum class Verdict { fits, out_of_order, stopped };
+
+/// All that does not depend on the types of the keys. A row is given by its address, and is taken in two steps, so that
+/// every window can refuse it before any has changed: `locate` and then `advance`.
+///
+/// The partitions form a list from the oldest to the newest. That is the order of a checkpoint, and backward that of
+/// `expire`, whose lap therefore ends however fast new keys come.
+class Partitions {
+public:
+    Partition* current = nullptr;  ///< The row's, or null if it is the first with its keys.
+    Arrival arrival;
+    const Direction direction;     ///< Of the first order key.
+    const void* const order_type;  ///< Stands for that key's type.
+    std::size_t line = 0;          ///< In a description.
+
+    Partitions(const Partitions&) = delete;
+    Partitions& operator=(const Partitions&) = delete;
 
     [[nodiscard]] std::size_t size() const { return size_; }
 
-    /// Null if there is none.
-    [[nodiscard]] MULLION_INLINE T* find(const auto& keys) const {
-        if (size_ == 0) return nullptr;
-        const std::size_t slot = slot_of(keys, hash(keys));
-        return hashes_[slot] != 0 ? &nodes_[slot]->value : nullptr;
+    /// Makes room for a state in each block, and returns its offset. There must be no partition yet.
+    std::size_t let(const Tenant& tenant, std::size_t bytes, std::size_t alignment) {
+        tenants_.push_back(&tenant);
+        alignment_ = std::max(alignment_, alignment);
+        bytes_ = (bytes_ + alignment - 1) / alignment * alignment + bytes;
+        return bytes_ - bytes;
     }
 
-    /// For keys that have none yet.
-    MULLION_NOINLINE T* add(const auto& keys) {
-        if (4 * size_ >= 3 * hashes_.size()) rehash(std::max<std::size_t>(2 * hashes_.size(), 4));
-        const std::uint32_t code = hash(keys);
-        return &fill(slot_of(keys, code), code, Node{online::keep_keys<Readers...>(keys, memory()), T()})->value;
+    /// Sets `current`, and changes no partition.
+    virtual Verdict locate(const Turn& turn, const void* row) = 0;
+
+    /// Counts the row that was located in its partition, which it starts if need be, and sets `arrival`.
+    virtual void advance(const Turn& turn, const void* row) = 0;
+
+    void stop_current() const noexcept {
+        if (current != nullptr) current->stopped = true;
     }
 
-    /// For keys that have one.
-    void erase(const auto& keys) { vacate(slot_of(keys, hash(keys))); }
-
-    void erase_if(const auto& test) {
-        for (std::size_t slot = 0; slot < hashes_.size(); ++slot) {
-            while (hashes_[slot] != 0 && test(nodes_[slot]->value)) vacate(slot);
-        }
+    /// Makes `current` a copy of what it is. The copy's memory serves the next time too, unless it is large.
+    MULLION_NOINLINE void stand_in() {
+        if (spare_ == nullptr) spare_ = &create();
+        spare_->rows = current != nullptr ? current->rows : 0;
+        spare_rows_ = 0;
+        for (const Tenant* tenant : tenants_) spare_rows_ = std::max(spare_rows_, tenant->assign(*spare_, current));
+        current = spare_;
     }
 
-    void clear() {
-        for (std::size_t slot = 0; slot < hashes_.size(); ++slot) {
-            if (hashes_[slot] != 0) allocator().delete_object(nodes_[slot]);
-        }
-        hashes_ = Buffer<std::uint32_t>(memory());
-        nodes_ = Buffer<Node*>(memory());
-        size_ = 0;
+    void stand_down(bool failed) noexcept {
+        if (failed || spare_rows_ > 256) drop_spare();
     }
 
-private:
-    struct Node {
-        [[no_unique_address]] KeptKeys<Readers...> keys;
-        T value;
-    };
+    /// A range of rows is taken whole or not at all. So each is first rehearsed: it is located, its partition is
+    /// started and its order keys become the last, but no call sees it. `rewind` puts those keys back, and then either
+    /// `cancel` drops the new partitions, or each row in turn is located again by its `index`.
+    virtual Verdict rehearse(const Turn& turn, const void* row) = 0;
+    virtual void rewind() noexcept = 0;
+    virtual void relocate(const Turn& turn, const void* row, std::size_t index) = 0;
 
-    [[nodiscard]] Memory* memory() const { return hashes_.memory(); }
-    [[nodiscard]] std::pmr::polymorphic_allocator<> allocator() const { return memory(); }
-    [[nodiscard]] std::size_t wrapped(std::size_t slot) const { return slot & (hashes_.size() - 1); }
-
-    /// Never 0, which marks an empty slot. Its high bits choose the slot, and by the golden ratio they spread keys that
-    /// count up almost evenly.
-    static MULLION_INLINE std::uint32_t hash(const auto& keys) {
-        std::uint64_t all = 0;
-        [[maybe_unused]] const auto add = [&](std::uint64_t bits) {
-            all = (all ^ all >> 32 ^ bits ^ bits >> 32) * 0x9e37'79b9'7f4a'7c15;
-        };
-        std::apply([&](const auto&... key) { (add(hash_of(key)), ...); }, keys);
-        return static_cast<std::uint32_t>(all >> 32) | 1;
+    void cancel() noexcept {
+        while (newest_ != nullptr && newest_->rows == 0 && !newest_->stopped) remove(*newest_);
+        end_range(false);
     }
 
-    static std::size_t home(std::uint32_t code, std::size_t slot_count) {
-        return static_cast<std::size_t>(std::uint64_t{code} * slot_count >> 32);
+    /// The caller cannot tell how far a range got, so if it has `failed`, every partition in it is stopped.
+    void end_range(bool failed) noexcept {
+        for (std::size_t i = 0; failed && i < route_.size(); ++i) route_[i]->stopped = true;
+        route_ = Buffer<Partition*>(memory());
     }
 
-    /// Where `keys` are, or else the empty slot where they belong.
-    [[nodiscard]] MULLION_INLINE std::size_t slot_of(const auto& keys, std::uint32_t code) const {
-        for (std::size_t slot = home(code, hashes_.size());; slot = wrapped(slot + 1)) {
-            if (hashes_[slot] == code ? online::compare_keys(keys, nodes_[slot]->keys, nullptr) == 0
-                                      : hashes_[slot] == 0)
-                return slot;
-        }
+    [[nodiscard]] bool has_finished_lap() const { return cursor_ == nullptr; }
+    void start_lap() { cursor_ = newest_; }
+
+    /// Goes on with the lap for as much of `budget` as it needs, and drops each partition whose last row comes before
+    /// `edge`.
+    virtual void expire(const KeyValue& edge, std::size_t& budget) = 0;
+
+    /// The same in one whole lap, which leaves the other where it was.
+    void expire_all(const KeyValue& edge) {
+        paused_ = std::exchange(cursor_, newest_);
+        std::size_t budget = size_;
+        const auto resume = [&] { cursor_ = std::exchange(paused_, nullptr); };
+        online::guarded([&] { expire(edge, budget); }, resume);
+        resume();
     }
 
-    template <class Made>
-    Node* fill(std::size_t slot, std::uint32_t code, Made&& node) {
-        nodes_[slot] = allocator().template new_object<Node>(std::forward<Made>(node));
-        hashes_[slot] = code;
-        ++size_;
-        return nodes_[slot];
-    }
-
-    /// Later entries move back into the gap unless that would put them before their own slot.
-    void vacate(std::size_t gap) {
-        allocator().delete_object(nodes_[gap]);
+    MULLION_NOINLINE void remove(Partition& partition) noexcept {
+        unindex(&partition);
+        if (cursor_ == &partition) cursor_ = partition.older;
+        if (paused_ == &partition) paused_ = partition.older;
+        (partition.older != nullptr ? partition.older->newer : oldest_) = partition.newer;
+        (partition.newer != nullptr ? partition.newer->older : newest_) = partition.older;
         --size_;
-        for (std::size_t slot = wrapped(gap + 1); hashes_[slot] != 0; slot = wrapped(slot + 1)) {
-            if (wrapped(slot - home(hashes_[slot], hashes_.size())) < wrapped(slot - gap)) continue;
-            hashes_[gap] = hashes_[slot];
-            nodes_[std::exchange(gap, slot)] = nodes_[slot];
+        destroy(partition, tenants_.size());
+        drop_spare();
+    }
+
+    MULLION_NOINLINE void clear() noexcept {
+        unindex(nullptr);
+        while (newest_ != nullptr) destroy(*std::exchange(newest_, newest_->older), tenants_.size());
+        oldest_ = cursor_ = nullptr;
+        size_ = 0;
+        drop_spare();
+    }
+
+    /// `other` is the same window of another stream of the same query.
+    MULLION_NOINLINE void copy(const Partitions& other) {
+        for (Partition* from = other.oldest_; from != nullptr; from = from->newer) {
+            Partition& to = add_like(*from);
+            to.rows = from->rows;
+            to.stopped = from->stopped;
+            for (std::size_t i = 0; !from->stopped && i < tenants_.size(); ++i) tenants_[i]->assign(to, from);
         }
-        hashes_[gap] = 0;
     }
 
-    void rehash(std::size_t slot_count) {
-        Buffer<std::uint32_t> hashes(slot_count, 0, memory());
-        Buffer<Node*> nodes(slot_count, memory());
-        for (std::size_t old = 0; old < hashes_.size(); ++old) {
-            if (hashes_[old] == 0) continue;
-            std::size_t slot = home(hashes_[old], slot_count);
-            while (hashes[slot] != 0) slot = (slot + 1) & (slot_count - 1);
-            hashes[slot] = hashes_[old];
-            nodes[slot] = nodes_[old];
+    /// A stopped partition's states may be half changed, and are never read again, so they are not saved.
+    template <class A>
+    void transfer(A& archive) {
+        Partition* partition = nullptr;
+        for (std::uint64_t left = archive.size(size_); left > 0; --left) {
+            if constexpr (A::loads) {
+                partition = &load_keys(archive);
+            } else {
+                partition = partition != nullptr ? partition->newer : oldest_;
+                save_keys(archive, *partition);
+            }
+            std::uint64_t rows = partition->stopped ? 0 : partition->rows;
+            archive.counts(rows);
+            if constexpr (A::loads) {
+                partition->rows = rows & ~std::uint64_t{0} >> 2;
+                partition->stopped = rows == 0;
+            }
+            for (std::size_t i = 0; rows > 0 && i < tenants_.size(); ++i) tenants_[i]->transfer(archive, *partition);
         }
-        hashes_ = std::move(hashes);
-        nodes_ = std::move(nodes);
     }
 
-    Buffer<std::uint32_t> hashes_;
-    Buffer<Node*> nodes_;
-    std::size_t size_ = 0;
-};
+protected:
+    /// A block starts with a `Partition` and its keys, of this size and alignment.
+    Partitions(Memory* memory, std::size_t bytes, std::size_t alignment, Direction first, const void* first_type)
+        : arrival{memory},
+          direction(first),
+          order_type(first_type),
+          route_(memory),
+          tenants_(memory),
+          bytes_(bytes),
+          alignment_(alignment) {}
+    ~Partitions() = default;
 
-template <class T, class... Readers>
-class SortedPartitions {
-public:
-    explicit SortedPartitions(Memory* memory) : map_(memory) {}
-    SortedPartitions(const SortedPartitions& other) : map_(other.map_, other.map_.get_allocator()) {}
-    SortedPartitions(SortedPartitions&&) noexcept = default;
-    SortedPartitions& operator=(const SortedPartitions&) = delete;
-    SortedPartitions& operator=(SortedPartitions&&) = delete;
-    ~SortedPartitions() = default;
+    [[nodiscard]] Memory* memory() const { return arrival.memory; }
 
-    [[nodiscard]] std::size_t size() const { return map_.size(); }
-
-    [[nodiscard]] T* find(const auto& keys) const {
-        const auto found = map_.find(keys);
-        return found != map_.end() ? &found->second : nullptr;
+    /// Adds a partition with new states, once `introduce(partition)` has given it its keys and indexed it.
+    Partition& add(const auto& introduce) {
+        Partition& made = create();
+        online::guarded([&] { introduce(made); }, [&] { destroy(made, tenants_.size()); });
+        made.older = std::exchange(newest_, &made);
+        (made.older != nullptr ? made.older->newer : oldest_) = &made;
+        ++size_;
+        return made;
     }
 
-    T* add(const auto& keys) { return &map_[online::keep_keys<Readers...>(keys, map_.get_allocator().resource())]; }
-    void erase(const auto& keys) { map_.erase(map_.find(keys)); }
-    void erase_if(const auto& test) {
-        std::erase_if(map_, [&](const auto& entry) { return test(entry.second); });
-    }
-    void clear() { map_.clear(); }
+    Partition* cursor_ = nullptr;  ///< The next partition of the lap.
+    Buffer<Partition*> route_;     ///< That of each row that has been rehearsed.
 
 private:
-    struct Before {
-        using is_transparent = void;
-        bool operator()(const auto& a, const auto& b) const { return online::compare_keys(a, b, nullptr) < 0; }
-    };
+    virtual Partition& create_keys(void* block) const = 0;
+    virtual void destroy_keys(Partition& partition) const noexcept = 0;
+    virtual void unindex(Partition* one_or_all) noexcept = 0;
+    virtual void save_keys(Saver& saver, const Partition& partition) const = 0;
 
-    mutable std::pmr::map<KeptKeys<Readers...>, T, Before> map_;
+    /// Each adds a partition, with those keys.
+    virtual Partition& load_keys(Loader& loader) = 0;
+    virtual Partition& add_like(const Partition& other) = 0;
+
+    MULLION_NOINLINE Partition& create() {
+        Partition& made = create_keys(memory()->allocate(bytes_, alignment_));
+        std::size_t count = 0;
+        online::guarded(
+            [&] {
+                for (; count < tenants_.size(); ++count) tenants_[count]->create(made);
+            },
+            [&] { destroy(made, count); });
+        return made;
+    }
+
+    /// `states` is how many it has.
+    MULLION_NOINLINE void destroy(Partition& partition, std::size_t states) noexcept {
+        while (states > 0) tenants_[--states]->destroy(partition);
+        destroy_keys(partition);
+        memory()->deallocate(&partition, bytes_, alignment_);
+    }
+
+    void drop_spare() noexcept {
+        if (spare_ != nullptr) destroy(*std::exchange(spare_, nullptr), tenants_.size());
+    }
+
+    std::pmr::vector<const Tenant*> tenants_;
+    std::size_t bytes_;
+    std::size_t alignment_;
+    Partition* oldest_ = nullptr;
+    Partition* newest_ = nullptr;
+    Partition* paused_ = nullptr;  ///< `cursor_`, during a whole lap.
+    std::size_t size_ = 0;
+    Partition* spare_ = nullptr;
+    std::uint64_t spare_rows_ = 0;
 };
-
-template <class T, class... Readers>
-using Partitions = std::conditional_t<(Hashable<typename Readers::Value> && ...), HashedPartitions<T, Readers...>,
-                                      SortedPartitions<T, Readers...>>;
 
 }  // namespace mullion::detail::online

@@ -16,12 +16,14 @@
 
 namespace mullion::detail::online {
 
+struct NoPayload {};
+
 /// The base of a method whose rows are in a second order by `Keys`, if there are any, each with a `Payload`.
 template <class Payload, class... Keys>
 class ByKeys : public Unsummarised {
 public:
     struct Entry {
-        [[no_unique_address]] KeptKeys<Keys...> keys;
+        [[no_unique_address]] RetainedKeys<Keys...> keys;
         [[no_unique_address]] Payload payload;
     };
 
@@ -32,9 +34,14 @@ public:
     [[nodiscard]] int compare(const Entry& a, const Entry& b) const { return order_of(a.keys, b.keys); }
     static bool merges_ties() { return false; }
 
+    static void transfer(auto& archive, Entry& entry) {
+        if constexpr (!std::same_as<Payload, NoPayload>) archive(entry.payload);
+        std::apply([&](const auto&... keys) { archive(keys...); }, entry.keys);
+    }
+
 protected:
     static Entry entry_with(Payload payload, [[maybe_unused]] Memory* memory, const auto&... keys) {
-        return {KeptKeys<Keys...>(online::keep_element<Keys>(keys, memory)...), std::move(payload)};
+        return {RetainedKeys<Keys...>(online::retain_element<Keys>(keys, memory)...), std::move(payload)};
     }
 
     [[nodiscard]] int order_of(const auto& a, const auto& b) const {
@@ -49,14 +56,14 @@ template <class Method, class Mark, class... Keys>
 using FrameInOrder = std::conditional_t<sizeof...(Keys) == 0, QueuedFrame<Method, Mark>, SortedFrame<Method, Mark>>;
 
 /// `first_value`, `last_value` and `nth_value`.
-template <class Argument, class... Keys>
-class Picking : public ByKeys<KeptElement<Argument>, Keys...> {
-    using T = typename Argument::Value;
+template <class Picked, class... Keys>
+class Picking : public ByKeys<RetainedElement<Picked>, Keys...> {
+    using T = typename Picked::Value;
 
 public:
     std::size_t pick;
 
-    Picking(const auto& kind, const auto& modifiers)
+    Picking(const auto& kind, const Settings& modifiers)
         : Picking::ByKeys(kind),
           pick(kind.n ? checked_positive(*kind.n, kind.name) : 0),
           ignore_nulls_(modifiers.ignore_nulls) {}
@@ -66,7 +73,7 @@ public:
     }
 
     static auto entry(Memory* memory, const auto& element, const auto&... keys) {
-        return Picking::entry_with(online::keep_element<Argument>(element, memory), memory, keys...);
+        return Picking::entry_with(online::retain_element<Picked>(element, memory), memory, keys...);
     }
 
     [[nodiscard]] std::optional<Owned<T>> finish(const auto& rows, const auto&... /*row*/) const {
@@ -78,26 +85,26 @@ private:
     bool ignore_nulls_;
 };
 
-template <class T, class... KeyValues, class Mark, class Argument, class... Keys>
-class Contents<ValueKind<T, void, KeyValues...>, Mark, Argument, Keys...>
-    : public FrameInOrder<Picking<Argument, Keys...>, Mark, Keys...> {
+template <class T, class... KeyValues, class Mark, class Picked, class... Keys>
+class Contents<ValueKind<T, void, KeyValues...>, Mark, Picked, Keys...>
+    : public FrameInOrder<Picking<Picked, Keys...>, Mark, Keys...> {
 public:
-    Contents(const auto& kind, const auto& modifiers)
-        : FrameInOrder<Picking<Argument, Keys...>, Mark, Keys...>(kind, modifiers) {}
+    Contents(const auto& kind, const Settings& modifiers)
+        : FrameInOrder<Picking<Picked, Keys...>, Mark, Keys...>(kind, modifiers) {}
 };
 
 /// `collect_list` and `string_agg`, whose `Form` is `AsList` or `AsText`.
 template <class Form, class T, class... Keys>
-class Collecting : public ByKeys<Kept<T>, Keys...> {
+class Collecting : public ByKeys<Retained<T>, Keys...> {
     using Result = Owned<typename Form::Result>;
 
 public:
-    Collecting(const auto& kind, const auto& /*modifiers*/) : Collecting::ByKeys(kind), form_(kind.form) {}
+    Collecting(const auto& kind, const Settings& /*modifiers*/) : Collecting::ByKeys(kind), form_(kind.form) {}
 
     static bool counts(const auto& element, const auto&... /*keys*/) { return has_value(element); }
 
     static auto entry(Memory* memory, const auto& element, const auto&... keys) {
-        return Collecting::entry_with(keep(value_in(element), memory), memory, keys...);
+        return Collecting::entry_with(retain(value_in(element), memory), memory, keys...);
     }
 
     [[nodiscard]] std::optional<Result> finish(const auto& rows, const auto&... /*row*/) const {
@@ -123,7 +130,7 @@ class CollectingDistinct : public Collecting<Form, T> {
 public:
     using Entry = typename Collecting<Form, T>::Entry;
 
-    CollectingDistinct(const auto& kind, const auto& modifiers)
+    CollectingDistinct(const auto& kind, const Settings& modifiers)
         : CollectingDistinct::Collecting(kind, modifiers),
           name_(kind.name),
           direction_(kind.directions.empty() ? Direction() : *kind.directions.data()) {}
@@ -145,28 +152,26 @@ private:
     Direction direction_;
 };
 
-template <class Form, class T, class... KeyValues, class Mark, class Argument, class... Keys>
-class Contents<ListKind<Form, T, false, KeyValues...>, Mark, Argument, Keys...>
+template <class Form, class T, class... KeyValues, class Mark, class Picked, class... Keys>
+class Contents<ListKind<Form, T, false, KeyValues...>, Mark, Picked, Keys...>
     : public FrameInOrder<Collecting<Form, T, Keys...>, Mark, Keys...> {
 public:
-    Contents(const auto& kind, const auto& modifiers)
+    Contents(const auto& kind, const Settings& modifiers)
         : FrameInOrder<Collecting<Form, T, Keys...>, Mark, Keys...>(kind, modifiers) {}
 };
 
-template <class Form, class T, class... KeyValues, class Mark, class... Readers>
-class Contents<ListKind<Form, T, true, KeyValues...>, Mark, Readers...>
+template <class Form, class T, class... KeyValues, class Mark, class... Arguments>
+class Contents<ListKind<Form, T, true, KeyValues...>, Mark, Arguments...>
     : public SortedFrame<CollectingDistinct<Form, T>, Mark> {
 public:
     using Contents::SortedFrame::SortedFrame;
 };
 
-struct NoPayload {};
-
 /// The ranking `R` by a second order.
 template <class R, bool SkipsNullKeys, class... Keys>
 class Placing : public ByKeys<NoPayload, Keys...> {
 public:
-    Placing(const auto& kind, const auto& /*modifiers*/) : Placing::ByKeys(kind) {}
+    Placing(const auto& kind, const Settings& /*modifiers*/) : Placing::ByKeys(kind) {}
 
     static bool counts(const auto&... keys) { return !SkipsNullKeys || (has_value(keys) && ...); }
     static auto entry(Memory* memory, const auto&... keys) { return Placing::entry_with({}, memory, keys...); }

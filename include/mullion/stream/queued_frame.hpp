@@ -1,7 +1,7 @@
 // The contents of a frame that is kept in window order, at O(1) for a row that joins or leaves.
 #pragma once
 
-#include <mullion/stream/folds.hpp>
+#include <mullion/stream/contents.hpp>
 
 #include <cstdint>
 #include <utility>
@@ -16,7 +16,7 @@ public:
     using Item = typename Method::Entry;
     using State = MarkedRing<Item, Mark>;
 
-    QueuedFrame(const auto& kind, const auto& modifiers) : method_(kind, modifiers) {}
+    QueuedFrame(const auto& kind, const Settings& modifiers) : method_(kind, modifiers) {}
 
     [[nodiscard]] bool counts(const auto& element) const { return method_.counts(element); }
     [[nodiscard]] Item item(const Arrival& row, const auto& element) const {
@@ -36,13 +36,18 @@ public:
         return method_.finish(Listed{state, own.apart});
     }
 
+    void transfer_item(auto& archive, Item& item) const { method_.transfer(archive, item); }
+    void transfer(auto& archive, State& state, const auto& ruler) const {
+        state.transfer(archive, ruler, [&](Item& item) { method_.transfer(archive, item); });
+    }
+
 private:
     struct Listed {
         const State& queue;
         const Item* last;
 
         [[nodiscard]] std::uint32_t size() const { return queue.size() + (last != nullptr ? 1 : 0); }
-        [[nodiscard]] const Item& nth(std::uint32_t k) const { return k < queue.size() ? queue[k].kept : *last; }
+        [[nodiscard]] const Item& nth(std::uint32_t k) const { return k < queue.size() ? queue[k].item : *last; }
 
         void for_each(const auto& visit) const {
             for (std::uint32_t k = 0; k < size(); ++k) visit(nth(k));

@@ -10,7 +10,8 @@
 namespace mullion::detail::online {
 
 /// A treap in one array: a search tree in which no node has a higher priority than its parent. Priorities are hashes,
-/// so every operation takes O(log n) whatever the order of the items, and the shape depends on them alone.
+/// so every operation takes O(log n) whatever the order of the items. Of two that tie the earlier item's is the higher,
+/// so the shape depends on the items and their priorities alone.
 ///
 /// A `Rules` has `compare(a, b)`, `merges_ties()`, and `summary(item, copies, low, high)`, where the last two point to
 /// the summaries of the items before and after, or are null.
@@ -25,24 +26,24 @@ public:
     /// Of a tree that is not empty.
     [[nodiscard]] const Summary& summary() const { return nodes_[root_].summary; }
 
-    /// Adds `item` after any that tie with it, or as one more copy of the one that does.
+    /// Adds `item` after any that tie with it, or as more copies of the one that does.
     template <class Rules>
-    Id insert(const Rules& rules, Item item, std::uint32_t priority, Memory* memory) {
+    Id insert(const Rules& rules, Item item, std::uint32_t priority, Memory* memory, std::uint64_t copies = 1) {
         Id parent = none;
         bool high = false;
         for (Id at = root_; at != none; at = nodes_[at].children[high]) {
             const int sign = rules.compare(item, nodes_[at].item);
             if (sign == 0 && rules.merges_ties()) {
-                ++nodes_[at].copies;
+                nodes_[at].copies += copies;
                 refresh_upward(rules, at);
                 return at;
             }
             parent = at;
             high = sign >= 0;
         }
-        const Id id = place({std::move(item), {}, 1, {none, none}, parent, 1, priority}, memory);
+        const Id id = add_node({std::move(item), {}, copies, {none, none}, parent, 1, priority}, memory);
         (parent == none ? root_ : nodes_[parent].children[high]) = id;
-        while (nodes_[id].parent != none && nodes_[nodes_[id].parent].priority < priority) refresh(rules, raise(id));
+        while (outranks_parent(id)) refresh(rules, raise(id));
         refresh_upward(rules, id);
         return id;
     }
@@ -87,10 +88,44 @@ public:
         return count;
     }
 
+    /// How many items come before this one.
+    [[nodiscard]] std::uint32_t rank_of(Id id) const {
+        std::uint32_t rank = size_of(nodes_[id].children[0]);
+        for (Id parent = nodes_[id].parent; parent != none; parent = nodes_[id = parent].parent)
+            rank += nodes_[parent].children[1] == id ? size_of(nodes_[parent].children[0]) + 1 : 0;
+        return rank;
+    }
+
     /// Calls `visit(item)` for each in order.
-    template <class Visit>
-    void for_each(const Visit& visit) const {
-        walk(root_, visit);
+    void for_each(const auto& visit) const {
+        for_each_counted([&](const Item& item, std::uint64_t /*copies*/) { visit(item); });
+    }
+
+    void for_each_counted(const auto& visit) const {
+        for (Id at = root_ != none ? first_under(root_) : none; at != none; at = next(at))
+            visit(nodes_[at].item, nodes_[at].copies);
+    }
+
+    /// Whether its array is far larger than `count` items need.
+    [[nodiscard]] bool is_mostly_free(std::uint32_t count) const { return nodes_.is_too_large_for(count); }
+
+    /// Moves to an array with no free nodes, and returns the new id for each old one.
+    MULLION_NOINLINE Buffer<Id> compact() {
+        Buffer<Id> ids(nodes_.size(), nodes_.memory());
+        Ring<Node> used;
+        for (Id id = 0; id < nodes_.size(); ++id) {
+            ids[id] = used.size();
+            if (nodes_[id].copies > 0) used.push(std::move(nodes_[id]), ids.memory());
+        }
+        const auto renew = [&](Id& id) { id = id != none ? ids[id] : none; };
+        for (Id id = 0; id < used.size(); ++id) {
+            for (Id& child : used[id].children) renew(child);
+            renew(used[id].parent);
+        }
+        renew(root_);
+        free_ = none;
+        nodes_ = std::move(used);
+        return ids;
     }
 
 private:
@@ -108,15 +143,25 @@ private:
 
     [[nodiscard]] std::uint32_t size_of(Id id) const { return id != none ? nodes_[id].size : 0; }
 
-    template <class Visit>
-    void walk(Id at, const Visit& visit) const {
-        for (; at != none; at = nodes_[at].children[1]) {
-            walk(nodes_[at].children[0], visit);
-            visit(nodes_[at].item);
-        }
+    [[nodiscard]] Id first_under(Id at) const {
+        while (nodes_[at].children[0] != none) at = nodes_[at].children[0];
+        return at;
     }
 
-    Id place(Node node, Memory* memory) {
+    [[nodiscard]] Id next(Id at) const {
+        if (nodes_[at].children[1] != none) return first_under(nodes_[at].children[1]);
+        while (nodes_[at].parent != none && nodes_[nodes_[at].parent].children[1] == at) at = nodes_[at].parent;
+        return nodes_[at].parent;
+    }
+
+    [[nodiscard]] bool outranks_parent(Id id) const {
+        const Node& node = nodes_[id];
+        if (node.parent == none) return false;
+        const Node& parent = nodes_[node.parent];
+        return parent.priority < node.priority || (parent.priority == node.priority && parent.children[0] == id);
+    }
+
+    Id add_node(Node node, Memory* memory) {
         if (free_ == none) {
             nodes_.push(std::move(node), memory);
             return nodes_.size() - 1;

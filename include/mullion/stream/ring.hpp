@@ -6,40 +6,60 @@
 #include <mullion/core/options.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <utility>
 
 namespace mullion::detail::online {
 
-/// A queue in an array that doubles when it is full and never shrinks. The array starts with the address of its memory
-/// resource, so an empty ring has none. A copy uses the same resource.
+/// A queue in an array that doubles when it is full, and shrinks when it is less than a quarter full. The array starts
+/// with the address of its memory resource, so a new ring has none. A copy uses the same resource.
 template <class T>
 class Ring {
 public:
     Ring() = default;
-
-    Ring(const Ring& other) : Ring() {
-        if (other.slots_ != nullptr) make_room(other.capacity(), other.memory());
-        for (; size_ < other.size_; ++size_) ::new (place(size_)) T(other[size_]);
-    }
-
+    Ring(const Ring& other) : Ring() { *this = other; }
     Ring(Ring&& other) noexcept { exchange_with(other); }
 
-    Ring& operator=(Ring other) noexcept {
+    /// It uses its own array again, if that is large enough.
+    Ring& operator=(const Ring& other) {
+        if (this == &other) return *this;
+        destroy_from(0);
+        if (capacity() < other.size_) *this = Ring(other.capacity(), other.memory());
+        if constexpr (std::is_trivially_copyable_v<T>) {
+            const std::uint32_t first = other.head_ & other.mask_;
+            const std::uint32_t unwrapped = std::min(other.size_, other.capacity() - first);
+            if (unwrapped > 0) std::memcpy(static_cast<void*>(slots_), other.slots_ + first, unwrapped * sizeof(T));
+            if (unwrapped < other.size_)
+                std::memcpy(static_cast<void*>(slots_ + unwrapped), other.slots_,
+                            (other.size_ - unwrapped) * sizeof(T));
+            head_ = 0;
+            size_ = other.size_;
+        } else {
+            for (; size_ < other.size_; ++size_) ::new (slot(size_)) T(other[size_]);
+        }
+        return *this;
+    }
+
+    Ring& operator=(Ring&& other) noexcept {
         exchange_with(other);
         return *this;
     }
 
     ~Ring() {
-        while (size_ > 0) pop();
+        destroy_from(0);
         if (slots_ != nullptr) memory()->deallocate(block(), header + capacity() * sizeof(T), header);
     }
 
     [[nodiscard]] std::uint32_t size() const { return size_; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
+
+    /// Of a ring that has held something.
+    [[nodiscard]] Memory* memory() const { return *std::launder(reinterpret_cast<Memory**>(block())); }
 
     /// Element 0 is the oldest.
     T& operator[](std::uint32_t i) { return slots_[(head_ + i) & mask_]; }
@@ -47,46 +67,75 @@ public:
 
     MULLION_INLINE void push(T value, Memory* resource) {
         if (size_ == capacity()) [[unlikely]]
-            grow(resource);
-        ::new (place(size_)) T(std::move(value));
+            resize(resource);
+        ::new (slot(size_)) T(std::move(value));
+        ++size_;
+    }
+
+    void push_oldest(T value, Memory* resource) {
+        if (size_ == capacity()) resize(resource);
+        ::new (slot(mask_)) T(std::move(value));
+        --head_;
         ++size_;
     }
 
     MULLION_INLINE void pop() {
         (*this)[0].~T();
         ++head_;
-        --size_;
+        if (is_too_large_for(--size_)) [[unlikely]]
+            resize(memory());
     }
 
     /// Keeps the oldest `size` elements.
-    void truncate(std::uint32_t size)
-        requires std::is_trivially_destructible_v<T>
-    {
-        size_ = size;
+    MULLION_INLINE void truncate(std::uint32_t size) {
+        destroy_from(size);
+        if (is_too_large_for(size)) [[unlikely]]
+            resize(memory());
+    }
+
+    /// A small array is never too large, so that a frame of a few rows is not moved again and again.
+    [[nodiscard]] MULLION_INLINE bool is_too_large_for(std::uint32_t size) const {
+        return capacity() > 256 / sizeof(T) && size < capacity() / 4;
+    }
+
+    /// Saves its size and its elements, each by `each(element)`, or loads them into an empty ring.
+    template <class A>
+    void transfer(A& archive, const auto& each) {
+        const std::uint64_t count = archive.size(size_);
+        for (std::uint32_t i = 0; i < count; ++i) {
+            if constexpr (A::loads) push(T(), archive.memory());
+            each((*this)[i]);
+        }
     }
 
 private:
     static constexpr std::size_t header = std::max(alignof(T), sizeof(void*));
 
-    [[nodiscard]] std::uint32_t capacity() const { return mask_ + 1; }
-    [[nodiscard]] std::byte* block() const { return reinterpret_cast<std::byte*>(slots_) - header; }
-    [[nodiscard]] Memory* memory() const { return *std::launder(reinterpret_cast<Memory**>(block())); }
-    void* place(std::uint32_t i) { return slots_ + ((head_ + i) & mask_); }
-
-    void make_room(std::uint32_t slot_count, Memory* resource) {
+    Ring(std::uint32_t slot_count, Memory* resource) : mask_(slot_count - 1) {
+        if (slot_count > (SIZE_MAX - header) / sizeof(T))
+            fail(ErrorCode::too_many_rows, "a frame of a stream is too large for this machine's addresses");
         void* start = resource->allocate(header + slot_count * sizeof(T), header);
         ::new (start) Memory*(resource);
         slots_ = reinterpret_cast<T*>(static_cast<std::byte*>(start) + header);
-        mask_ = slot_count - 1;
     }
 
-    MULLION_NOINLINE void grow(Memory* resource) {
+    [[nodiscard]] std::uint32_t capacity() const { return mask_ + 1; }
+    [[nodiscard]] std::byte* block() const { return reinterpret_cast<std::byte*>(slots_) - header; }
+    void* slot(std::uint32_t i) { return slots_ + ((head_ + i) & mask_); }
+
+    MULLION_INLINE void destroy_from(std::uint32_t size) {
+        if constexpr (!std::is_trivially_destructible_v<T>) {
+            while (size_ > size) (*this)[--size_].~T();
+        }
+        size_ = size;
+    }
+
+    /// Moves to an array that is at most half full.
+    MULLION_NOINLINE void resize(Memory* resource) {
         if (size_ > max_rows) fail(ErrorCode::too_many_rows, "a frame of a stream holds more than ", max_rows, " rows");
-        Ring larger;
-        larger.make_room(std::max(2 * capacity(), std::uint32_t{1}), resource);
-        for (; larger.size_ < size_; ++larger.size_)
-            ::new (larger.place(larger.size_)) T(std::move((*this)[larger.size_]));
-        exchange_with(larger);
+        Ring other(std::bit_ceil(2 * size_), resource);
+        for (; other.size_ < size_; ++other.size_) ::new (other.slot(other.size_)) T(std::move((*this)[other.size_]));
+        exchange_with(other);
     }
 
     void exchange_with(Ring& other) noexcept {
@@ -110,8 +159,19 @@ public:
     Box(const Box& other) : held_(other.held_ != nullptr ? make(other.held_->memory, other.held_->value) : nullptr) {}
     Box(Box&& other) noexcept : held_(std::exchange(other.held_, nullptr)) {}
 
-    Box& operator=(Box other) noexcept {
-        std::swap(held_, other.held_);
+    Box& operator=(const Box& other) {
+        if (this == &other) return *this;
+        if (held_ != nullptr && other.held_ != nullptr) {
+            held_->value = other.held_->value;
+        } else {
+            *this = Box(other);
+        }
+        return *this;
+    }
+
+    Box& operator=(Box&& other) noexcept {
+        const Box old(std::move(*this));
+        held_ = std::exchange(other.held_, nullptr);
         return *this;
     }
 
@@ -119,19 +179,26 @@ public:
         if (held_ != nullptr) std::pmr::polymorphic_allocator<>(held_->memory).delete_object(held_);
     }
 
-    T& get(Memory* memory) {
-        if (held_ == nullptr) held_ = make(memory, T());
+    /// Null until it is made.
+    [[nodiscard]] T* find() const { return held_ != nullptr ? &held_->value : nullptr; }
+
+    /// If need be it is made now, of `arguments`.
+    MULLION_INLINE T& get(Memory* memory, const auto&... arguments) {
+        if (held_ == nullptr) [[unlikely]]
+            held_ = make(memory, arguments...);
         return held_->value;
     }
 
 private:
     struct Held {
+        explicit Held(Memory* resource, const auto&... arguments) : memory(resource), value(arguments...) {}
+
         Memory* memory;
         T value;
     };
 
-    static Held* make(Memory* memory, const T& value) {
-        return std::pmr::polymorphic_allocator<>(memory).new_object<Held>(Held{memory, value});
+    static MULLION_NOINLINE Held* make(Memory* memory, const auto&... arguments) {
+        return std::pmr::polymorphic_allocator<>(memory).new_object<Held>(memory, arguments...);
     }
 
     Held* held_ = nullptr;

@@ -2,75 +2,56 @@
 #pragma once
 
 #include <mullion/functions/ewma.hpp>
-#include <mullion/functions/map.hpp>
 #include <mullion/functions/offset.hpp>
 #include <mullion/functions/ranking.hpp>
 #include <mullion/functions/scan.hpp>
 #include <mullion/functions/session.hpp>
-#include <mullion/stream/loans.hpp>
-#include <mullion/stream/operand.hpp>
+#include <mullion/stream/checkpoint/aggregates.hpp>
+#include <mullion/stream/frame_edge.hpp>
+#include <mullion/stream/ring.hpp>
 
-#include <cmath>
 #include <cstdint>
-#include <functional>
 #include <optional>
 
 namespace mullion::detail::online {
 
-template <class Site, class Op, class T, bool NeverNull, class... Readers>
-class Stepper<Site, ScalarKind<Op, T, NeverNull>, Readers...> {
-    using Rule = ScalarRule<Op, T, false>;
-
-public:
-    struct State {};
-
-    Stepper(const Site& /*site*/, const auto& kind, const auto& /*modifiers*/) : op_(kind.op) {}
-
-    MULLION_INLINE std::optional<Owned<T>> step(State& /*state*/, const Arrival& /*row*/,
-                                                const auto&... elements) const {
-        const auto shown = []<class R>(const auto& element, R* /*reader*/) {
-            using Value = typename Rule::template Seen<typename R::Value>;
-            return has_value(element) ? std::optional<Value>(value_in(element)) : std::nullopt;
-        };
-        return [&](const auto&... values) {
-            return online::result_from<T>(Rule{"", &op_}((values ? std::addressof(*values) : nullptr)...));
-        }(shown(elements, static_cast<Readers*>(nullptr))...);
-    }
-
-private:
-    Op op_;
-};
+/// Runs a kind of call that reads no frame, in a window with this `Order`. A specialisation has:
+///
+///     Series(kind, modifiers, direction)      the direction is that of the first order key
+///     State                                   of one partition
+///     step(state, arrival, elements...)       gives an `optional` result
+///     transfer(archive, state)                saves or loads it
+template <class Order, class K, class... Arguments>
+class Series;
 
 /// `row_number`, `rank` and `dense_rank`.
-template <class Site, class R, bool SkipsNullKeys>
-class Stepper<Site, RankingKind<R, SkipsNullKeys>> {
-    static_assert(!std::same_as<R, AverageRank>,
-                  "a Stream cannot answer average_rank(), which counts peers that have yet to arrive: place x among "
-                  "the rows so far by average_rank().order_by(x).over(ml::running)");
-
+template <class Order, class R, bool SkipsNullKeys>
+class Series<Order, RankingKind<R, SkipsNullKeys>> {
 public:
     struct State {
         std::int64_t rows = 0;
-        std::int64_t place = 0;
+        std::int64_t rank = 0;
     };
 
-    Stepper(const Site& /*site*/, const auto& /*kind*/, const auto& /*modifiers*/) {}
+    Series(const auto& /*kind*/, const Settings& /*modifiers*/, Direction /*order*/) {}
 
     static std::optional<std::int64_t> step(State& state, const Arrival& row) {
         if (SkipsNullKeys && !row.has_all_keys) return std::nullopt;
         ++state.rows;
         if (std::same_as<R, RowNumber> || row.starts_group)
-            state.place = std::same_as<R, DenseRank> ? state.place + 1 : state.rows;
-        return state.place;
+            state.rank = std::same_as<R, DenseRank> ? state.rank + 1 : state.rows;
+        return state.rank;
     }
+
+    static void transfer(auto& archive, State& state) { archive.counts(state.rows, state.rank); }
 };
 
-template <class Site, class T, class Argument, class... Default>
-class Stepper<Site, OffsetKind<T>, Argument, Default...> {
+template <class Order, class T, class Operand, class... Default>
+class Series<Order, OffsetKind<T>, Operand, Default...> {
 public:
-    using State = Ring<KeptElement<Argument>>;
+    using State = Ring<RetainedElement<Operand>>;
 
-    Stepper(const Site& /*site*/, const OffsetKind<T>& kind, const auto& modifiers)
+    Series(const OffsetKind<T>& kind, const Settings& modifiers, Direction /*order*/)
         : back_(kind.leads ? 0 - static_cast<std::uint64_t>(kind.n) : static_cast<std::uint64_t>(kind.n)),
           ignore_nulls_(modifiers.ignore_nulls) {
         if (kind.leads ? kind.n > 0 : kind.n < 0) {
@@ -86,9 +67,16 @@ public:
         std::optional<Owned<T>> result = full ? online::result_from<T>(last[0]) : or_null(fallback...);
         if (has_value(element) || !ignore_nulls_) {
             if (full) last.pop();
-            last.push(online::keep_element<Argument>(element, row.memory), row.memory);
+            last.push(online::retain_element<Operand>(element, row.memory), row.memory);
         }
         return result;
+    }
+
+    static std::uint64_t rows_held(const State& last) { return last.size(); }
+
+    void transfer(auto& archive, State& last) const {
+        last.transfer(archive, [&](const auto& element) { archive(element); });
+        archive.require(last.size() <= back_);
     }
 
 private:
@@ -100,18 +88,18 @@ private:
 };
 
 /// A session starts at each row whose frame of `gap` PRECEDING would not reach the row before.
-template <class Site, class Gap>
-class Stepper<Site, SessionKind<Gap>> {
-    using Key = typename Site::Key;
+template <class Order, class Gap>
+class Series<Order, SessionKind<Gap>> {
+    using OrderValue = typename Order::OrderValue;
 
 public:
     struct State {
-        Place last;
+        Point last;
         std::int64_t number = 0;
     };
 
-    Stepper(const Site& site, const SessionKind<Gap>& kind, const auto& /*modifiers*/)
-        : edge_(kind.template bound<Key>(), site.descending) {}
+    Series(const SessionKind<Gap>& kind, const Settings& /*modifiers*/, Direction order)
+        : edge_(kind.template bound<OrderValue>(), order) {}
 
     std::optional<std::int64_t> step(State& state, const Arrival& row) {
         if (row.position == 0 || state.last < edge_.at(row.key)) ++state.number;
@@ -119,13 +107,18 @@ public:
         return state.number;
     }
 
+    void transfer(auto& archive, State& state) const {
+        archive.counts(state.number);
+        edge_.transfer(archive, state.last);
+    }
+
 private:
-    KeyEdge<Key, OffsetScale<Gap, Key>::ticks_per_day != 0, false> edge_;
+    KeyEdge<OrderValue, OffsetScale<Gap, OrderValue>::ticks_per_day, false> edge_;
 };
 
-template <class Site, class Statistic, class Rate, class Argument>
-class Stepper<Site, EwmKind<Statistic, Rate>, Argument> {
-    using Key = typename Site::Key;
+template <class Order, class Statistic, class Rate, class Operand>
+class Series<Order, EwmKind<Statistic, Rate>, Operand> {
+    using OrderValue = typename Order::OrderValue;
 
 public:
     struct State {
@@ -133,15 +126,15 @@ public:
         Ordinal last = 0;  ///< The position or the key of the last value.
     };
 
-    Stepper(const Site& site, const EwmKind<Statistic, Rate>& kind, const auto& modifiers)
-        : ageing_(kind.template ageing<Key>(modifiers.ignore_nulls)),
+    Series(const EwmKind<Statistic, Rate>& kind, const Settings& modifiers, Direction order)
+        : ageing_(kind.template ageing<OrderValue>(modifiers.ignore_nulls)),
           root_(kind.root),
           min_periods_(static_cast<std::size_t>(modifiers.min_periods)),
-          flip_(site.descending ? highest_ordinal : 0) {}
+          ruler_{order} {}
 
     std::optional<double> step(State& state, const Arrival& row, const auto& element) const {
-        const Place now = Duration<Rate> ? row.key : Place(row.position);
-        if (now.band != Place::values) return std::nullopt;
+        const Point now = Duration<Rate> ? row.key : Point(row.position);
+        if (now.band != Point::values) return std::nullopt;
         if (has_value(element)) {
             const auto x = to_cell<typename Statistic::Cell>(value_in(element));
             if (state.ewm.counts(x))
@@ -150,39 +143,47 @@ public:
         return state.ewm.finish(min_periods_, root_);
     }
 
+    void transfer(auto& archive, State& state) const {
+        archive.counts(state.ewm.count);
+        if (state.ewm.count == 0) return;
+        ruler_.transfer(archive, state.last);
+        archive(state.ewm.weight);
+        const Statistic& s = state.ewm.statistic;
+        if constexpr (std::same_as<Statistic, WeightedMean>) {
+            online::transfer_all(archive, s, s.mean);
+        } else {
+            online::transfer_all(archive, s, s.last, s.mean, s.biased, s.freedom);
+        }
+    }
+
 private:
     [[nodiscard]] double distance(Ordinal from, Ordinal to) const {
-        if (from == to || ageing_.by_key.value_or(Arithmetic::exact) == Arithmetic::exact)
-            return static_cast<double>(to - from);
-        return std::abs(to_double(to ^ flip_) - to_double(from ^ flip_));
+        const bool exact = ageing_.by_key.value_or(Arithmetic::exact) == Arithmetic::exact;
+        return key_distance(from, to, exact, ruler_.direction.descending);
     }
 
     Ageing ageing_;
     bool root_;
     std::size_t min_periods_;
-    Ordinal flip_;
+    Ruler<std::conditional_t<Duration<Rate>, OrderValue, void>> ruler_;
 };
 
-template <class Site, class Carried, class Step, class... Values, class... Readers>
-class Stepper<Site, ScanKind<Carried, Step, Values...>, Readers...> {
-    using Lent = LoanFor<Carried, AsGiven<Values>...>;
-
+template <class Order, class Carried, class Step, class... Values, class... Arguments>
+class Series<Order, ScanKind<Carried, Step, Values...>, Arguments...> {
 public:
-    struct State {
-        std::optional<Carried> carried;
-        [[no_unique_address]] StandingLoans<Lent> loans;
-    };
+    using State = std::optional<Carried>;
 
-    Stepper(const Site& /*site*/, const auto& kind, const auto& /*modifiers*/) : scan_(kind.scan) {}
+    Series(const auto& kind, const Settings& /*modifiers*/, Direction /*order*/) : scan_(kind.scan) {}
 
-    auto step(State& state, const Arrival& row, const auto&... elements) const {
-        if (!state.carried) state.carried.emplace(scan_.initial);
-        if ((has_value(elements) && ...)) {
-            Lent loan;
-            scan_.advance(*state.carried, loan.of(to_cell<AsGiven<Values>>(value_in(elements)), row.memory)...);
-            state.loans.add(std::move(loan), *state.carried, row.memory);
-        }
-        return online::result_from<ValueIn<Carried>>(*state.carried);
+    auto step(State& state, const Arrival& /*row*/, const auto&... elements) const {
+        if (!state) state.emplace(scan_.initial);
+        if ((has_value(elements) && ...)) scan_.advance(*state, to_cell<AsGiven<Values>>(value_in(elements))...);
+        return online::result_from<ValueIn<Carried>>(*state);
+    }
+
+    void transfer(auto& archive, State& state) const {
+        if (!state) state.emplace(scan_.initial);
+        archive(*state);
     }
 
 private:

@@ -1,7 +1,7 @@
 // The aggregate of a queue, in a constant number of combinations for each state that joins or leaves it.
 #pragma once
 
-#include <mullion/stream/ring.hpp>
+#include <mullion/stream/contents.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -19,17 +19,17 @@ namespace mullion::detail::online {
 ///     abcdef bcdef c d ef f
 ///
 /// That is finished before the next to be redone can be the oldest. `Pairs` are redone in each step: more than one
-/// trades the longest step for branches that are easier to predict. A `Tag` rides with each state.
-template <class State, class Tag, std::uint32_t Pairs>
+/// trades the longest step for branches that are easier to predict.
+template <class State, class Mark, std::uint32_t Pairs>
 class SlidingFold {
 public:
     [[nodiscard]] std::uint32_t size() const { return entries_.size(); }
-    [[nodiscard]] const Tag& oldest() const { return entries_[0].tag; }
+    [[nodiscard]] Mark oldest() const { return entries_[0].mark; }
 
     template <class A>
-    MULLION_INLINE void push(const A& aggregate, State state, Tag tag, Memory* memory) {
+    MULLION_INLINE void push(const A& aggregate, State state, Mark mark, Memory* memory) {
         if (!entries_.empty()) back_total_ = back_++ == 0 ? state : State(aggregate.combine(back_total_, state));
-        entries_.push({std::move(state), std::move(tag)}, memory);
+        entries_.push({std::move(state), mark}, memory);
         step(aggregate);
     }
 
@@ -42,14 +42,45 @@ public:
     /// Of a queue that is not empty.
     template <class A>
     [[nodiscard]] MULLION_INLINE State total(const A& aggregate) const {
-        return back_ == 0 ? entries_[0].state : State(aggregate.combine(entries_[0].state, back_total_));
+        return back_ == 0 ? entries_[0].item : State(aggregate.combine(entries_[0].item, back_total_));
+    }
+
+    /// A checkpoint holds plain two stacks, as they will be once all entries are redone: the front from its newest
+    /// entry to its oldest, then the back, then the back's total.
+    template <class Archive>
+    void transfer(Archive& archive, [[maybe_unused]] const auto& aggregate, const auto& ruler,
+                  const auto& transfer_state) {
+        const auto transfer_entry = [&](Entry& entry) {
+            transfer_state(entry.item);
+            ruler.transfer(archive, entry.mark);
+        };
+        std::uint32_t front = size() - back_;
+        archive.counts(front, back_);
+        archive.require(back_ < front || back_ == 0);
+        [[maybe_unused]] const std::uint32_t seam = front - joined_;
+        Entry entry{};
+        for (std::uint32_t at = front; at-- > 0;) {
+            if constexpr (!Archive::loads) {
+                const Entry& held = entries_[at];
+                const bool lacks_later = at >= seam && at < seam + pending_ && at + 1 < front;
+                const bool lacks_joined = at < seam && at + pending_ >= seam;
+                entry.mark = held.mark;
+                entry.item = lacks_later    ? State(aggregate.combine(held.item, entry.item))
+                             : lacks_joined ? State(aggregate.combine(held.item, joined_total_))
+                                            : held.item;
+            }
+            transfer_entry(entry);
+            if constexpr (Archive::loads) entries_.push_oldest(std::exchange(entry, {}), archive.memory());
+        }
+        for (std::uint32_t i = 0; i < back_; ++i) {
+            if constexpr (Archive::loads) entries_.push({}, archive.memory());
+            transfer_entry(entries_[front + i]);
+        }
+        if (back_ > 0) transfer_state(back_total_);
     }
 
 private:
-    struct Entry {
-        State state;
-        [[no_unique_address]] Tag tag;
-    };
+    using Entry = Marked<State, Mark>;
 
     template <class A>
     MULLION_INLINE void step(const A& aggregate) {
@@ -68,11 +99,11 @@ private:
         // Locals, which stay in registers though the entries are written.
         const State joined_total = joined_total_;
         std::uint32_t redone = seam + std::min(pending_, joined_ - 1);  // The newest entry is right as it stands.
-        State suffix = entries_[redone].state;
+        State suffix = entries_[redone].item;
         for (std::uint32_t at = seam - pending_; at != seam - stop; ++at)
-            entries_[at].state = aggregate.combine(entries_[at].state, joined_total);
+            entries_[at].item = aggregate.combine(entries_[at].item, joined_total);
         while (redone-- != seam + stop)
-            entries_[redone].state = suffix = aggregate.combine(entries_[redone].state, suffix);
+            entries_[redone].item = suffix = aggregate.combine(entries_[redone].item, suffix);
         pending_ = stop;
     }
 

@@ -4,6 +4,7 @@
 #include <mullion/functions/mad.hpp>
 #include <mullion/functions/mode.hpp>
 #include <mullion/functions/quantile.hpp>
+#include <mullion/stream/folds.hpp>
 #include <mullion/stream/sorted_frame.hpp>
 
 #include <cstdint>
@@ -15,13 +16,14 @@ namespace mullion::detail::online {
 template <class Cell>
 class ByValue : public SkipsNulls, public Unsummarised {
 public:
-    using Entry = Kept<Cell>;
+    using Entry = Retained<Cell>;
 
     explicit ByValue(bool merges_ties) : merges_ties_(merges_ties) {}
 
-    static Entry entry(Memory* memory, const auto& element) { return keep(to_cell<Cell>(value_in(element)), memory); }
+    static Entry entry(Memory* memory, const auto& element) { return retain(to_cell<Cell>(value_in(element)), memory); }
     static int compare(const Entry& a, const Entry& b) { return online::compare(a, b); }
     [[nodiscard]] bool merges_ties() const { return merges_ties_; }
+    static void transfer(auto& archive, Entry& entry) { archive(entry); }
 
     /// Gives cell number `k` of `tree`.
     static auto cells_of(const auto& tree) {
@@ -37,7 +39,7 @@ private:
 template <class Method, class T>
 class TallyMethod : public ByValue<typename Method::Cell> {
 public:
-    TallyMethod(const auto& kind, const auto& modifiers)
+    TallyMethod(const auto& kind, const Settings& modifiers)
         : TallyMethod::ByValue(modifiers.distinct), method_(kind.method) {
         if constexpr (requires { method_.check(); }) method_.check();
     }
@@ -55,7 +57,7 @@ private:
 template <class Cell, class T>
 class TallyMethod<DistinctCount<Cell>, T> : public ByValue<Cell> {
 public:
-    TallyMethod(const auto& /*kind*/, const auto& /*modifiers*/) : ByValue<Cell>(true) {}
+    TallyMethod(const auto& /*kind*/, const Settings& /*modifiers*/) : ByValue<Cell>(true) {}
 
     static std::optional<T> finish(const auto& tree, const auto&... /*row*/) { return T{tree.size()}; }
 };
@@ -69,9 +71,9 @@ public:
         std::uint32_t winner, items;
     };
 
-    TallyMethod(const auto& /*kind*/, const auto& modifiers) : ByValue<Cell>(true), distinct_(modifiers.distinct) {}
+    TallyMethod(const auto& /*kind*/, const Settings& modifiers) : ByValue<Cell>(true), distinct_(modifiers.distinct) {}
 
-    [[nodiscard]] Summary summary(const Kept<Cell>& /*item*/, std::uint64_t copies, const Summary* low,
+    [[nodiscard]] Summary summary(const Retained<Cell>& /*item*/, std::uint64_t copies, const Summary* low,
                                   const Summary* high) const {
         const auto joined = [](Summary a, Summary b) {
             return a.copies >= b.copies ? Summary{a.copies, a.winner, a.items + b.items}
@@ -96,28 +98,29 @@ class TallyMethod<DistinctAggregate<A, Cell>, T> : public SkipsNulls {
 
 public:
     using Summary = typename Lift::Inner::State;
+    static constexpr bool shape_shows = true;
 
     struct Entry {
-        Kept<Cell> value;
-        [[no_unique_address]] typename Lift::Lent loan;
+        Retained<Cell> value;
         Summary part;
+        std::uint32_t priority;  ///< The tree's shape decides how the result is rounded, so it is saved.
     };
 
-    TallyMethod(const auto& kind, const auto& /*modifiers*/) : aggregate_(Lift::inner(kind.method.aggregate)) {}
+    TallyMethod(const auto& kind, const Settings& /*modifiers*/) : aggregate_(Lift::inner(kind.method.aggregate)) {}
 
     [[nodiscard]] Entry entry(Memory* memory, const auto& element) const {
-        typename Lift::Lent loan;
-        Summary part = Lift::lift(aggregate_, loan, memory, element);
-        return {keep(to_cell<Cell>(value_in(element)), memory), std::move(loan), std::move(part)};
+        Entry made{retain(to_cell<Cell>(value_in(element)), memory), Lift::lift(aggregate_, memory, element), 0};
+        // A value's hash makes the rounding depend on the frame's values alone.
+        if constexpr (Hashable<Retained<Cell>>) made.priority = static_cast<std::uint32_t>(mixed(hash_of(made.value)));
+        return made;
     }
 
     static int compare(const Entry& a, const Entry& b) { return online::compare(a.value, b.value); }
     static bool merges_ties() { return true; }
 
-    static std::uint64_t hash(const Entry& entry)
-        requires Hashable<Kept<Cell>>
-    {
-        return mixed(hash_of(entry.value));
+    static void transfer(auto& archive, Entry& entry) {
+        archive(entry.value, entry.priority);
+        online::transfer_state<typename Lift::Inner>(archive, entry.part);
     }
 
     [[nodiscard]] Summary summary(const Entry& entry, std::uint64_t /*copies*/, const Summary* low,
@@ -137,8 +140,8 @@ private:
     typename Lift::Inner aggregate_;
 };
 
-template <class Method, class T, class Mark, class... Readers>
-class Contents<TallyKind<Method, T>, Mark, Readers...> : public SortedFrame<TallyMethod<Method, T>, Mark> {
+template <class Method, class T, class Mark, class... Arguments>
+class Contents<TallyKind<Method, T>, Mark, Arguments...> : public SortedFrame<TallyMethod<Method, T>, Mark> {
 public:
     using Contents::SortedFrame::SortedFrame;
 };

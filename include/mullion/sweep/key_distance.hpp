@@ -1,7 +1,7 @@
 // How far apart two rows of a slab are.
 #pragma once
 
-#include <mullion/sweep/frame_rule.hpp>
+#include <mullion/sweep/range_rule.hpp>
 #include <mullion/sweep/slab.hpp>
 
 #include <cmath>
@@ -19,12 +19,10 @@ public:
         return key_ == nullptr || key_->valid.empty() || key_->valid[position] != 0;
     }
 
-    /// For two rows that have keys. Exact keys are subtracted before they are rounded.
+    /// For two rows that have keys.
     [[nodiscard]] double between(std::size_t earlier, std::size_t later) const {
         if (key_ == nullptr) return static_cast<double>(later - earlier);
-        const Ordinal steps = key_->ordinals[later] - key_->ordinals[earlier];
-        if (exact_ || steps == 0) return static_cast<double>(steps);
-        return std::abs(to_double(key_->ascending(later)) - to_double(key_->ascending(earlier)));
+        return key_distance(key_->ordinals[earlier], key_->ordinals[later], exact_, key_->direction.descending);
     }
 
     /// How far from `earlier` to `later` the row `middle` lies, from 0 to 1, even where their distance overflows.

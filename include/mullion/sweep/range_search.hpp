@@ -2,8 +2,7 @@
 #pragma once
 
 #include <mullion/core/sixteen_counts.hpp>
-#include <mullion/sweep/calendar_distance.hpp>
-#include <mullion/sweep/frame_rule.hpp>
+#include <mullion/sweep/range_rule.hpp>
 #include <mullion/sweep/slab.hpp>
 
 #include <algorithm>
@@ -14,23 +13,17 @@ namespace mullion::detail {
 class RangeSearch {
 public:
     RangeSearch(const OrderValues& key, const BoundRule& bound, Arithmetic arithmetic, bool is_end)
-        : key_(key),
-          arithmetic_(arithmetic),
-          is_end_(is_end),
-          forward_(bound.kind == BoundKind::following),
-          strict_(is_end != bound.exclusive),
-          by_calendar_(bound.ticks_per_day != 0),
-          calendar_(bound, upward()) {}
+        : key_(key), is_end_(is_end), rule_(bound, arithmetic, key.direction.descending, is_end) {}
 
     /// Writes the edge of each row of `part`. Row `part.first + i` has the offset `offsets[i * stride]`.
     void find(Interval partition, Interval part, const Distance* offsets, std::size_t stride, Row* out) {
         const Interval valued = key_.with_values(partition);
         const Ordinal* keys = key_.ordinals.data();
-        const bool plain = arithmetic_ == Arithmetic::exact && !by_calendar_;
+        const bool plain = rule_.is_plain();
         const bool all_valued = part.first >= valued.first && part.last <= valued.last;
         if (plain && stride == 0 && all_valued && part.size() >= group_rows) {
-            const Threshold first = exact(keys[part.first], *offsets);
-            const Threshold last = exact(keys[part.last - 1], *offsets);
+            const Threshold first = rule_.plain(keys[part.first], *offsets);
+            const Threshold last = rule_.plain(keys[part.last - 1], *offsets);
             const Ordinal step = first.ordinal - keys[part.first];
             if (!last.past_all && last.ordinal - keys[part.last - 1] == step)
                 return merge(keys, valued, part, step, out);
@@ -43,7 +36,7 @@ public:
                 *out = static_cast<Row>(is_end_ ? nulls.last : nulls.first);
                 continue;
             }
-            const Threshold threshold = plain ? exact(keys[row], *offsets) : converted(row, *offsets);
+            const Threshold threshold = plain ? rule_.plain(keys[row], *offsets) : rule_.at(keys[row], *offsets);
             edge = threshold.past_all ? valued.last : seek(keys, valued, edge, threshold.ordinal);
             *out = static_cast<Row>(edge);
         }
@@ -51,39 +44,6 @@ public:
 
 private:
     static constexpr std::size_t group_rows = SixteenCounts::size;
-
-    struct Threshold {
-        Ordinal ordinal;
-        bool past_all;
-    };
-
-    [[nodiscard]] bool upward() const { return forward_ != key_.direction.descending; }
-
-    [[nodiscard]] Threshold exact(Ordinal key, const Distance& offset) const {
-        if (forward_) {
-            const Ordinal step = strict_ || offset.fraction ? 1 : 0;
-            return {key + offset.whole + step, offset.whole > ~key || (offset.whole == ~key && step == 1)};
-        }
-        const Ordinal step = strict_ && !offset.fraction ? 1 : 0;
-        if (offset.whole > key) return {0, false};
-        return {key - offset.whole + step, key - offset.whole == highest_ordinal && step == 1};
-    }
-
-    Threshold converted(std::size_t row, const Distance& offset) {
-        if (by_calendar_) {
-            return exact(key_.ordinals[row],
-                         calendar_.from(static_cast<std::int64_t>(key_.ascending(row) ^ top_bit), offset.whole));
-        }
-        const double value = to_double(key_.ascending(row));
-        if (std::isnan(value)) return {key_.ordinals[row] + (is_end_ ? 1 : 0), false};
-        const double step = upward() ? offset.real : -offset.real;
-        const double moved = arithmetic_ == Arithmetic::double_precision
-                                 ? value + step
-                                 : double{static_cast<float>(value) + static_cast<float>(step)};
-        // An infinite step from the opposite infinity reaches everything, as in PostgreSQL.
-        const Ordinal ordinal = to_ordinal(std::isnan(moved) ? step : moved);
-        return {(key_.direction.descending ? ~ordinal : ordinal) + (strict_ ? 1 : 0), false};
-    }
 
     /// Finds the edges of `part` where each threshold is `step` from its key. A group of rows counts at once the keys
     /// that its edges pass, so that no row waits for the one before.
@@ -130,12 +90,8 @@ private:
     }
 
     const OrderValues& key_;
-    Arithmetic arithmetic_;
     bool is_end_;
-    bool forward_;
-    bool strict_;  ///< Whether a key exactly at the offset lies before the edge.
-    bool by_calendar_;
-    CalendarDistance calendar_;
+    RangeRule rule_;
 };
 
 }  // namespace mullion::detail

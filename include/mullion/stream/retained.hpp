@@ -1,4 +1,4 @@
-// The forms in which a stream keeps a value after its row has gone, and how they compare and hash.
+// The forms in which a stream retains a value after its row has gone, and how they compare and hash.
 #pragma once
 
 #include <mullion/column/ordinal.hpp>
@@ -20,11 +20,11 @@
 namespace mullion::detail::online {
 
 /// Immutable text. Short text lies inside it, and copies share long text, so a copy never allocates.
-class KeptText {
+class RetainedText {
 public:
-    KeptText() = default;
+    RetainedText() = default;
 
-    KeptText(std::string_view text, Memory* memory) : size_(text.size()) {
+    RetainedText(std::string_view text, Memory* memory) : size_(text.size()) {
         char* bytes = store_.inside.data();
         if (is_long()) {
             store_.shared = ::new (memory->allocate(sizeof(Shared) + size_, alignof(Shared))) Shared{{1}, memory};
@@ -33,19 +33,19 @@ public:
         std::copy(text.begin(), text.end(), bytes);
     }
 
-    KeptText(const KeptText& other) : store_(other.store_), size_(other.size_) {
+    RetainedText(const RetainedText& other) : store_(other.store_), size_(other.size_) {
         if (is_long()) ++store_.shared->users;
     }
 
-    KeptText(KeptText&& other) noexcept : store_(other.store_), size_(std::exchange(other.size_, 0)) {}
+    RetainedText(RetainedText&& other) noexcept : store_(other.store_), size_(std::exchange(other.size_, 0)) {}
 
-    KeptText& operator=(KeptText other) noexcept {
+    RetainedText& operator=(RetainedText other) noexcept {
         std::swap(store_, other.store_);
         std::swap(size_, other.size_);
         return *this;
     }
 
-    ~KeptText() {
+    ~RetainedText() {
         if (is_long()) release();
     }
 
@@ -53,7 +53,7 @@ public:
         return {is_long() ? reinterpret_cast<const char*>(store_.shared + 1) : store_.inside.data(), size_};
     }
 
-    friend bool operator<(const KeptText& a, const KeptText& b) { return a.view() < b.view(); }
+    friend bool operator<(const RetainedText& a, const RetainedText& b) { return a.view() < b.view(); }
 
 private:
     /// The bytes follow it. A stream and its copy may be on different threads.
@@ -80,21 +80,18 @@ private:
 
 /// A value that is not `Plain`, and so may have no default constructor.
 template <class T>
-struct KeptObject {
-    static_assert(!std::same_as<T, TextViews>,
-                  "a Stream cannot keep a list of views of text: collect a field of std::string");
-
+struct RetainedObject {
     std::optional<T> object;
 
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only one that was made from a value is read.
     [[nodiscard]] const T& view() const { return *object; }
 
-    friend bool operator<(const KeptObject& a, const KeptObject& b) { return a.view() < b.view(); }
+    friend bool operator<(const RetainedObject& a, const RetainedObject& b) { return a.view() < b.view(); }
 };
 
-/// The value that a cell or a kept value stands for; any text as a `string_view`.
+/// The value that a cell or a retained value stands for; any text as a `string_view`.
 inline constexpr auto seen = []<class T>(const T& value) -> decltype(auto) {
-    if constexpr (std::same_as<T, KeptText> || is_instance<T, KeptObject>) {
+    if constexpr (std::same_as<T, RetainedText> || is_instance<T, RetainedObject>) {
         return value.view();
     } else if constexpr (Text<T>) {
         return std::string_view(value);
@@ -104,39 +101,41 @@ inline constexpr auto seen = []<class T>(const T& value) -> decltype(auto) {
 };
 
 /// A value, or the one that a cell stands for, in a form that owns its bytes.
-inline constexpr auto keep = []<class Given>(const Given& given, [[maybe_unused]] Memory* memory) {
+inline constexpr auto retain = []<class Given>(const Given& given, [[maybe_unused]] Memory* memory) {
     using T = std::remove_cvref_t<decltype(from_cell(given))>;
     if constexpr (Text<T>) {
-        return KeptText(from_cell(given), memory);
+        return RetainedText(from_cell(given), memory);
     } else if constexpr (Plain<T>) {
         return from_cell(given);
     } else {
-        return KeptObject<T>{from_cell(given)};
+        return RetainedObject<T>{from_cell(given)};
     }
 };
 
 template <class T>
-using Kept = decltype(keep(std::declval<const T&>(), nullptr));
+using Retained = decltype(retain(std::declval<const T&>(), nullptr));
 
 /// The same for an element of the reader `R`, which may be null.
 template <class R>
-using KeptElement = std::conditional_t<R::nullable, std::optional<Kept<typename R::Value>>, Kept<typename R::Value>>;
+using RetainedElement =
+    std::conditional_t<R::nullable, std::optional<Retained<typename R::Value>>, Retained<typename R::Value>>;
 
 template <class R>
-MULLION_INLINE KeptElement<R> keep_element(const auto& element, Memory* memory) {
+MULLION_INLINE RetainedElement<R> retain_element(const auto& element, Memory* memory) {
     if constexpr (R::nullable) {
         if (!has_value(element)) return std::nullopt;
     }
-    return keep(value_in(element), memory);
+    return retain(value_in(element), memory);
 }
 
 template <class... Readers>
-using KeptKeys = std::tuple<KeptElement<Readers>...>;
+using RetainedKeys = std::tuple<RetainedElement<Readers>...>;
 
 template <class... Readers>
-KeptKeys<Readers...> keep_keys(const auto& keys, [[maybe_unused]] Memory* memory) {
+RetainedKeys<Readers...> retain_keys(const auto& keys, [[maybe_unused]] Memory* memory) {
     return std::apply(
-        [&](const auto&... key) { return KeptKeys<Readers...>(online::keep_element<Readers>(key, memory)...); }, keys);
+        [&](const auto&... key) { return RetainedKeys<Readers...>(online::retain_element<Readers>(key, memory)...); },
+        keys);
 }
 
 /// The type in which a result of type `T` outlives what it was made from.
@@ -144,14 +143,14 @@ template <class T>
 using Owned = std::conditional_t<std::same_as<T, std::string_view>, std::string,
                                  std::conditional_t<std::same_as<T, TextViews>, std::vector<std::string>, T>>;
 
-/// An element, kept or not, as a result of type `T`.
+/// An element, retained or not, as a result of type `T`.
 template <class T>
 MULLION_INLINE std::optional<Owned<T>> result_from(const auto& element) {
     if (!has_value(element)) return std::nullopt;
     return std::optional<Owned<T>>(std::in_place, seen(value_in(element)));
 }
 
-/// Below 0 if element `a` comes before element `b`, 0 if they tie, and otherwise above 0. Either may be kept.
+/// Below 0 if element `a` comes before element `b`, 0 if they tie, and otherwise above 0. Either may be retained.
 inline constexpr auto compare = [](const auto& a, const auto& b, Direction direction = {}) -> int {
     if (!has_value(a) || !has_value(b))
         return (int{has_value(a)} - int{has_value(b)}) * (direction.nulls_first ? 1 : -1);
@@ -183,7 +182,7 @@ MULLION_INLINE int compare_keys(const A& a, const B& b, [[maybe_unused]] const D
 
 /// Whether values of `T` that tie can be given one hash. Of any other type only the order is known.
 template <class T>
-concept Hashable = HasOrdinal<T> || Text<T> || std::same_as<T, KeptText>;
+concept Hashable = HasOrdinal<T> || Text<T> || std::same_as<T, RetainedText>;
 
 inline std::uint64_t mixed(std::uint64_t bits) {
     return folded_product(folded_product(bits ^ 0x243f'6a88'85a3'08d3, 0x9e37'79b9'7f4a'7c15), 0xd6e8'feb8'6659'fd93);

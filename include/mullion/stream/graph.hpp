@@ -1,0 +1,150 @@
+// The windows and calls of one stream, and what is done to all its windows at once.
+#pragma once
+
+#include <mullion/stream/partitions.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace mullion::detail::online {
+
+[[noreturn]] MULLION_COLD inline void refuse_row(Verdict verdict, std::optional<std::size_t> in_range = std::nullopt) {
+    if (verdict == Verdict::stopped) {
+        fail(ErrorCode::invalid_argument,
+             "an exception has left this row's partition incomplete: forget() it, or clear() the stream");
+    }
+    constexpr std::string_view why = " is out of order: it comes before the last row of its partition";
+    if (in_range) fail(ErrorCode::out_of_order, "row ", *in_range, why, ", so no row of the range was taken");
+    fail(ErrorCode::out_of_order, "this row", why, ". accepts() tells beforehand");
+}
+
+class Graph {
+public:
+    Memory* const memory;
+    std::pmr::vector<Partitions*> windows;  ///< The default one is first.
+    Turn turn;
+
+    explicit Graph(Memory* resource) : memory(resource), windows(resource) {}
+    Graph(const Graph&) = delete;
+    Graph& operator=(const Graph&) = delete;
+
+    MULLION_NOINLINE ~Graph() {
+        clear();  // While the calls that own the states are there to end them.
+        while (last_ != nullptr) {
+            Link* link = std::exchange(last_, last_->earlier);
+            link->destroy(link, memory);
+        }
+    }
+
+    /// Makes something that lasts as long as this does.
+    template <class T, class... Arguments>
+    T& make(Arguments&&... arguments) {
+        auto* made =
+            std::pmr::polymorphic_allocator<>(memory).new_object<Linked<T>>(std::forward<Arguments>(arguments)...);
+        made->earlier = std::exchange(last_, made);
+        return made->object;
+    }
+
+    [[nodiscard]] std::size_t partition_count() const {
+        std::size_t count = 0;
+        for (const Partitions* window : windows) count += window->size();
+        return count;
+    }
+
+    void clear() noexcept {
+        for (Partitions* window : windows) window->clear();
+        turn.number = 0;
+    }
+
+    void stop_current() const noexcept {
+        for (const Partitions* window : windows) window->stop_current();
+    }
+
+    /// Rehearses `size` rows in every window. `visit(i, take)` calls `take` with the address of row `i`. If it throws,
+    /// as it does for a row out of order, the stream is as it was.
+    void admit(std::size_t size, const auto& visit) {
+        const std::uint64_t first = turn.number;
+        const auto rewind = [&] {
+            turn.number = first;
+            for (Partitions* window : windows) window->rewind();
+        };
+        online::guarded(
+            [&] {
+                for (std::size_t i = 0; i < size; ++i, ++turn.number)
+                    visit(i, [&](const void* row) { rehearse(row, i); });
+            },
+            [&] {
+                rewind();
+                for (Partitions* window : windows) window->cancel();
+            });
+        rewind();
+    }
+
+    /// With a budget, the windows take turns at a lap each.
+    MULLION_NOINLINE std::size_t forget_before(const KeyValue& edge, std::optional<std::size_t> budget) {
+        if (std::ranges::any_of(windows, [&](auto* window) { return window->order_type != windows[0]->order_type; }))
+            fail(ErrorCode::unsupported, "forget_before() needs the first order keys of all windows to be of one type");
+        const std::size_t before = partition_count();
+        if (!budget) {
+            for (Partitions* window : windows) window->expire_all(edge);
+        } else if (!windows.empty()) {
+            std::size_t left = std::min(*budget, before);
+            do {
+                if (windows[lapping_]->has_finished_lap())
+                    windows[lapping_ = (lapping_ + 1) % windows.size()]->start_lap();
+                windows[lapping_]->expire(edge, left);
+            } while (left > 0);
+        }
+        return before - partition_count();
+    }
+
+    /// `other` is of the same query.
+    void copy(const Graph& other) {
+        turn.number = other.turn.number;
+        for (std::size_t i = 0; i < windows.size(); ++i) windows[i]->copy(*other.windows[i]);
+    }
+
+    void transfer(auto& archive) {
+        archive.counts(turn.number);
+        for (Partitions* window : windows) window->transfer(archive);
+        archive.finish();
+    }
+
+private:
+    struct Link {
+        Link* earlier;
+        void (*destroy)(Link*, Memory*);
+    };
+
+    template <class T>
+    struct Linked : Link {
+        template <class... Arguments>
+        explicit Linked(Arguments&&... arguments)
+            : Link{nullptr, &end}, object(std::forward<Arguments>(arguments)...) {}
+
+        static void end(Link* link, Memory* resource) {
+            std::pmr::polymorphic_allocator<>(resource).delete_object(static_cast<Linked*>(link));
+        }
+
+        T object;
+    };
+
+    void rehearse(const void* row, std::size_t index) {
+        ++turn.serial;
+        for (Partitions* window : windows) {
+            if (const Verdict verdict = window->rehearse(turn, row); verdict != Verdict::fits)
+                refuse_row(verdict, index);
+        }
+    }
+
+    Link* last_ = nullptr;
+    std::size_t lapping_ = 0;  ///< The window that `forget_before` is going through.
+};
+
+}  // namespace mullion::detail::online

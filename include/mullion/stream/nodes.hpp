@@ -1,0 +1,278 @@
+// A query's distinct columns and calls as a stream runs them. Each call is one node, which its readers point to by its
+// own type, so a row is pulled through them with no virtual call.
+#pragma once
+
+#include <mullion/call/scalar.hpp>
+#include <mullion/stream/partitions.hpp>
+
+#include <new>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+namespace mullion::detail::online {
+
+// An operand is what the builder gives for a column or a call. It has a `Value`, says whether it is `nullable`, and
+// `get(turn, row)` gives that row's element, for `has_value` and `value_in`.
+
+/// A field, a constant or `input_order`.
+template <class R>
+class ColumnOperand {
+public:
+    using Value = typename R::Value;
+    static constexpr bool nullable = R::nullable;
+
+    explicit ColumnOperand(const R& described) {
+        if constexpr (is_small) {
+            held_.emplace(described);
+        } else {
+            held_ = &described;
+        }
+    }
+
+    [[nodiscard]] const R& reader() const { return *held_; }  // NOLINT(bugprone-unchecked-optional-access)
+
+    template <class Input>
+    [[nodiscard]] MULLION_INLINE decltype(auto) get([[maybe_unused]] const Turn& turn,
+                                                    [[maybe_unused]] const Input& row) const {
+        if constexpr (std::same_as<R, InputOrder>) {
+            return static_cast<Value>(turn.number);
+        } else if constexpr (!is_instance<R, RowField>) {
+            return reader().value(0);
+        } else if constexpr (std::is_invocable_v<const decltype(R::projection)&, const Input&>) {
+            return reader().of(row);
+        } else {
+            return reader().of(const_cast<Input&>(row));  // A getter that is not marked const.
+        }
+    }
+
+private:
+    static constexpr bool is_small = std::is_trivially_copyable_v<R> && sizeof(R) <= 2 * sizeof(void*);
+
+    std::conditional_t<is_small, std::optional<R>, const R*> held_;
+};
+
+/// The base of a call whose results are of type `T`. It has `compute(turn, row)`, which must run once for each row.
+template <class T, bool Nullable>
+struct Node {
+    using Value = T;
+    using Result = std::optional<Owned<T>>;
+    static constexpr bool nullable = Nullable;
+
+    Result result;
+    std::uint64_t serial = 0;  ///< Of the turn that `result` is for.
+    std::size_t readers = 0;
+    std::size_t line = 0;  ///< In a description.
+    bool has_window_call = false;
+};
+
+/// A result of type `Value` as its readers expect it: it owns text that they take as a view.
+template <class Value>
+MULLION_INLINE decltype(auto) as_declared(const auto& result) {
+    if constexpr (std::same_as<Owned<Value>, Value>) {
+        return result;
+    } else if constexpr (Text<Value>) {
+        return has_value(result) ? std::optional<Value>(value_in(result)) : std::nullopt;
+    } else {
+        return has_value(result) ? std::optional(Value(value_in(result).begin(), value_in(result).end()))
+                                 : std::nullopt;
+    }
+}
+
+template <class N>
+struct CallOperand {
+    using Value = typename N::Value;
+    static constexpr bool nullable = N::nullable;
+
+    N* node;
+
+    [[nodiscard]] MULLION_INLINE decltype(auto) get(const Turn& turn, const auto& row) const {
+        if constexpr (nullable) {
+            return online::as_declared<Value>(shared(turn, row));
+        } else {
+            return online::as_declared<Value>(*shared(turn, row));  // NOLINT(bugprone-unchecked-optional-access)
+        }
+    }
+
+    /// The result, for the reader to have. If there is no other, the node runs in line and stores nothing.
+    [[nodiscard]] MULLION_INLINE typename N::Result take(const Turn& turn, const auto& row) const {
+        if (node->readers == 1) [[likely]]
+            return node->compute(turn, row);
+        return shared(turn, row);
+    }
+
+private:
+    [[nodiscard]] MULLION_INLINE const typename N::Result& shared(const Turn& turn, const auto& row) const {
+        if (node->serial != turn.serial) store(turn, row);
+        return node->result;
+    }
+
+    /// Out of line, or a call that is read twice at each level would be compiled twice as often at the next.
+    MULLION_NOINLINE void store(const Turn& turn, const auto& row) const {
+        if (auto result = node->compute(turn, row)) {
+            node->result.emplace(std::move(*result));
+        } else {
+            node->result.reset();
+        }
+        node->serial = turn.serial;
+    }
+};
+
+/// An element as a pointer to a `Seen`, which is made only if the element holds none. Null stands for a null.
+template <class Seen, class Element>
+class Shown {
+    static constexpr bool converts = !std::same_as<decltype(value_in(std::declval<const Element&>())), const Seen&>;
+
+public:
+    explicit MULLION_INLINE Shown(const Element& element) {
+        if constexpr (converts) {
+            if (has_value(element)) value_.emplace(value_in(element));
+        } else {
+            if (has_value(element)) value_ = std::addressof(value_in(element));
+        }
+    }
+
+    [[nodiscard]] MULLION_INLINE const Seen* get() const { return value_ ? std::addressof(*value_) : nullptr; }
+
+private:
+    std::conditional_t<converts, std::optional<Seen>, const Seen*> value_ = {};
+};
+
+/// `Rule` is a `ScalarRule`.
+template <class Rule, class... Operands>
+class ScalarNode : public Node<typename Rule::Result, !Rule::never_null> {
+public:
+    using typename ScalarNode::Node::Result;
+
+    explicit ScalarNode(Rule rule, Operands... operands) : rule_(rule), operands_(operands...) {}
+
+    MULLION_INLINE Result compute(const Turn& turn, const auto& row) const {
+        return compute(turn, row, std::index_sequence_for<Operands...>());
+    }
+
+private:
+    template <std::size_t... Index>
+    MULLION_INLINE Result compute(const Turn& turn, const auto& row, std::index_sequence<Index...> /*indices*/) const {
+        return of_elements(std::get<Index>(operands_).get(turn, row)...);
+    }
+
+    template <class... Elements>
+    [[nodiscard]] MULLION_INLINE Result of_elements(const Elements&... elements) const {
+        return owned(rule_(Shown<typename Rule::template Seen<typename Operands::Value>, Elements>(elements).get()...));
+    }
+
+    static MULLION_INLINE Result owned(std::optional<typename Rule::Out> out) {
+        if constexpr (std::same_as<decltype(out), Result>) {
+            return out;
+        } else {
+            return online::result_from<typename Rule::Result>(out);
+        }
+    }
+
+    Rule rule_;
+    std::tuple<Operands...> operands_;
+};
+
+/// A `Framed` or a `Series`, with its state in each partition of a window.
+template <class Stepper>
+class Resident final : public Tenant {
+    using State = typename Stepper::State;
+
+public:
+    explicit Resident(Partitions& window, const auto&... arguments)
+        : window_(window), offset_(window.let(*this, sizeof(State), alignof(State))), stepper_(arguments...) {}
+
+    MULLION_INLINE auto step(const auto&... elements) {
+        return stepper_.step(state_in(*window_.current), window_.arrival, elements...);
+    }
+
+    void create(Partition& partition) const override { ::new (address_in(partition)) State(); }
+    void destroy(Partition& partition) const noexcept override { state_in(partition).~State(); }
+    void transfer(Saver& saver, Partition& partition) const override { stepper_.transfer(saver, state_in(partition)); }
+    void transfer(Loader& loader, Partition& partition) const override {
+        stepper_.transfer(loader, state_in(partition));
+    }
+
+    std::uint64_t assign(Partition& to, Partition* from) const override {
+        State& state = state_in(to);
+        if (from != nullptr) {
+            state = state_in(*from);
+        } else {
+            state = State();
+        }
+        if constexpr (requires { Stepper::rows_held(state); }) return Stepper::rows_held(state);
+        return 0;
+    }
+
+private:
+    [[nodiscard]] void* address_in(Partition& partition) const {
+        return reinterpret_cast<std::byte*>(&partition) + offset_;
+    }
+
+    [[nodiscard]] State& state_in(Partition& partition) const { return *static_cast<State*>(address_in(partition)); }
+
+    Partitions& window_;
+    std::size_t offset_;
+    Stepper stepper_;
+};
+
+/// A call that reads no frame has no filter. A call inside sees every row, whatever the filter.
+template <class K, bool Nullable, class Stepper, class Filter, class... Operands>
+class WindowNode : public Node<typename K::Result, Nullable> {
+public:
+    using typename WindowNode::Node::Result;
+
+    /// `arguments` are for the stepper.
+    WindowNode(Filter filter, std::tuple<Operands...> operands, Partitions& window, const auto&... arguments)
+        : filter_(filter), operands_(operands), resident_(window, arguments...) {}
+
+    MULLION_INLINE Result compute(const Turn& turn, const auto& row) {
+        return compute(turn, row, std::index_sequence_for<Operands...>());
+    }
+
+private:
+    template <std::size_t... Index>
+    MULLION_INLINE Result compute([[maybe_unused]] const Turn& turn, [[maybe_unused]] const auto& row,
+                                  std::index_sequence<Index...> /*indices*/) {
+        if constexpr (!reads_frame<K>) {
+            return resident_.step(std::get<Index>(operands_).get(turn, row)...);
+        } else if constexpr (std::same_as<Filter, NoFilter>) {
+            return resident_.step(true, std::get<Index>(operands_).get(turn, row)...);
+        } else {
+            const auto& condition = filter_.get(turn, row);
+            return resident_.step(has_value(condition) && value_in(condition),
+                                  std::get<Index>(operands_).get(turn, row)...);
+        }
+    }
+
+    [[no_unique_address]] Filter filter_;
+    std::tuple<Operands...> operands_;
+    Resident<Stepper> resident_;
+};
+
+/// The call inside an `AnyCall` on rows of type `Input`. This is where types stop, at one virtual call a row.
+template <class Input, class T>
+class ErasedNode : public Node<T, true> {
+public:
+    virtual typename ErasedNode::Result compute(const Turn& turn, const Input& row) const = 0;
+
+    template <class Inner>
+    class Of;
+
+protected:
+    ~ErasedNode() = default;
+};
+
+template <class Input, class T>
+template <class Inner>
+class ErasedNode<Input, T>::Of final : public ErasedNode {
+public:
+    explicit Of(Inner inner) : inner_(inner) {}
+
+    typename Of::Result compute(const Turn& turn, const Input& row) const override { return inner_.take(turn, row); }
+
+private:
+    Inner inner_;
+};
+
+}  // namespace mullion::detail::online
