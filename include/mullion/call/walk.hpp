@@ -113,8 +113,8 @@ public:
             return call<Lenient>(reader);
         } else {
             const void* address = std::addressof(*Access::inside(reader));
-            using Key = SameAddress<std::pair<R, std::bool_constant<Lenient>>>;
-            return terms_.once(Key{address}, address, [&] { return call<Lenient>(reader); }).handle;
+            using Same = SameAddress<std::pair<R, std::bool_constant<Lenient>>>;
+            return terms_.once(Same{address}, address, [&] { return call<Lenient>(reader); }).handle;
         }
     }
 

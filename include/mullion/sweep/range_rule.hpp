@@ -53,9 +53,10 @@ public:
         const double value = to_double(key ^ flip_);
         if (std::isnan(value)) return {key + (is_end_ ? 1 : 0), false};
         const double step = upward() ? offset.real : -offset.real;
+        // A sum of floats would keep more digits on x87. Rounding that of doubles gives the same bits everywhere.
         const double moved = arithmetic_ == Arithmetic::double_precision
                                  ? value + step
-                                 : double{static_cast<float>(value) + static_cast<float>(step)};
+                                 : double{static_cast<float>(value + double{static_cast<float>(step)})};
         // An infinite step from the opposite infinity reaches everything, as in PostgreSQL.
         return {(to_ordinal(std::isnan(moved) ? step : moved) ^ flip_) + (strict_ ? 1 : 0), false};
     }
