@@ -3,13 +3,18 @@
 
 #include <mullion/algorithms/aggregate_function.hpp>
 #include <mullion/call/call.hpp>
-#include <mullion/functions/distinct.hpp>
 #include <mullion/functions/exact.hpp>
 #include <mullion/sweep/function.hpp>
 
 namespace mullion {
 
 namespace detail {
+
+// In distinct.hpp, which only a call to `.distinct()` needs.
+template <class Method, class T>
+struct TallyKind;
+template <class A, class C>
+struct DistinctAggregate;
 
 /// `CellFor<Value>` is the form in which `A` lifts an argument, and `T` the element type of the result.
 template <class A, class T, template <class> class CellFor, class... Values>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/functions/aggregate.hpp>
+#include <mullion/functions/distinct.hpp>
 #include <mullion/functions/extreme.hpp>
 #include <mullion/functions/extreme_position.hpp>
 

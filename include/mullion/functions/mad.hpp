@@ -3,6 +3,7 @@
 
 #include <mullion/algorithms/order_statistic.hpp>
 #include <mullion/functions/aggregate.hpp>
+#include <mullion/functions/distinct.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -3,6 +3,7 @@
 
 #include <mullion/algorithms/item_set.hpp>
 #include <mullion/algorithms/order_statistic.hpp>
+#include <mullion/functions/distinct.hpp>
 #include <mullion/functions/sum.hpp>
 
 #include <algorithm>
