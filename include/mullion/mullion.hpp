@@ -28,6 +28,7 @@
 #include <mullion/functions/mode.hpp>
 #include <mullion/functions/moments.hpp>
 #include <mullion/functions/offset.hpp>
+#include <mullion/functions/precompiled.hpp>
 #include <mullion/functions/quantile.hpp>
 #include <mullion/functions/ranking.hpp>
 #include <mullion/functions/regression.hpp>

@@ -3,6 +3,7 @@
 
 #include <mullion/algorithms/rank_by_sorting.hpp>
 #include <mullion/core/run_together.hpp>
+#include <mullion/functions/precompiled.hpp>
 #include <mullion/keys/compare.hpp>
 #include <mullion/keys/numbering.hpp>
 #include <mullion/keys/text_codes.hpp>
@@ -14,3 +15,7 @@
 #include <mullion/sweep/load.hpp>
 #include <mullion/sweep/pipeline.hpp>
 #include <mullion/sweep/write_back.hpp>
+
+#ifdef MULLION_COMPILED
+MULLION_COMMON_FUNCTIONS(template)
+#endif
