@@ -1,4 +1,5 @@
 // The vector kernels for frames of one width, against the oracle: on both sides of their thresholds, and with nulls.
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -88,6 +89,20 @@ TEST_CASE("Sums from pivots give way at a value that is huge, tiny or no number"
                 CHECK_WINDOW(spec, ml::max_position(series.y), extreme_position(frames, ys, 1));
             },
             planted);
+    }
+}
+
+TEST_CASE("Variances and slopes are right in the widest frames that take sums from pivots, and beyond") {
+    const auto time = row_ids(5000);
+    const auto thrice = generate(5000, [](std::int64_t row) { return 3.0 * static_cast<double>(row); });
+    for (const std::int64_t width : {2048, 2049}) {
+        const auto [variance, slope] = ml::evaluate(ml::order_by(time).frame(ml::trailing_rows(width)),
+                                                    ml::var_pop(time), ml::regr_slope(thrice, time));
+        CHECK_COLUMN(variance, generate(5000, [&](std::int64_t row) {
+                         const auto size = static_cast<double>(std::min(row + 1, width));
+                         return Value((size * size - 1) / 12);
+                     }));
+        CHECK_COLUMN(slope, generate(5000, [](std::int64_t row) { return row > 0 ? Value(3.0) : Value(); }));
     }
 }
 

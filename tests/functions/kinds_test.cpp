@@ -9,7 +9,7 @@
 
 using namespace std::chrono_literals;
 
-namespace {
+namespace kinds_test {
 
 template <class Call>
 auto kind_of(const Call& call) {
@@ -40,8 +40,6 @@ constexpr auto x = &Cells::x;
 constexpr auto n = &Cells::n;
 constexpr auto b = &Cells::b;
 constexpr auto s = &Cells::s;
-
-}  // namespace
 
 TEST_CASE("Every built-in kind of call compares equal to itself") {
     CHECK(each_equals_itself(ml::row_number(), ml::rank(), ml::average_rank(), ml::dense_rank().ignore_nulls(),
@@ -86,3 +84,5 @@ TEST_CASE("Kinds of one type differ by each of their settings") {
 static_assert(!std::equality_comparable<decltype(kind_of(ml::aggregate(harness::Fingerprint{}, n)))>);
 static_assert(!std::equality_comparable<decltype(kind_of(ml::aggregate(harness::Fingerprint{}, n).distinct()))>);
 static_assert(!std::equality_comparable<decltype(kind_of(ml::scan(0.0, std::plus<>(), x)))>);
+
+}  // namespace kinds_test

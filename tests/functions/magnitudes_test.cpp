@@ -72,6 +72,8 @@ TEST_CASE("A statistic of huge or tiny values is right, or else not a finite num
 TEST_CASE("Values whose distances have no square do not pass for equal") {
     const auto tiny = scaled(1e-170, {0, 1, -1}), x = scaled(1, {1, 2, 3});
     CHECK(std::isnan(over_all(ml::stddev_pop(tiny))));
+    const auto about_the_last = scaled(1e-170, {1, -1, 0});
+    CHECK(std::isnan(over_all(ml::stddev_pop(about_the_last).over(ml::trailing_rows(3)))));
     CHECK(std::isnan(over_all(ml::skewness(tiny))));
     CHECK(std::isnan(over_all(ml::regr_r2(tiny, x))));
     CHECK(std::isnan(over_all(ml::corr(x, tiny))));

@@ -78,12 +78,13 @@ public:
         : kernel_(kernel), frame_(frame), selection_(selection), min_periods_(min_periods), memory_(memory) {}
 
     /// Writes the results of `part`, and leaves to `redo` the rows whose pivots were off centre. `columns` are `y` and
-    /// perhaps `x`, in the selected rows. It declines if the rows are too few, or the cells are not all `moderate`.
+    /// perhaps `x`, in the selected rows. It declines if the frame is too wide, the rows too few, or the cells are not
+    /// all `moderate`.
     template <class... Cells>
     MULLION_NOINLINE bool slide(Interval partition, Interval part, double* out, std::uint8_t* valid,
                                 FunctionRef<void(Interval)> redo, const Cells*... columns) {
         const std::size_t width = frame_.width();
-        if (width < 2 || part.size() / 2 < std::max(width, fewest_rows / 2)) return false;
+        if (width < 2 || width > widest || part.size() / 2 < std::max(width, fewest_rows / 2)) return false;
         const Interval reach{part.first - std::min(frame_.before, part.first - partition.first),
                              std::min(partition.last, part.last + frame_.after)};
         const Interval ranks{selection_.rank(reach.first), selection_.rank(reach.last)};
@@ -115,6 +116,7 @@ public:
     }
 
 private:
+    static constexpr std::size_t widest = 2048;  ///< Beyond which its room, of about 350 bytes a row, leaves the cache.
     static constexpr std::size_t fewest_rows = 32;
     static constexpr std::size_t rows_at_once = 256;  ///< Which stay in the nearest cache.
 

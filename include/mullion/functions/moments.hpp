@@ -33,9 +33,39 @@ struct SquaresOf {
     static MULLION_INLINE State combine(const State& a, const State& b) {
         const State later = measured_from(a.pivot, b);
         const State all{a.count + b.count, a.pivot, a.sum + later.sum, a.squares + later.squares};
-        if (all.sum * all.sum > centred_limit * all.count * all.squares) [[unlikely]]
+        if (off_centre(all)) [[unlikely]]
             return measured_from(moved_by(all.pivot, all.sum / all.count), all);
         return all;
+    }
+
+protected:
+    static bool off_centre(const State& s) { return s.sum * s.sum > centred_limit * s.count * s.squares; }
+
+    /// The sums of the rows before the pivot's and after it, in frames that each hold it.
+    struct Halves {
+        double *sums_before, *squares_before, *sums_after, *squares_after;
+    };
+
+    /// Frames that share a row can share it as their pivot, which leaves plain sums. These are the `count` frames of
+    /// `width` rows from `cells + i`, which all hold the last row of the first. It writes from index `at` of `out`.
+    static MULLION_INLINE void sum_halves(const Cell* cells, std::size_t width, std::size_t count, Halves out,
+                                          std::size_t at) {
+        const Cell pivot = cells[width - 1];
+        const auto add = [pivot](double& sum, double& squares, Cell x) {
+            const double step = difference(x, pivot);
+            sum += step;
+            squares += unless_underflowed(step * step, step);
+        };
+        double sum_before = 0, squares_before = 0, sum_after = 0, squares_after = 0;
+        for (std::size_t i = width; i-- > count;) add(sum_before, squares_before, cells[i]);
+        for (std::size_t i = 0, back = count - 1; i < count; ++i, --back) {
+            add(sum_before, squares_before, cells[back]);
+            add(sum_after, squares_after, cells[width - 1 + i]);
+            out.sums_before[at + back] = sum_before;
+            out.squares_before[at + back] = squares_before;
+            out.sums_after[at + i] = sum_after;
+            out.squares_after[at + i] = squares_after;
+        }
     }
 
 private:
@@ -68,6 +98,33 @@ struct Variance : SquaresOf<Cell> {
 
     static MULLION_INLINE Ratio of_sums(const PivotSums& s, const Pivots& /*pivots*/) {
         return {Root ? (s.scaled_yy() * s.divisor(Sample)).root() : s.scaled_yy(), s.divisor(Sample)};
+    }
+
+    /// See `SlidesSteadily`. It takes what `PivotFrames` declines, such as very wide frames and 64-bit times.
+    static MULLION_NOINLINE bool slide(const Cell* cells, std::size_t width, std::size_t count, double* out,
+                                       Memory* memory) {
+        if (width < 2) return false;
+        const std::size_t step = std::min(count, width * divide_up(256, width));  // Which stays in the nearest cache.
+        Buffer<double> room(4 * step, memory);
+        const typename SquaresOf<Cell>::Halves halves{&room[0], &room[step], &room[2 * step], &room[3 * step]};
+        for (std::size_t first = 0; first < count; first += step) {
+            const std::size_t rows = std::min(step, count - first);
+            for (std::size_t at = 0; at < rows; at += width)
+                SquaresOf<Cell>::sum_halves(cells + first + at, width, std::min(width, rows - at), halves, at);
+            const bool centred = with_wide_vectors([=, results = out + first] {
+                std::int64_t strays = 0;
+                in_lanes(rows, [&strays, halves, results, size = static_cast<double>(width)](std::size_t i) {
+                    const State s{size, Cell(), halves.sums_before[i] + halves.sums_after[i],
+                                  halves.squares_before[i] + halves.squares_after[i]};
+                    strays |= SquaresOf<Cell>::off_centre(s) ? -1 : 0;
+                    results[i] = variance(s);
+                });
+                return strays == 0;
+            });
+            if (!centred) return false;
+            if (Root) take_square_roots(out + first, rows);
+        }
+        return true;
     }
 
 private:

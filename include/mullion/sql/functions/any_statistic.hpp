@@ -43,6 +43,11 @@ struct AnyVariance : Squares {
         (root ? StddevPop::finish_all : VarPop::finish_all)(states, count, out);
     }
 
+    bool slide(const double* cells, std::size_t width, std::size_t count, double* out, Memory* memory) const {
+        if (sample) return (root ? StddevSamp::slide : VarSamp::slide)(cells, width, count, out, memory);
+        return (root ? StddevPop::slide : VarPop::slide)(cells, width, count, out, memory);
+    }
+
     [[nodiscard]] PivotFrames pivot_frames(FixedFrame frame, const Selection& selection, std::size_t least,
                                            Memory* memory) const {
         if (sample) return (root ? StddevSamp::pivot_frames : VarSamp::pivot_frames)(frame, selection, least, memory);
