@@ -5,9 +5,7 @@ import hashlib
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
-
-# Polars and bottleneck subtract the values that leave a frame, so their rounding errors outlast them.
-TOLERANCE = 1e-8
+from query import Query
 
 
 class Disagreement(Exception):
@@ -21,14 +19,16 @@ def numbers(column: pa.ChunkedArray) -> npt.NDArray[np.float64]:
     return np.asarray(column.cast(pa.float64()).fill_null(0))
 
 
-def require_same(what: str, expected: pa.Table, actual: pa.Table) -> None:
+def require_same(query: Query, what: str, expected: pa.Table, actual: pa.Table) -> None:
     """Row by row: the same nulls, equal integers, and floats that differ by rounding at most."""
+    what = f"{query.name}, {what}"
     if expected.shape != actual.shape:
         raise Disagreement(f"{what}: the shapes are {expected.shape} and {actual.shape}")
     for call, (ours, theirs) in enumerate(zip(expected.columns, actual.columns, strict=True), start=1):
-        tolerance = TOLERANCE if pa.types.is_floating(ours.type) else 0
+        tolerance = query.tolerance if pa.types.is_floating(ours.type) else 0
         differs = ~np.isclose(numbers(ours), numbers(theirs), rtol=tolerance, atol=tolerance)
         differs |= np.asarray(ours.is_null()) != np.asarray(theirs.is_null())
+        differs[: query.warm_up] = False
         if differs.any():
             row = int(differs.argmax())
             first = f"first in row {row}: {ours[row]} and {theirs[row]}"

@@ -3,7 +3,7 @@
 import math
 from html import escape
 
-from queries import Query
+from query import Group, Query
 from results import Results, threads_label
 
 # The background is left clear, and each colour has enough contrast on white and on black.
@@ -14,12 +14,13 @@ BEHIND = "#d9662b"
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 
-LABELS_WIDTH = 130
+LONGEST_BAR = 20
+LABELS_WIDTH = 160
 PANEL_WIDTH = 350
 BARS_WIDTH = 280
 TOP = 84
-ROW_HEIGHT = 22
-BAR_HEIGHT = 14
+ROW_HEIGHT = 18
+BAR_HEIGHT = 12
 
 
 def text(x: float, y: float, words: str, anchor: str = "start", size: int = 13, bold: bool = False) -> str:
@@ -40,26 +41,28 @@ def bar(left: float, middle: float, ratio: float, scale: int, is_mean: bool) -> 
 
 def svg(results: Results) -> str:
     heats = sorted(results.heats)
-    counted = [query for group, queries in results.groups.items() if group for query in queries]
-    rows: list[Query | str] = []  # A group's name stands for its mean.
-    for group, queries in results.groups.items():
-        rows += [*queries, group] if group else queries
-    means = [i for i, row in enumerate(rows) if isinstance(row, str)]
-    middles = [TOP + ROW_HEIGHT * (i + 0.5) + 8 * sum((i >= at) + (i > at) for at in means) for i in range(len(rows))]
+    groups = {group: queries for group, queries in results.groups.items() if group is not Group.OTHER}
+    counted = [query for queries in groups.values() for query in queries]
+    rows: list[Query | Group] = []  # A group stands for its mean.
+    for group, queries in groups.items():
+        rows += [group, *queries]
+    means = [i for i, row in enumerate(rows) if isinstance(row, Group)]
+    middles = [TOP + ROW_HEIGHT * (i + 0.5) + 12 * sum(0 < at <= i for at in means) for i in range(len(rows))]
     bottom = middles[-1] + ROW_HEIGHT / 2
-    scale = math.ceil(max(results.ratio(threads, query) or 1 for threads in heats for query in counted))
+    highest = max(results.ratio(threads, query) or 1 for threads in heats for query in counted)
+    scale = min(math.ceil(highest), LONGEST_BAR)
 
-    title = "mullion: times as fast as the faster peer"
+    title = "mullion: times as fast as the faster peer, with each group's geometric mean"
     parts = [f"<title>{title}</title>", text(10, 22, title, size=17, bold=True), text(10, 42, results.setting, size=12)]
     for row, middle in zip(rows, middles, strict=True):
-        name = "geometric mean" if isinstance(row, str) else row.name
-        parts.append(text(LABELS_WIDTH - 8, middle + 4.5, name, "end", bold=isinstance(row, str)))
+        name = row.value if isinstance(row, Group) else row.name
+        parts.append(text(LABELS_WIDTH - 8, middle + 4.5, name, "end", bold=isinstance(row, Group)))
     for panel, threads in enumerate(heats):
         left = LABELS_WIDTH + panel * PANEL_WIDTH
         parts.append(text(left, TOP - 10, f"{threads_label(threads)} each", size=14, bold=True))
         for row, middle in zip(rows, middles, strict=True):
-            if ratio := results.mean(threads, row) if isinstance(row, str) else results.ratio(threads, row):
-                parts += bar(left, middle, ratio, scale, is_mean=isinstance(row, str))
+            if ratio := results.mean(threads, row) if isinstance(row, Group) else results.ratio(threads, row):
+                parts += bar(left, middle, ratio, scale, is_mean=isinstance(row, Group))
         level = left + BARS_WIDTH / scale
         parts.append(f'<path d="M{level:.1f} {TOP}V{bottom + 4}" stroke="{INK}" stroke-dasharray="3 3"/>')
         parts.append(text(level - 6, bottom + 19, f"1{TIMES}: the faster peer", size=12))

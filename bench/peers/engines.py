@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from queries import Expressions, Query
+from query import Expressions, Group, Query
 
 import mullion
 
@@ -21,12 +21,11 @@ class Form:
     name: str
     run: Callable[[], object]
     """What is timed."""
-    answer: Callable[[], pa.Table]
-    """One column for each call, with its rows in input order; or a statement's rows, sorted."""
+    answer: Callable[[Any], pa.Table]
+    """From what `run` gave: one column for each call, with its rows in input order; or a statement's rows, sorted."""
 
 
-def in_sorted_order(run: Callable[[], pa.Table]) -> pa.Table:
-    result = run()
+def in_sorted_order(result: pa.Table) -> pa.Table:
     return result.sort_by([(name, "ascending") for name in result.column_names])
 
 
@@ -45,7 +44,7 @@ class Mullion:
 
     def forms(self, query: Query) -> list[Form]:
         run = partial(self.select, query.statement or query.select_list)
-        return [Form("select", run, partial(in_sorted_order, run) if query.statement else run)]
+        return [Form("select", run, in_sorted_order if query.statement else lambda result: result)]
 
 
 class DuckDB:
@@ -59,11 +58,11 @@ class DuckDB:
         self.database.from_arrow(table).create(name)
 
     def forms(self, query: Query) -> list[Form]:
-        if query.moving:
+        if query.on_arrays or query.group is Group.FACTORS:
             return []
         if query.statement:
             reduced = partial(self.fetch, f"select max(columns(*)) from ({query.statement})")
-            return [Form("statement", reduced, partial(in_sorted_order, partial(self.fetch, query.statement)))]
+            return [Form("statement", reduced, lambda _: in_sorted_order(self.fetch(query.statement)))]
         statements = {"window": f"select id, {query.select_list} from {query.table}", **query.duckdb}
         maxima = ", ".join(f"max(r{i})" for i in range(len(query.calls)))
         return [
@@ -74,7 +73,7 @@ class DuckDB:
     def fetch(self, sql: str) -> pa.Table:
         return self.database.execute(sql).to_arrow_table()
 
-    def in_input_order(self, sql: str) -> pa.Table:
+    def in_input_order(self, sql: str, _reduced: pa.Table) -> pa.Table:
         result = self.fetch(sql).combine_chunks()
         position = np.empty(result.num_rows, dtype=np.int64)
         position[result["id"].to_numpy()] = np.arange(result.num_rows)
@@ -90,29 +89,48 @@ class Polars:
         self.frame = pl.DataFrame(table).rechunk()
 
     def forms(self, query: Query) -> list[Form]:
-        forms = [self.form(name, expressions, "in-memory") for name, expressions in query.polars.items()]
+        forms = [self.form(query, name, expressions, "in-memory") for name, expressions in query.polars.items()]
         if query.try_streaming:
-            forms += [self.form("streaming", expressions, "streaming") for expressions in query.polars.values()]
+            forms += [self.form(query, "streaming", expressions, "streaming") for expressions in query.polars.values()]
         return forms
 
-    def form(self, name: str, expressions: Expressions, engine: Literal["in-memory", "streaming"]) -> Form:
+    def form(self, query: Query, name: str, results: Expressions, engine: Literal["in-memory", "streaming"]) -> Form:
         def run() -> pl.DataFrame:
-            return self.frame.lazy().select(expressions).collect(engine=engine)
+            frame = self.frame.lazy()
+            for stage in query.stages:
+                frame = frame.with_columns(**stage)
+            return frame.select(results).collect(engine=engine)
 
-        return Form(name, run, lambda: run().unnest(pl.selectors.struct()).to_arrow())
+        return Form(name, run, lambda result: result.unnest(pl.selectors.struct()).to_arrow())
 
 
-class Bottleneck:
-    """Works on one NumPy array, always on one thread. It adds and subtracts, so its results drift."""
+class ArrayLibrary:
+    """Works on NumPy arrays, always on one thread. It adds and subtracts, so its results drift."""
+
+    library: str
 
     def __init__(self, name: str, table: pa.Table, threads: int) -> None:
         self.table = table
 
     def forms(self, query: Query) -> list[Form]:
-        if not query.moving:
+        if not query.on_arrays or query.on_arrays.library != self.library:
             return []
-        run = partial(query.moving, self.table["amount"].to_numpy())
-        return [Form("moving", run, lambda: pa.table({"r0": pa.array(run(), from_pandas=True)}))]
+        run = partial(query.on_arrays.function, *(self.table[name].to_numpy() for name in query.on_arrays.columns))
+        return [Form("arrays", run, lambda result: pa.table({"r0": pa.array(result, from_pandas=True)}))]
 
 
-ENGINES: dict[str, type[Engine]] = {"mullion": Mullion, "DuckDB": DuckDB, "Polars": Polars, "bottleneck": Bottleneck}
+class Bottleneck(ArrayLibrary):
+    library = "bottleneck"
+
+
+class TaLib(ArrayLibrary):
+    library = "TA-Lib"
+
+
+ENGINES: dict[str, type[Engine]] = {
+    "mullion": Mullion,
+    "DuckDB": DuckDB,
+    "Polars": Polars,
+    "bottleneck": Bottleneck,
+    "TA-Lib": TaLib,
+}

@@ -9,10 +9,17 @@ import pyarrow as pa
 import tables
 from answers import fingerprint, require_same
 from engines import ENGINES, Engine, Form
-from queries import QUERIES, Query
+from queries import QUERIES
+from query import Query
 
 # A peer's form that takes this many times as long as the fastest one cannot decide the ratio, so it runs only once.
 OUT_OF_CONTENTION = 1.5
+# A peer's form whose two best calls are this close has shown its time, and takes no more turns.
+SETTLED = 1.02
+
+Forms = dict[tuple[str, str], Form]
+"""By engine and name."""
+Times = dict[tuple[str, str], list[float]]
 
 
 @dataclass(frozen=True)
@@ -32,53 +39,59 @@ class Outcome:
     """Of mullion's answer."""
 
 
-def seconds(form: Form) -> float:
+def timed(form: Form) -> tuple[float, object]:
+    """Freeing the result is not timed."""
     start = time.perf_counter()
     result = form.run()
-    elapsed = time.perf_counter() - start
-    del result  # Freeing it is not timed.
-    return elapsed
+    return time.perf_counter() - start, result
 
 
-def best_times(forms: dict[tuple[str, str], Form], repeats: int) -> dict[tuple[str, str], float]:
+def first_turn(query: Query, forms: Forms, check: bool) -> tuple[Times, str | None]:
+    """Also gives the fingerprint of mullion's answer. With `check`, each answer is compared with the first."""
+    times: Times = {}
+    bits = first = expected = None
+    for (engine, name), form in forms.items():
+        taken, result = timed(form)
+        times[engine, name] = [taken]
+        if check or engine == "mullion":
+            answer = form.answer(result)
+            bits = fingerprint(answer) if engine == "mullion" else bits
+            if expected is None:
+                first, expected = engine, answer
+            else:
+                require_same(query, f"{first} against {engine} ({name})", expected, answer)
+            del answer
+        del result
+    return times, bits
+
+
+def next_turn(forms: Forms, times: Times) -> None:
     """The engines take turns, so that a slow spell of the machine falls on all of them.
 
     A turn after the first is two calls in a row. A virtual machine may give idle pages back to its host, and the call
     that follows a wait then pays to fetch them.
     """
-    best = {key: seconds(form) for key, form in forms.items()}
-    for _ in range(repeats - 1):
-        leading_peer = min((taken for (engine, _), taken in best.items() if engine != "mullion"), default=0)
-        for key, form in forms.items():
-            if key[0] == "mullion" or best[key] <= OUT_OF_CONTENTION * leading_peer:
-                best[key] = min(best[key], seconds(form), seconds(form))
-    return best
-
-
-def check_agreement(query: Query, forms: dict[tuple[str, str], Form]) -> None:
-    if len(forms) < 2:
-        return
-    ((first, _), reference), *others = forms.items()
-    expected = reference.answer()
-    for (engine, name), form in others:
-        require_same(f"{query.name}, {first} against {engine} ({name})", expected, form.answer())
+    leading_peer = min((min(taken) for (engine, _), taken in times.items() if engine != "mullion"), default=0)
+    for key, form in forms.items():
+        best, *others = sorted(times[key])
+        settled = bool(others) and others[0] <= SETTLED * best
+        if key[0] == "mullion" or (best <= OUT_OF_CONTENTION * leading_peer and not settled):
+            times[key] += [timed(form)[0], timed(form)[0]]
 
 
 def run_query(query: Query, engines: dict[str, Engine], rows: int, repeats: int, check: bool) -> Outcome:
     forms = {(name, form.name): form for name, engine in engines.items() for form in engine.forms(query)}
-    if check:
-        check_agreement(query, forms)
-    costs = {key: taken * 1e9 / rows for key, taken in best_times(forms, repeats).items()}
+    times, bits = first_turn(query, forms, check)
+    for _ in range(repeats - 1):
+        next_turn(forms, times)
+    costs = {key: min(taken) * 1e9 / rows for key, taken in times.items()}
     print(f"  {query.name:14}", ", ".join(f"{e} ({f}) {ns:.1f}" for (e, f), ns in costs.items()), file=sys.stderr)
     fastest = {engine: min(ns for (other, _), ns in costs.items() if other == engine) for engine, _ in costs}
-    ours = forms.get(("mullion", "select"))
-    return Outcome(fastest, fingerprint(ours.answer()) if ours else None)
+    return Outcome(fastest, bits)
 
 
 def make_table(name: str, plan: Plan) -> pa.Table:
-    if name == "flights":
-        return tables.flights(plan.flights)
-    return {"events": tables.events, "orders": tables.orders, "pages": tables.pages}[name](plan.rows)
+    return tables.flights(plan.flights) if name == "flights" else tables.GENERATED[name](plan.rows)
 
 
 def run_heat(plan: Plan, threads: int, check: bool) -> dict[str, Outcome]:

@@ -1,50 +1,15 @@
 """The race's queries: the SQL that mullion and DuckDB run, and the other ways a peer can give the same answer."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
-
-import bottleneck as bn
-import numpy as np
-import numpy.typing as npt
 import polars as pl
-
-Expressions = pl.Expr | list[pl.Expr]
-Moving = Callable[[npt.NDArray[np.float64]], npt.NDArray[np.float64]]
-
-
-@dataclass(frozen=True)
-class Query:
-    """Every form is timed and checked, and a peer's fastest one counts."""
-
-    name: str
-    table: str
-    calls: list[str]
-    polars: dict[str, Expressions]
-    try_streaming: bool = False
-    """Whether Polars' streaming engine, which can spread the query over threads, is tried too."""
-    duckdb: dict[str, str] = field(default_factory=dict)
-    """Statements that give `id` and `r0`, besides the one made of `calls`."""
-    mean: str | None = "windows"
-    """The geometric mean that it enters."""
-    statement: str = ""
-    """In place of `calls`: a whole statement, whose first columns tell its rows apart."""
-    moving: Moving | None = None
-    """bottleneck's function of `amount`. It is then the only peer."""
-
-    @property
-    def select_list(self) -> str:
-        return ", ".join(f"{call} as r{i}" for i, call in enumerate(self.calls))
-
-
-def last_rows(count: int) -> str:
-    return f"rows between {count - 1} preceding and current row"
-
+from factors import FACTORS
+from query import Expressions, Group, Query, last_rows
+from series import INDICATORS, PLAIN
 
 RUNNING = "rows between unbounded preceding and current row"
 LAST_WEEK = "range between interval 7 days preceding and current row"
 BY_USER = "partition by usr order by ts"
 BY_STORE = "partition by store order by ts"
+BY_ITEM = "partition by item order by ts"
 USER_TOTALS = "select usr, sum(amount) as r0 from events group by usr"
 
 amount = pl.col("amount")
@@ -58,12 +23,6 @@ def series(name: str, function: str, rolling: pl.Expr) -> Query:
     call = f"{function}(amount) over (order by id {last_rows(1000)})"
     unordered = f"select id, {call.replace('order by id ', '')} as r0 from events"
     return Query(name, "events", [call], {"rolling": rolling}, try_streaming=True, duckdb={"unordered": unordered})
-
-
-def plain_series(name: str, function: str, width: int, moving: Moving) -> Query:
-    """One column and no key, which is all that bottleneck takes."""
-    call = f"{function}(amount) over (order by input_order {last_rows(width)})"
-    return Query(name, "events", [call], {}, mean=None, moving=moving)
 
 
 def report() -> Query:
@@ -90,7 +49,7 @@ def report() -> Query:
 
 def statement(name: str, text: str) -> Query:
     """mullion and DuckDB are given the very same text."""
-    return Query(name, "events", [], {}, mean="statements", statement=text)
+    return Query(name, "events", [], {}, group=Group.STATEMENTS, statement=text)
 
 
 STATEMENTS = [
@@ -132,7 +91,7 @@ STATEMENTS = [
 
 def shortcut(name: str, text: str) -> Query:
     """A statement that needs much less work than it spells out."""
-    return Query(name, "orders", [], {}, mean=None, statement=text)
+    return Query(name, "orders", [], {}, group=Group.OTHER, statement=text)
 
 
 SHORTCUTS = [
@@ -150,6 +109,32 @@ SHORTCUTS = [
     shortcut("last_by_name", "select store, max_by(id, customer) as last from orders group by store"),
     shortcut("few_numbers", "select count(distinct store) as stores from orders"),
     shortcut("few_texts", "select count(distinct sku) as skus from orders"),
+]
+
+
+def logged(name: str, call: str, polars: dict[str, Expressions]) -> Query:
+    """The rows arrive in time order, so Polars is spared an order; mullion has to notice."""
+    return Query(name, "log", [call], polars, group=Group.TIME_ORDER)
+
+
+IN_TIME_ORDER = [
+    logged(
+        "log_number",
+        f"row_number() over ({BY_USER})",
+        {"range": row_number.over("usr"), "count": ts.cum_count().over("usr")},
+    ),
+    logged("log_running", f"sum(amount) over ({BY_USER} {RUNNING})", {"over": amount.cum_sum().over("usr")}),
+    logged(
+        "log_lag",
+        "lag(amount) over (partition by sku order by ts)",
+        {"over": amount.shift().over("sku"), "categorical": amount.shift().over(pl.col("sku").cast(pl.Categorical))},
+    ),
+    logged("log_peak", f"max(amount) over ({BY_ITEM} {RUNNING})", {"over": amount.cum_max().over("item")}),
+    logged(
+        "log_avg",
+        f"avg(amount) over ({BY_ITEM} {last_rows(20)})",
+        {"over": amount.rolling_mean(20, min_samples=1).over("item")},
+    ),
 ]
 
 QUERIES = [
@@ -221,7 +206,7 @@ QUERIES = [
         {"over": amount.rolling_median(101, min_samples=1).over("store", order_by="ts")},
     ),
     # Polars has no sliding distinct count.
-    Query("distinct", "events", [f"count(distinct item) over ({BY_STORE} {LAST_WEEK})"], {}, mean=None),
+    Query("distinct", "events", [f"count(distinct item) over ({BY_STORE} {LAST_WEEK})"], {}, group=Group.OTHER),
     report(),
     Query(
         "flights_rank",
@@ -240,14 +225,14 @@ QUERIES = [
         "pages",
         ["row_number() over (partition by url order by ts)"],
         {"rank": ts.rank("ordinal").over("url")},
-        mean=None,
+        group=Group.OTHER,
     ),
     Query(
         "url_order",
         "pages",
         ["row_number() over (partition by store order by url)"],
         {"range": row_number.over("store", order_by="url")},
-        mean=None,
+        group=Group.OTHER,
     ),
     Query(
         "rolling_rank",
@@ -255,12 +240,12 @@ QUERIES = [
         [f"rank(order by amount) over (order by id {last_rows(252)})"],
         {"rolling": amount.rolling_rank(252, method="min", min_samples=1)},
         try_streaming=True,
-        mean=None,
+        group=Group.OTHER,
     ),
-    plain_series("plain_mean", "avg", 100, partial(bn.move_mean, window=100, min_count=1)),
-    plain_series("plain_stddev", "stddev_samp", 1000, partial(bn.move_std, window=1000, min_count=2, ddof=1)),
-    plain_series("plain_max", "max", 1000, partial(bn.move_max, window=1000, min_count=1)),
-    plain_series("plain_median", "median", 101, partial(bn.move_median, window=101, min_count=1)),
+    *PLAIN,
+    *IN_TIME_ORDER,
+    *FACTORS,
+    *INDICATORS,
     *STATEMENTS,
     *SHORTCUTS,
 ]

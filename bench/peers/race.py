@@ -1,4 +1,4 @@
-"""Races mullion against DuckDB, Polars and bottleneck on the same Arrow tables, and checks that their answers agree."""
+"""Races mullion against DuckDB, Polars, bottleneck and TA-Lib on the same tables, and checks their answers."""
 
 import argparse
 import multiprocessing

@@ -9,8 +9,10 @@ from pathlib import Path
 import bottleneck
 import duckdb
 import polars as pl
+import talib
 from heat import Outcome, Plan
-from queries import QUERIES, Query
+from queries import QUERIES
+from query import Group, Query
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,9 @@ class Results:
     """By thread count, then by query."""
 
     @property
-    def groups(self) -> dict[str | None, list[Query]]:
-        """The queries by the geometric mean that they enter. Those that enter none come last."""
-        asked = sorted((q for q in QUERIES if q.name in self.plan.queries), key=lambda q: q.mean is None)
-        return {mean: [q for q in asked if q.mean == mean] for mean in dict.fromkeys(q.mean for q in asked)}
+    def groups(self) -> dict[Group, list[Query]]:
+        asked = {group: [q for q in QUERIES if q.group is group and q.name in self.plan.queries] for group in Group}
+        return {group: queries for group, queries in asked.items() if queries}
 
     def cost(self, threads: int, query: Query, engine: str) -> float | None:
         return self.heats[threads][query.name].ns_per_row.get(engine)
@@ -34,9 +35,9 @@ class Results:
         ours = peers.pop("mullion", None)
         return min(peers.values()) / ours if ours and peers else None
 
-    def mean(self, threads: int, group: str) -> float | None:
+    def mean(self, threads: int, group: Group) -> float | None:
         ratios = [ratio for q in self.groups[group] if (ratio := self.ratio(threads, q))]
-        return statistics.geometric_mean(ratios) if ratios else None
+        return statistics.geometric_mean(ratios) if ratios and group is not Group.OTHER else None
 
     def speed_up(self, threads: int, query: Query) -> float | None:
         """Of mullion over itself on one thread."""
@@ -45,8 +46,9 @@ class Results:
 
     @property
     def setting(self) -> str:
-        peers = f"DuckDB {duckdb.__version__}, Polars {pl.__version__}, bottleneck {bottleneck.__version__}"
-        return f"{self.plan.rows:,} generated rows; {peers}; {processor()}"
+        peers = {"DuckDB": duckdb, "Polars": pl, "bottleneck": bottleneck, "TA-Lib": talib}
+        versions = ", ".join(f"{name} {module.__version__}" for name, module in peers.items())
+        return f"{self.plan.rows:,} generated rows; {versions}; {processor()}"
 
 
 def processor() -> str:
@@ -68,32 +70,32 @@ def ratio_cell(ratio: float | None) -> str:
     return "" if ratio is None else f"{ratio:.2f}"
 
 
-def heat_table(results: Results, threads: int) -> list[str]:
-    engines = results.plan.engines
-    with_speed_up = threads > 1 and 1 in results.heats
+def columns(results: Results, group: Group, threads: int) -> list[list[str]]:
+    """Each is a heading, a cell for each query, and one for the mean."""
+    queries = results.groups[group]
+    made: list[list[str]] = []
+    for engine in results.plan.engines:
+        costs = [results.cost(threads, query, engine) for query in queries]
+        if any(costs):
+            heading = engine if made else f"{threads_label(threads)}: {engine}"
+            made.append([heading, *(f"{cost:,.1f}" if cost else "" for cost in costs), ""])
+    ratios = [*(results.ratio(threads, query) for query in queries), results.mean(threads, group)]
+    made.append(["Times as fast", *map(ratio_cell, ratios)])
+    if threads > 1 and 1 in results.heats:
+        made.append(["Speed-up", *(ratio_cell(results.speed_up(threads, query)) for query in queries), ""])
+    return made
 
-    def query_line(query: Query) -> str:
-        costs = [results.cost(threads, query, engine) for engine in engines]
-        cells = [f"`{query.name}`", *(f"{cost:,.1f}" if cost else "" for cost in costs)]
-        cells.append(ratio_cell(results.ratio(threads, query)))
-        if with_speed_up:
-            cells.append(ratio_cell(results.speed_up(threads, query)))
-        return line(cells)
 
-    headings = [f"{threads_label(threads)}, ns a row", *engines, "Times as fast as the faster peer"]
-    alignments = ["---", *["--:"] * len(engines), "--:"]
-    if with_speed_up:
-        headings.append("mullion's speed-up")
-        alignments.append("--:")
-    lines = [line(headings), line(alignments)]
-    for group, queries in results.groups.items():
-        lines += [query_line(query) for query in queries]
-        if group and (mean := results.mean(threads, group)):
-            cells = [f"**Geometric mean of the {group}**", *[""] * len(engines), ratio_cell(mean)]
-            lines.append(line(cells + [""] * (len(headings) - len(cells))))
-    return lines
+def group_table(results: Results, group: Group) -> str:
+    names = ["ns a row", *(f"`{query.name}`" for query in results.groups[group]), "**Geometric mean**"]
+    figures = [column for threads in sorted(results.heats) for column in columns(results, group, threads)]
+    headings, *rows, means = zip(names, *figures, strict=True)
+    lines = [headings, ["---", *["--:"] * len(figures)], *rows, *([means] if any(means[1:]) else [])]
+    return "\n".join([f"### {group.value}", "", *map(line, lines)])
 
 
 def markdown(results: Results) -> str:
-    tables = ["\n".join(heat_table(results, threads)) for threads in sorted(results.heats)]
-    return "\n\n".join([*tables, f"{results.setting}."]) + "\n"
+    key = '"Times as fast" sets mullion against the faster peer, and "speed-up" against itself on one thread.'
+    return (
+        "\n\n".join([f"{results.setting}.\n{key}", *(group_table(results, group) for group in results.groups)]) + "\n"
+    )

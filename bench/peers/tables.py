@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import numpy.typing as npt
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -41,6 +42,48 @@ def events(rows: int) -> pa.Table:
     )
 
 
+def log(rows: int) -> pa.Table:
+    """The events as they would arrive: in time order, with their partitions interleaved."""
+    table = events(rows)
+    return table.set_column(table.schema.get_field_index("ts"), "ts", pa.array(np.sort(table["ts"].to_numpy())))
+
+
+def panel(rows: int) -> pa.Table:
+    """Daily bars of 2,000 symbols, a day at a time, with a fifth as many rows. Prices are in cents, so some tie."""
+    random = np.random.default_rng(4)
+    symbols = 2000
+    days = max(rows // 5 // symbols, 1)
+
+    def moves(deviation: float) -> npt.NDArray[np.float64]:
+        return random.normal(0, deviation, (days, symbols))
+
+    close = random.uniform(20, 200, symbols) * np.exp(np.cumsum(moves(0.015), axis=0))
+    opening = close * np.exp(moves(0.01))
+    return pa.table(
+        {
+            "day": np.repeat(np.arange(days, dtype=np.int32), symbols),
+            "symbol": np.tile(np.arange(symbols, dtype=np.int32), days),
+            "open": opening.round(2).ravel(),
+            "close": close.round(2).ravel(),
+            "high": (np.maximum(opening, close) * np.exp(abs(moves(0.01)))).round(2).ravel(),
+            "low": (np.minimum(opening, close) * np.exp(-abs(moves(0.01)))).round(2).ravel(),
+            "volume": (random.lognormal(13, 1, symbols) * np.exp(moves(0.5))).round().ravel(),
+        }
+    )
+
+
+def ticks(rows: int) -> pa.Table:
+    """The trades of one symbol, whose price wanders."""
+    random = np.random.default_rng(5)
+    return pa.table(
+        {
+            "step": np.arange(rows, dtype=np.float64),
+            "price": 100 * np.exp(np.cumsum(random.normal(0, 2e-4, rows)) + random.normal(0, 2e-3, rows)),
+            "volume": random.lognormal(5, 1, rows).round(),
+        }
+    )
+
+
 def orders(rows: int) -> pa.Table:
     """The events, each with its amount as a decimal and the name of one of many customers."""
     table = events(rows)
@@ -62,6 +105,9 @@ def pages(rows: int) -> pa.Table:
             "ts": distinct_times(random, rows),
         }
     )
+
+
+GENERATED = {make.__name__: make for make in [events, log, panel, ticks, orders, pages]}
 
 
 def flights(path: Path) -> pa.Table:
