@@ -27,6 +27,7 @@ TEST_CASE("explain shows each sort, its functions and their algorithms") {
           "grouping: partition by store\n"
           "  max(id) over (partition by store): one pass\n"
           "qualify: r > 1\n");
+    CHECK(ml::explain(sales(), "lag(id) over (partition by id order by input_order)").starts_with("one pass"));
     CHECK(ml::explain(sales(), "id / (id - id)") == "no window\n");
     CHECK_THROWS_AS(ml::explain(sales(), "ewma(id, 0.5) over ()"), ml::Error);
 }

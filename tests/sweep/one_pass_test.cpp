@@ -192,6 +192,33 @@ TEST_CASE("The one pass takes text and null keys, and calls that read each other
     CHECK_WINDOW(spec, ml::map(stars, ml::lag(ml::map(spell, x))), before);
 }
 
+TEST_CASE("Passes on one window each take one pass, or share a sort, as their calls allow") {
+    const Log& log = logs.front();
+    const auto x = Random{6}.integers(log_rows, 100);
+    const oracle::Window window = log.window();
+    const auto by_user = log.spec();
+    const auto by_time = ml::order_by(log.time);
+    const auto shifted = [](const oracle::Window& in, const Values& values, std::int64_t n) {
+        return oracle::shift(in, values, false, n, false);
+    };
+    for (const std::int64_t first : {1, -1}) {
+        for (const std::int64_t last : {1, -1}) {
+            const Values middle =
+                shifted({log_rows, {}, {{values_of(log.time)}}}, shifted(window, values_of(x), first), 1);
+            CHECK_WINDOW(by_user, ml::lag(ml::lag(ml::lag(x, first).over(by_user)).over(by_time), last),
+                         shifted(window, middle, last));
+        }
+    }
+}
+
+TEST_CASE("explain names the one pass where the rows are in order whatever the data") {
+    const Log& log = logs.front();
+    const auto as_they_come = ml::partition_by(log.user).order_by(ml::input_order);
+    CHECK(ml::explain(as_they_come, ml::lag(log.time)).starts_with("one pass"));
+    CHECK(ml::explain(as_they_come, ml::lead(log.time)).starts_with("sort 1"));
+    CHECK(ml::explain(log.spec(), ml::lag(log.time)).starts_with("sort 1"));
+}
+
 TEST_CASE("The one pass raises only the errors of whole frames") {
     const ScopedTuning scope{scaled_tuning(1)};
     const std::vector<int> user{0, 1, 0, 1, 0, 1}, time{1, 1, 2, 2, 2, 2};

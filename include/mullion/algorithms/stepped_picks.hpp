@@ -45,12 +45,17 @@ struct Picking {
 
     /// Gives each row the cell `back` rows before it, from a ring of that many.
     void step_back(const Steps& steps, std::size_t back) const {
+        if (back == 1 && !skips) {
+            return steps.for_each_row<KeptCell<Cell>>(1, [*this](std::size_t i, KeptCell<Cell>* last) {
+                give(i, *last);
+                last->keep(cells[i], is_valued(i));
+            });
+        }
         steps.for_each_row<KeptCell<Cell>>(back, [*this, back](std::size_t i, KeptCell<Cell>* ring) {
-            KeptCell<Cell>& oldest = back == 1 ? *ring : ring[ring->count];
-            give(i, oldest);
+            give(i, ring[ring->count]);
             if (skips && !is_valued(i)) return;
-            oldest.keep(cells[i], is_valued(i));
-            if (back > 1) ring->count = ring->count + 1 < back ? ring->count + 1 : 0;
+            ring[ring->count].keep(cells[i], is_valued(i));
+            ring->count = ring->count + 1 < back ? ring->count + 1 : 0;
         });
     }
 

@@ -3,6 +3,7 @@
 
 #include <mullion/evaluate/evaluate.hpp>
 #include <mullion/plan/sorts_text.hpp>
+#include <mullion/sweep/run.hpp>
 
 #include <algorithm>
 #include <span>
@@ -28,14 +29,18 @@ private:
     void describe(plan::Pass pass) {
         plan::Window* window = pass.front()->turn.window;
         const auto named = [&](const plan::Node& key) { return name(key); };
+        const Buffer<Function*> opened = plan::open_calls(pass, std::pmr::get_default_resource());
+        const bool steps = window != nullptr && steps_by_input_order(window->open(), {opened.data(), opened.size()});
         std::string heading =
-            window != nullptr ? sorts_.heading(*window, window->sorts, named) : "compute in batches\n";
+            window != nullptr ? sorts_.heading(*window, window->sorts, steps, named) : "compute in batches\n";
         for (plan::Node* node : pass) {
             if (node->name.empty()) continue;
             numbers_[node->place] = ++calls_;
             text.append(std::exchange(heading, "")).append("  ").append(name(*node)).append(" = ");
             text.append(written(*node)).append(": ");
-            text.append(window == nullptr || window->sorts ? node->open().algorithm() : "one pass").append("\n");
+            text.append(window == nullptr || window->sorts ? opened[node->place - pass.front()->place]->algorithm()
+                                                           : "one pass")
+                .append("\n");
         }
     }
 

@@ -64,18 +64,19 @@ inline bool have_ordinals(KeyList keys) {
     return all;
 }
 
-/// The words that put a window's rows in order. Text is dear to number, so no key is encoded twice.
+/// The words that put a window's rows in order. What it finds of the keys it finds once, when first asked.
 class WindowWords {
 public:
-    MULLION_COLD WindowWords(Context& context, WindowKeys keys, std::size_t size)
-        : presorted(context.tuning.shortcuts && !keys.partition.empty() && !keys.order.empty() &&
-                    in_order(context, {{}, keys.order}, size)),
-          context_(context),
-          keys_(keys),
-          size_(size) {}
+    WindowWords(Context& context, WindowKeys keys, std::size_t size) : context_(context), keys_(keys), size_(size) {}
 
     /// Whether the rows arrive in the order of the order keys alone, and so need only be told apart by partition.
-    const bool presorted;
+    MULLION_COLD bool presorted() {
+        if (!presorted_) {
+            presorted_ = context_.tuning.shortcuts && !keys_.partition.empty() && !keys_.order.empty() &&
+                         in_order(context_, {{}, keys_.order}, size_);
+        }
+        return *presorted_;
+    }
 
     struct ForSort {
         KeyEncoder& encoder;
@@ -88,10 +89,10 @@ public:
     /// Presorted rows have their order keys in the words only to mark peers, and not even then if the partitions are so
     /// few that no word is kept.
     MULLION_COLD ForSort for_sort(bool needs_peers, Ranges ranges) {
-        if (!encoder_ && !presorted) return {encode(keys_.order, ranges), true};
+        if (!encoder_ && !presorted()) return {encode(keys_.order, ranges), true};
         KeyEncoder& encoder = encoder_ ? *encoder_ : encode({}, needs_peers ? Ranges::exact : ranges);
-        encoder.presorted = presorted;
-        if (presorted) {
+        encoder.presorted = presorted();
+        if (presorted()) {
             if (!needs_peers || !have_ordinals(keys_.order) ||
                 (keys_.order.size() == 1 && !fits_cache(context_, size_) &&
                  Splitter::is_few(context_, encoder.highest(), size_)))
@@ -104,7 +105,7 @@ public:
     /// Sorts all rows at once. The result lives in `memory`.
     MULLION_COLD Layout sort(bool needs_peers, Memory* memory) {
         const auto [encoder, has_order_keys] = for_sort(needs_peers, Ranges::exact);
-        return {size_, sort_places(context_, encoder, size_, memory), has_order_keys};
+        return {size_, sort_places(context_, encoder, size_, memory), has_order_keys ? keys_.order.size() : 0};
     }
 
 private:
@@ -115,6 +116,7 @@ private:
     Context& context_;
     WindowKeys keys_;
     std::size_t size_;
+    std::optional<bool> presorted_;
     std::optional<KeyEncoder> encoder_;
 };
 

@@ -13,9 +13,9 @@ namespace mullion::detail {
 /// from the keys when asked.
 struct Layout {
     std::size_t size = 0;
-    Sorted sorted = {};  ///< No places if the rows stand in order, and no marks if they always did.
-    bool peers_marked = false;
-    Buffer<Row> edges = {};  ///< Only for a `Partitioner`: where each partition begins, then the size.
+    Sorted sorted = {};           ///< No places if the rows stand in order, and no marks if they always did.
+    std::size_t marked_keys = 0;  ///< By how many order keys its marks tell peers, or 0 if they do not.
+    Buffer<Row> edges = {};       ///< Only for a `Partitioner`: where each partition begins, then the size.
 
     [[nodiscard]] std::size_t row_at(std::size_t position) const {
         return sorted.places.empty() ? position : sorted.tiles.row_at(sorted.places[position]);

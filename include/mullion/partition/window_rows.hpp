@@ -28,7 +28,9 @@ struct WindowRows {
 
     static WindowRows of(const Layout& layout, WindowKeys keys) {
         const Sorted& sorted = layout.sorted;
-        return {keys, layout.size, sorted.tiles, sorted.places.data(), sorted.marks.data(), layout.peers_marked};
+        // Under fewer keys more rows are peers, which comparing those keys shows.
+        const bool marked = layout.marked_keys > 0 && layout.marked_keys == keys.order.size();
+        return {keys, layout.size, sorted.tiles, sorted.places.data(), sorted.marks.data(), marked};
     }
 
     [[nodiscard]] Rows places_at(Interval positions) const {

@@ -107,6 +107,8 @@ public:
     std::size_t lives_until = 0;
     bool read_later = false;  ///< By a later pass, so that it must become a column.
     bool outlives_slab = false;
+    /// For people, once the pass that it begins has run: see `steps_by_input_order`.
+    bool steps = false;
     /// For people, once it has run: how. Empty if its pass needed no sort.
     std::string_view algorithm;
 
@@ -169,6 +171,18 @@ void for_each_pass(const Graph& graph, Visit visit) {
         visit(Pass(&graph.nodes[first], last - first));
         first = last;
     }
+}
+
+/// The functions of a pass, each of which knows whether its result is held.
+inline Buffer<Function*> open_calls(Pass pass, Memory* memory) {
+    Buffer<Function*> opened(pass.size(), memory);
+    for (std::size_t step = 0; step < pass.size(); ++step) {
+        const Node& node = *pass[step];
+        opened[step] = &pass[step]->open();
+        if (node.held_until == 0) continue;
+        opened[step]->any_output().hold({node.held_until - pass.front()->place, node.is_stored(), node.outlives_slab});
+    }
+    return opened;
 }
 
 }  // namespace mullion::detail::plan

@@ -9,37 +9,27 @@
 
 namespace mullion::detail::plan {
 
-/// A sort that serves one pass is swept as it is made. One that serves several is made first, and kept.
+/// A sort that serves one pass is swept as it is made. One that may serve later passes is kept.
 inline void sweep_on(Context& context, Window& window, WindowKeys keys, std::size_t size, Functions functions) {
     Window& sort = window.sort();
     const bool last = --sort.passes == 0;
-    const bool alone = &sort == &window && ((last && !sort.kept) || !window.sorts || needs_no_sort(keys, functions));
-    if (sort.given != nullptr || alone) {
-        run_window(context, keys, size, functions, sort.given);
-    } else {
-        if (!sort.kept) sort.kept = arrange_for(context, &sort == &window ? keys : sort.open(), size, functions);
-        // Under fewer keys more rows are peers, which comparing those keys shows.
-        const bool marked = std::exchange(sort.kept->peers_marked, sort.kept->peers_marked && &sort == &window);
-        run_window(context, keys, size, functions, &*sort.kept);
-        sort.kept->peers_marked = marked;
-    }
+    const bool wants_sort = &sort != &window || !needs_no_sort(keys, functions);
+    SharedSort shared{sort.kept && wants_sort ? &*sort.kept : sort.given};
+    if (!sort.kept && sort.given == nullptr && !last)
+        shared = {nullptr, &sort.kept, &sort == &window ? keys : sort.open()};
+    run_window(context, keys, size, functions, shared);
     if (last) sort.kept.reset();
 }
 
 inline void run_pass(Context& context, Pass pass, std::size_t size) {
-    Buffer<Function*> opened(pass.size(), context.scratch());
-    for (std::size_t step = 0; step < pass.size(); ++step) {
-        const Node& node = *pass[step];
-        opened[step] = &pass[step]->open();
-        if (node.held_until == 0) continue;
-        opened[step]->any_output().hold({node.held_until - pass.front()->place, node.is_stored(), node.outlives_slab});
-    }
+    const Buffer<Function*> opened = open_calls(pass, context.scratch());
     const Functions functions(opened.data(), opened.size());
     if (Window* window = pass.front()->turn.window) {
         const WindowKeys keys = window->open();
         if (window->borrows_from != nullptr || !needs_no_sort(keys, functions)) {
             for (std::size_t step = 0; step < pass.size(); ++step) pass[step]->algorithm = opened[step]->algorithm();
         }
+        pass.front()->steps = steps_by_input_order(keys, functions);
         sweep_on(context, *window, keys, size, functions);
     } else {
         run_window(context, {}, size, functions);

@@ -30,11 +30,15 @@ class SortsText {
 public:
     std::string next_sort() { return std::string("sort ").append(std::to_string(++count_)); }
 
-    /// The line that opens a pass on `window`.
-    MULLION_COLD std::string heading(const Window& window, bool sorts, FunctionRef<std::string(const Node&)> name) {
+    /// The line that opens a pass on `window`. One that `steps` sorts only if it has very many partitions.
+    MULLION_COLD std::string heading(const Window& window, bool sorts, bool steps,
+                                     FunctionRef<std::string(const Node&)> name) {
         const bool made = window.given != nullptr || std::ranges::count(made_, &window) > 0;
-        if (sorts && !made) made_.push_back(&window);
-        std::string line = !sorts ? "grouping" : made ? "already in order" : next_sort();
+        if (sorts && !steps && !made) made_.push_back(&window);
+        std::string line = !sorts  ? "grouping"
+                           : made  ? "already in order"
+                           : steps ? "one pass, if its states fit the cache"
+                                   : next_sort();
         const auto key = [&](std::size_t i) { return name(*window.keys[i]); };
         return line.append(": ").append(keys_text(window.partition().size(), window.directions, key)) += '\n';
     }

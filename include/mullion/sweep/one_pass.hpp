@@ -117,14 +117,14 @@ MULLION_COLD inline bool run_steps(Context& context, WindowKeys keys, std::size_
 MULLION_COLD inline bool run_in_one_pass(Context& context, WindowKeys keys, std::size_t size, WindowWords& words,
                                          Functions functions) {
     if (size < context.tuning.block_rows || !context.tuning.shortcuts || !can_step(keys, functions)) return false;
-    if (!words.presorted && !starts_in_order(context, keys, size, functions)) return false;
+    if (!words.presorted() && !starts_in_order(context, keys, size, functions)) return false;
 
     std::size_t bytes = 0;
     for (const Function* function : functions) bytes += function->state_bytes;
     const std::size_t room = std::min(context.tuning.state_bytes / 16, size) * 16;
     const std::size_t limit = std::min(size / 2, room / std::max<std::size_t>(bytes, 1));
-    const bool ties = words.presorted && needs_peers(functions) && !keys.order.back()->presence.numbers_rows();
-    if (words.presorted && !fits_cache(context, size) && have_ordinals(keys.partition)) {
+    const bool ties = words.presorted() && needs_peers(functions) && !keys.order.back()->presence.numbers_rows();
+    if (words.presorted() && !fits_cache(context, size) && have_ordinals(keys.partition)) {
         const KeyEncoder guess(context, {keys.partition, {}}, size, Ranges::guessed);
         if (guess.word_count == 1 && guess.highest() < limit &&
             run_steps(context, keys, size, PartitionNumbers(context, guess, size, limit), ties, functions))
@@ -135,7 +135,7 @@ MULLION_COLD inline bool run_in_one_pass(Context& context, WindowKeys keys, std:
     if (const Word highest = words.of_partitions().highest(); highest >= limit && highest < size) return false;
     const PartitionNumbers partitions(context, words.of_partitions(), size, limit);
     if (partitions.count() == 0) return false;
-    if (!words.presorted && !Progress(context, partitions, keys.order, size).allows(functions)) return false;
+    if (!words.presorted() && !Progress(context, partitions, keys.order, size).allows(functions)) return false;
     return run_steps(context, keys, size, partitions, ties, functions);
 }
 

@@ -15,12 +15,9 @@
 
 namespace mullion::detail {
 
-MULLION_ENTRY Layout arrange_for(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
-    return arrange(context, keys, size, needs_peers(functions), context.scratch());
-}
-
-MULLION_NOINLINE MULLION_ENTRY void run_arranged(Context& context, WindowKeys keys, const Layout& layout,
-                                                 Functions functions) {
+/// Sweeps rows whose order is known.
+MULLION_NOINLINE inline void run_arranged(Context& context, WindowKeys keys, const Layout& layout,
+                                          Functions functions) {
     const WindowRows rows = WindowRows::of(layout, keys);
     const OpenOutputs outputs(context, functions, rows.size, !rows.tiles.empty());
     // Without tiles it is as quick to compare the keys where they lie.
@@ -45,32 +42,40 @@ MULLION_COLD inline void run_in_buckets(Context& context, WindowKeys keys, std::
     outputs.close(context, buckets.tiles);
 }
 
-MULLION_COLD MULLION_ENTRY void run_sorting(Context& context, WindowKeys keys, std::size_t size, Functions functions) {
-    if (!needs_sorting(context, keys, size)) return run_arranged(context, keys, {size}, functions);
-    WindowWords words(context, keys, size);
-    if (run_in_one_pass(context, keys, size, words, functions)) return;
-    if (fits_cache(context, size))
-        return run_arranged(context, keys, words.sort(needs_peers(functions), context.scratch()), functions);
+/// Runs functions of whole partitions, in a window with no order, unless there are too many partitions.
+MULLION_COLD inline bool run_unsorted(Context& context, std::size_t size, WindowWords& words, Functions functions) {
+    const PartitionNumbers partitions(context, words.of_partitions(), size, size / 4 + 16);
+    if (partitions.count() == 0) return false;
+    const OpenOutputs outputs(context, functions, size, false);
+    for (Function* function : functions) function->evaluate_unsorted(context, partitions, size);
+    outputs.close(context, Tiles());
+    return true;
+}
 
-    const WindowWords::ForSort for_sort = words.for_sort(needs_peers(functions), Ranges::guessed);
+MULLION_COLD MULLION_ENTRY void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions,
+                                           SharedSort shared) {
+    if (shared.known != nullptr) return run_arranged(context, keys, *shared.known, functions);
+    const bool borrows = shared.keep != nullptr && shared.keys.order.size() > keys.order.size();
+    WindowWords words(context, keys, size);
+    if (size > 0 && context.tuning.shortcuts && !borrows && needs_no_sort(keys, functions) &&
+        run_unsorted(context, size, words, functions))
+        return;
+    if (!needs_sorting(context, keys, size)) return run_arranged(context, keys, {size}, functions);
+    if (run_in_one_pass(context, keys, size, words, functions)) return;
+
+    const bool peers = needs_peers(functions);
+    if (shared.keep != nullptr) {
+        Memory* memory = context.scratch();
+        *shared.keep = borrows ? arrange(context, shared.keys, size, peers, memory) : words.sort(peers, memory);
+        return run_arranged(context, keys, **shared.keep, functions);
+    }
+    if (fits_cache(context, size)) return run_arranged(context, keys, words.sort(peers, context.scratch()), functions);
+
+    const WindowWords::ForSort for_sort = words.for_sort(peers, Ranges::guessed);
     const OpenOutputs outputs(context, functions, size, true);
     do {
         run_in_buckets(context, keys, size, for_sort, outputs);
     } while (for_sort.encoder.correct(context, size));
-}
-
-MULLION_ENTRY void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions,
-                              const Layout* layout) {
-    if (layout != nullptr) return run_arranged(context, keys, *layout, functions);
-    if (size > 0 && context.tuning.shortcuts && needs_no_sort(keys, functions)) {
-        const PartitionNumbers partitions(context, keys.partition, size, size / 4 + 16);
-        if (partitions.count() > 0) {
-            const OpenOutputs outputs(context, functions, size, false);
-            for (Function* function : functions) function->evaluate_unsorted(context, partitions, size);
-            return outputs.close(context, Tiles());
-        }
-    }
-    run_sorting(context, keys, size, functions);
 }
 
 }  // namespace mullion::detail

@@ -1,26 +1,25 @@
-// The ways into the engine: functions run on a window, with or without its sort.
+// The way into the engine: functions run on a window, with or without its sort.
 #pragma once
 
 #include <mullion/partition/layout.hpp>
 #include <mullion/sweep/function.hpp>
 
 #include <cstddef>
+#include <optional>
 
 namespace mullion::detail {
 
-/// Puts the rows in window order, for `functions` and then for others. The result is scratch.
-Layout arrange_for(Context& context, WindowKeys keys, std::size_t size, Functions functions);
+/// A sort that serves several passes. Its keys may go on past those of a pass's window.
+struct SharedSort {
+    const Layout* known = nullptr;
+    /// If it is not known and the pass has to sort, it sorts by `keys` and leaves the result here, in scratch.
+    std::optional<Layout>* keep = nullptr;
+    WindowKeys keys = {};
+};
 
-/// Runs `functions` on rows that are already arranged by `keys`.
-void run_arranged(Context& context, WindowKeys keys, const Layout& layout, Functions functions);
-
-/// Runs `functions` on the window `keys` over `size` rows, sweeping them as they are sorted. Their results are then in
-/// their outputs. A function whose result is held comes before those that read it.
-void run_sorting(Context& context, WindowKeys keys, std::size_t size, Functions functions);
-
-/// The same for any window. One with no order may need no sort, and nor does one whose `layout` is known.
-void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions,
-                const Layout* layout = nullptr);
+/// Runs `functions` on the window `keys` over `size` rows. Their results are then in their outputs. A function whose
+/// result is held comes before those that read it.
+void run_window(Context& context, WindowKeys keys, std::size_t size, Functions functions, SharedSort shared = {});
 
 /// Whether these functions need only a number for each partition, and no sort.
 inline bool needs_no_sort(WindowKeys keys, Functions functions) {
@@ -40,6 +39,11 @@ inline bool can_step(WindowKeys keys, Functions functions) {
         all = all && (function->state_bytes > 0 || alone) && !function->any_output().dies_with_slab();
     }
     return all;
+}
+
+/// Whether they can, and the rows are in order whatever the data.
+inline bool steps_by_input_order(WindowKeys keys, Functions functions) {
+    return can_step(keys, functions) && keys.order[0]->presence.numbers_rows() && !keys.order[0]->direction.descending;
 }
 
 }  // namespace mullion::detail

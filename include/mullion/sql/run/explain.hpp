@@ -100,8 +100,8 @@ private:
 
             const bool sorts = !pass.front()->algorithm.empty();
             if (const plan::Turn own{level, &window->sort()}; std::exchange(headed, own) != own)
-                text_ +=
-                    sorts_.heading(window->sort(), sorts, [](const plan::Node& key) { return printable(key.name); });
+                text_ += sorts_.heading(window->sort(), sorts, pass.front()->steps,
+                                        [](const plan::Node& key) { return printable(key.name); });
             for (const plan::Node* node : pass) {
                 add_call(written(node->name), sorts ? node->algorithm : "one pass",
                          window->borrows_from != nullptr ? ", on a prefix of the order" : "");

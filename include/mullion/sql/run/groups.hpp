@@ -84,8 +84,8 @@ private:
         FirstRowFunction is_first;
         const bool finds_firsts = firsts_.empty();
         if (finds_firsts) functions.push_back(&is_first);
-        if (!layout_ && !last) layout_ = arrange(context_, keys_.all(), size_, false, context_.scratch());
-        run_window(context_, keys_.all(), size_, functions, layout_ ? &*layout_ : nullptr);
+        run_window(context_, keys_.all(), size_, functions,
+                   {layout_ ? &*layout_ : nullptr, last ? nullptr : &layout_, keys_.all()});
         if (finds_firsts) {
             functions.pop_back();
             firsts_ = rows_where(column_of(is_first.output.take_column(), LogicalType::boolean()), context_);
