@@ -67,7 +67,7 @@ public:
             for (std::size_t at = part.first; at < part.last; at += batch_rows) {
                 const Rows batch = rows.part(at, std::min(batch_rows, part.last - at));
                 for (const std::string_view text : std::span(source.view(batch, room.data()), batch.count)) {
-                    if (!text.starts_with(prefix)) prefix = {prefix.data(), common_length(prefix, text)};
+                    if (!text.starts_with(prefix)) prefix.remove_suffix(prefix.size() - common_length(prefix, text));
                     length = std::max(length, text.size());
                 }
             }
@@ -86,7 +86,8 @@ public:
     [[nodiscard]] std::string_view text(std::size_t number) const {
         std::string_view whole;
         source_.read(rows_.part(number, 1), &whole);
-        return {whole.data() + shared_, whole.size() - shared_};
+        whole.remove_prefix(shared_);
+        return whole;
     }
 
     void encode(std::size_t word, Rows numbers, Word* out) const override {
@@ -175,7 +176,7 @@ private:
     void compare_with_pivot(Interval run) {
         constexpr std::uint32_t longest = 0x7fff'ffff;  // Any text would do as a pivot, so a part of one does.
         std::string_view pivot = ties_[run.first + run.size() / 2].rest;
-        pivot = {pivot.data(), std::min<std::size_t>(pivot.size(), longest)};
+        if (pivot.size() > longest) pivot.remove_suffix(pivot.size() - longest);
         for (Tie& tie : std::span(&ties_[run.first], run.size())) {
             const std::size_t length = common_length(tie.rest, pivot);
             tie.rest.remove_prefix(length);
