@@ -1,4 +1,4 @@
-# The weather report and the recipes. Each is the target example_<name>, and the program examples/bin/<name>.
+# The weather report, the recipes and the steps of the tour. Each is the target example_<name>, and the program examples/bin/<name>.
 
 mullion_need(found fmt fccp)
 if(NOT found)
@@ -17,8 +17,10 @@ add_subdirectory(weather)
 file(GLOB sources CONFIGURE_DEPENDS recipes/*.cpp)
 foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)
-    add_example(${name} ${source})
+    file(GLOB further CONFIGURE_DEPENDS recipes/${name}/*.cpp)
+    add_example(${name} ${source} ${further})
     list(APPEND recipes ${name})
+    set(${name}_output ${CMAKE_CURRENT_SOURCE_DIR}/recipes/${name}.txt)
     file(STRINGS ${source} uses_zones REGEX "^#include <date/tz.h>")
     if(uses_zones)
         mullion_need(found date)
@@ -26,6 +28,8 @@ foreach(source IN LISTS sources)
         list(APPEND not_precompiled ${name})
     endif()
 endforeach()
+
+include(tour.cmake)
 
 if(NOT MULLION_BUILD_TESTS)
     return()
@@ -37,7 +41,7 @@ add_library(mullion_recipe_pch OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
 target_link_libraries(mullion_recipe_pch PRIVATE mullion::compiled mullion::show mullion_warnings)
 target_precompile_headers(mullion_recipe_pch PRIVATE <iostream> <mullion/mullion.hpp> <mullion/show.hpp>)
 
-# Each recipe must print exactly the .txt file beside it.
+# Each recipe must print exactly the .txt file beside it, and each step of the tour what the page shows.
 foreach(name IN LISTS recipes)
     target_link_libraries(example_${name} PRIVATE mullion::compiled)
     if(NOT name IN_LIST not_precompiled)
@@ -45,6 +49,6 @@ foreach(name IN LISTS recipes)
     endif()
     add_test(NAME recipes/${name} COMMAND ${CMAKE_COMMAND}
         "-DPROGRAM=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:example_${name}>"
-        -DEXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/recipes/${name}.txt
+        -DEXPECTED=${${name}_output}
         -P ${PROJECT_SOURCE_DIR}/tests/checks/output.cmake)
 endforeach()

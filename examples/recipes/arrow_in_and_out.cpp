@@ -1,8 +1,8 @@
 // How do I compute on data that another library holds in Arrow, and hand the result back?
 //
-//     sum(units) over (partition by line order by shift)
+// In SQL:
+//     *, sum(units) over (partition by line order by shift) as so_far
 #include <mullion/arrow.hpp>
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <iostream>

@@ -1,9 +1,9 @@
 // Why does my backtest see the future? The default frame takes in later rows with the same timestamp.
 //
-//     max(price) over (order by time)
-//     max(price) over (order by time rows unbounded preceding)
-//     max(price) over (order by time range unbounded preceding exclude group)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     max(price) over (order by time) as leaky,
+//     max(price) over (order by time rows unbounded preceding) as so_far,
+//     max(price) over (order by time range unbounded preceding exclude group) as earlier
 #include <mullion/show.hpp>
 
 #include <chrono>

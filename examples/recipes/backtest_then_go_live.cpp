@@ -1,6 +1,7 @@
 // How do I test a feature on history, and then run the same one live?
 //
-//     100 * (price / avg(price) over (partition by symbol order by time rows 2 preceding) - 1)
+// In SQL:
+//     100 * (price / avg(price) over (partition by symbol order by time rows 2 preceding) - 1) as stretch
 #include <mullion/show.hpp>
 #include <mullion/stream.hpp>
 
@@ -27,9 +28,8 @@ int main() {
                           column("price", &Trade::price));
 
     // One definition, which names no container.
-    const auto percent_above = [](double price, double mean) { return 100 * (price / mean - 1); };
-    const ml::Query stretch{ml::partition_by(&Trade::symbol).order_by(&Trade::time),
-                            ml::map(percent_above, &Trade::price, ml::avg(&Trade::price).over(ml::trailing_rows(3)))};
+    const auto mean = ml::avg(&Trade::price).over(ml::trailing_rows(3));
+    const ml::Query stretch{ml::partition_by(&Trade::symbol).order_by(&Trade::time), 100 * (&Trade::price / mean - 1)};
 
     std::cout << "\nThe backtest: how far each price is above its recent mean, in percent\n"
               << ml::show({.decimals = 2}, column("symbol", &Trade::symbol), column("time", &Trade::time),

@@ -1,9 +1,10 @@
 // What is left on each gift card, if a purchase can empty it but never overdraw it?
 //
-//     sum(amount) over w - least(0, min(sum(amount) over w) over w)
+// In SQL:
+//     sum(amount) over w - least(0, min(sum(amount) over w) over w) as balance
+//     window w as (partition by card order by day)
 //
 // SQL has that trick for this one rule. scan takes any rule by which a value follows from the one before.
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <algorithm>

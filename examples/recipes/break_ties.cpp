@@ -1,7 +1,8 @@
 // Who goes first when two rows tie? The earlier row, unless a further key decides.
 //
-//     row_number() over (order by points desc), row_number() over (order by points desc, goals desc)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     row_number() over (order by points desc) as as_listed,
+//     row_number() over (order by points desc, goals desc) as on_goals
 #include <mullion/show.hpp>
 
 #include <iostream>
@@ -17,12 +18,10 @@ int main() {
     const std::vector goals{21, 28, 25, 30, 33};
     std::cout << ml::show(named("team", team), named("points", points), named("goals", goals));
 
-    // This is the same on every run, but would change if the rows were loaded in another order.
-    const auto by_points = ml::order_by(ml::desc(points));
-    const auto as_listed = ml::evaluate(by_points, ml::row_number());
-
-    // A further order_by adds keys after those that a window has.
-    const auto on_goals = ml::evaluate(by_points.order_by(ml::desc(goals)), ml::row_number());
+    // The first is the same on every run, but would change if the rows were loaded in another order.
+    const auto [as_listed, on_goals] =
+        ml::evaluate(ml::row_number().over(ml::order_by(ml::desc(points))),
+                     ml::row_number().over(ml::order_by(ml::desc(points), ml::desc(goals))));
 
     std::cout << "\nThe league table, without and with a tie-breaker\n"
               << ml::show(named("team", team), named("points", points), named("goals", goals),

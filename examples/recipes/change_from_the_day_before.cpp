@@ -1,11 +1,11 @@
 // How did each store's sales change from the day before?
 //
-//     sales - lag(sales) over (partition by store order by date)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     sales - lag(sales) over w as change, 100 * change / lag(sales) over w as percent
+//     window w as (partition by store order by date)
 #include <mullion/show.hpp>
 
 #include <chrono>
-#include <functional>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -20,11 +20,10 @@ int main() {
     const std::vector sales{200, 250, 235, 120, 90, 150};
     std::cout << ml::show(named("store", store), named("date", date), named("sales", sales));
 
-    const auto before = ml::evaluate(ml::partition_by(store).order_by(date), ml::lag(sales));
-
-    // map skips the rows with a null, so a store's first day has no change.
-    const auto change = ml::map(std::minus{}, sales, before);
-    const auto percent = ml::map([](int part, int whole) { return 100.0 * part / whole; }, change, before);
+    // A store's first day has no day before, and arithmetic on that null gives null.
+    const auto before = ml::lag(sales);
+    const auto [change, percent] =
+        ml::evaluate(ml::partition_by(store).order_by(date), sales - before, 100 * (sales - before) / before);
 
     std::cout << "\nThe change from the day before\n"
               << ml::show({.decimals = 1}, named("store", store), named("date", date), named("sales", sales),

@@ -1,9 +1,9 @@
 // Which clicks belong to one visit, if 30 idle minutes end it?
 //
-//     time - lag(time) over w > interval 30 minutes as is_new    -- and, in a second query,
-//     1 + count(*) filter (where is_new) over w
+// In SQL:
+//     1 + count_if(time - lag(time) over w > interval 30 minutes) over w as session,
+//     first_value(page) over (partition by user, session order by time) as landing
 //     window w as (partition by user order by time)
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <chrono>
@@ -21,11 +21,11 @@ int main() {
     const std::vector<std::string> page{"home", "search", "kettle", "basket", "pay", "offers", "home"};
     std::cout << ml::show(named("user", user), named("time", time), named("page", page));
 
-    const auto session = ml::evaluate(ml::partition_by(user).order_by(time), ml::session_number(30min));
-
-    // A result is a column like any other, so it can be the next window's key.
-    const auto [landing, step] =
-        ml::evaluate(ml::partition_by(user, session).order_by(time), ml::first_value(page), ml::row_number());
+    // One window's result is a key of the other.
+    const auto number = ml::session_number(30min).over(ml::partition_by(user).order_by(time));
+    const auto visit = ml::partition_by(user, number).order_by(time);
+    const auto [session, landing, step] =
+        ml::evaluate(number, ml::first_value(page).over(visit), ml::row_number().over(visit));
 
     std::cout << "\nEach click's session, and the page that began it\n"
               << ml::show(named("user", user), named("time", time), named("page", page), named("session", session),

@@ -1,12 +1,11 @@
 // How many days pass between a customer's purchases?
 //
-//     date - lag(date) over w, lead(date) over w - date
+// In SQL:
+//     date - lag(date) over w as since_last, lead(date) over w - date as until_next
 //     window w as (partition by customer order by date)
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <chrono>
-#include <functional>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -23,8 +22,7 @@ int main() {
 
     // lag and lead keep the column's type, so the differences are std::chrono::days.
     const auto [since_last, until_next] =
-        ml::evaluate(ml::partition_by(customer).order_by(date), ml::map(std::minus{}, date, ml::lag(date)),
-                     ml::map(std::minus{}, ml::lead(date), date));
+        ml::evaluate(ml::partition_by(customer).order_by(date), date - ml::lag(date), ml::lead(date) - date);
 
     std::cout << "\nThe wait on each side of a purchase\n"
               << ml::show(named("customer", customer), named("date", date), named("since_last", since_last),

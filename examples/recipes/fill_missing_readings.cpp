@@ -1,10 +1,12 @@
 // What did the sensor probably read while it was silent?
 //
-//     last_value(celsius ignore nulls) over (order by time rows unbounded preceding)
-//     first_value(celsius ignore nulls) over (order by time rows between current row and unbounded following)
+// In SQL:
+//     last_value(celsius ignore nulls) over w as forward,
+//     first_value(celsius ignore nulls) over (w rows between current row and unbounded following) as backward,
+//     interpolate(celsius) over w as linear
+//     window w as (order by time)
 //
-// SQL has no interpolation; pandas writes interpolate(method="index", limit_area="inside").
-#include <mullion/mullion.hpp>
+// Other engines have no interpolate; pandas writes interpolate(method="index", limit_area="inside").
 #include <mullion/show.hpp>
 
 #include <chrono>

@@ -1,12 +1,12 @@
 // What are the unbroken runs of days on which someone practised, and the gaps between them?
 //
-//     date - row_number() over (order by date) as island    -- and, in a second query,
-//     min(date), max(date), count(*) ... group by island
-#include <mullion/mullion.hpp>
+// In SQL:
+//     min(date) as first, max(date) as last, count(*) as length
+//     from (date, date - row_number() over (order by date) as island) group by island
 #include <mullion/show.hpp>
 
-#include <algorithm>
 #include <chrono>
+#include <cstddef>
 #include <iostream>
 #include <vector>
 
@@ -20,19 +20,18 @@ int main() {
     std::cout << ml::show(named("date", date));
 
     // An island ends where the next date is more than a day away.
-    const auto island = ml::evaluate(ml::order_by(date), ml::session_number(days{1}));
-    const auto [last_day, length] = ml::evaluate(ml::partition_by(island), ml::max(date), ml::count());
+    const auto island = ml::partition_by(ml::session_number(days{1}));
+    const auto last_day = ml::max(date).over(island);
+    const auto next = ml::max_by(ml::lead(date), date).over(island);  // The date after the island's last.
+    const auto [until, length, gap, starts] =
+        ml::evaluate(ml::order_by(date), last_day, ml::count().over(island), next - last_day - days{1},
+                     date == ml::min(date).over(island));
 
-    // Keep each island's first row.
-    auto rows = ml::top_n(ml::partition_by(island).order_by(date), 1);
-    std::ranges::sort(rows);  // Partitions come in no set order.
-    const auto start = ml::take(date, rows);
-    const auto end = ml::take(last_day, rows);
-
-    const auto next = ml::evaluate(ml::order_by(start), ml::lead(start));
-    const auto gap = ml::map([](sys_days to, sys_days from) { return to - from - days{1}; }, next, end);
-
+    std::vector<std::size_t> firsts;
+    for (std::size_t row = 0; row < date.size(); ++row) {
+        if (starts[row] == true) firsts.push_back(row);
+    }
     std::cout << "\nEach island, and the gap after it\n"
-              << ml::show(named("first", start), named("last", end), named("length", ml::take(length, rows)),
+              << ml::show({.rows = firsts}, named("first", date), named("last", until), named("length", length),
                           named("gap", gap));
 }

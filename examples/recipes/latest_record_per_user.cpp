@@ -1,7 +1,7 @@
 // What is each user's latest record?
 //
-//     qualify row_number() over (partition by user order by changed desc) = 1
-#include <mullion/mullion.hpp>
+// In SQL:
+//     * qualify row_number() over (partition by user order by changed desc) = 1
 #include <mullion/show.hpp>
 
 #include <algorithm>
@@ -26,6 +26,5 @@ int main() {
     std::ranges::sort(latest);  // Partitions come in no set order.
 
     std::cout << "\nThe latest record of each user\n"
-              << ml::show(named("user", ml::take(user, latest)), named("changed", ml::take(changed, latest)),
-                          named("plan", ml::take(plan, latest)));
+              << ml::show({.rows = latest}, named("user", user), named("changed", changed), named("plan", plan));
 }

@@ -1,9 +1,10 @@
 // How do I get a whole report for the price of one sort?
 //
-//     row_number() over w, lag(sales) over w, sum(sales) over w, max(sales) over w,
-//     avg(sales) over (w rows 1 preceding), count(*) filter (where promoted) over w
+// In SQL:
+//     row_number() over w as nth, lag(sales) over w as before, sum(sales) over w as so_far,
+//     max(sales) over w as record, avg(sales) over (w rows 1 preceding) as average,
+//     count(*) filter (where promoted) over w as promotions
 //     window w as (partition by store order by week)
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <iostream>

@@ -1,8 +1,8 @@
 // What is the trend beneath a noisy daily count?
 //
-//     avg(visits) over (order by date rows 2 preceding)
-//     avg(visits) over (order by date rows between 1 preceding and 1 following)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     avg(visits) over (order by date rows 2 preceding) as trailing,
+//     ewma(visits, 0.5) over (order by date) as smoothed
 #include <mullion/show.hpp>
 
 #include <chrono>

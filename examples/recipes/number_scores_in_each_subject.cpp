@@ -1,7 +1,7 @@
 // Who came first, second and third in each subject?
 //
-//     row_number() over (partition by subject order by score desc)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     row_number() over (partition by subject order by score desc) as place
 #include <mullion/show.hpp>
 
 #include <iostream>

@@ -1,8 +1,8 @@
 // When did each order's status change, and from what?
 //
-//     lag(status, 1, 'new') over (partition by order_id order by seen) as was
+// In SQL:
+//     *, lag(status, 1, 'new') over (partition by order_id order by seen) as was
 //     qualify was <> status
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <chrono>
@@ -30,6 +30,6 @@ int main() {
     }
 
     std::cout << "\nOnly the changes\n"
-              << ml::show(named("order_id", ml::take(order_id, changes)), named("seen", ml::take(seen, changes)),
-                          named("was", ml::take(was, changes)), named("status", ml::take(status, changes)));
+              << ml::show({.rows = changes}, named("order_id", order_id), named("seen", seen), named("was", was),
+                          named("status", status));
 }

@@ -1,7 +1,7 @@
 // How do I keep mullion to my program's own memory and threads?
 //
-//     sum(units) over (partition by machine order by tick rows unbounded preceding)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     sum(units) over (partition by machine order by tick) as made where machine = 0
 #include <mullion/show.hpp>
 
 #include <condition_variable>
@@ -76,6 +76,5 @@ int main() {
 
     const std::vector rows{0, 3, 6, 199'997, 199'998, 199'999};
     std::cout << "\nThe units each machine has made, for a few rows\n"
-              << ml::show(named("tick", ml::take(tick, rows)), named("machine", ml::take(machine, rows)),
-                          named("made", ml::take(made, rows)));
+              << ml::show({.rows = rows}, named("tick", tick), named("machine", machine), named("made", made));
 }

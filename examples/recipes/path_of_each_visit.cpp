@@ -1,8 +1,8 @@
 // Which pages did each visit pass through, and in what order?
 //
-//     string_agg(page, ' > ') over w, size(collect_set(page) over w)
-//     window w as (partition by visit order by time rows unbounded preceding)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     string_agg(page, ' > ') over w as path, size(collect_set(page) over w) as different
+//     window w as (partition by visit order by time)
 #include <mullion/show.hpp>
 
 #include <chrono>

@@ -1,8 +1,8 @@
 // How do row_number, rank and dense_rank differ when prices tie?
 //
-//     row_number() over w, rank() over w, dense_rank() over w
+// In SQL:
+//     row_number() over w as row_number, rank() over w as rank, dense_rank() over w as dense_rank
 //     window w as (order by price desc)
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <iostream>

@@ -1,11 +1,11 @@
 // How do I write results straight into my own structs, with no column in between?
 //
-//     rank() over w, lag(points) over w - points, coalesce(lead(player) over w, 'nobody')
+// In SQL:
+//     rank() over w as place, lag(points) over w - points as behind,
+//     coalesce(lead(player) over w, 'nobody') as chased_by
 //     window w as (partition by league order by points desc)
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
-#include <functional>
 #include <iostream>
 #include <optional>
 #include <string>
@@ -33,7 +33,7 @@ int main() {
     const ml::Query update{
         ml::partition_by(&Standing::league).order_by(ml::desc(&Standing::points)),
         ml::rank().into(&Standing::place),
-        ml::map(std::minus{}, ml::lag(&Standing::points), &Standing::points).into(&Standing::behind),
+        (ml::lag(&Standing::points) - &Standing::points).into(&Standing::behind),
         ml::lead(&Standing::player).into(&Standing::chased_by, "nobody"),
     };
     ml::evaluate(update, table);  // Every result has its place, so nothing is returned.

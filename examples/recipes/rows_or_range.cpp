@@ -1,9 +1,10 @@
 // Why do ROWS and RANGE give different totals? ROWS counts rows, and RANGE measures the order key.
 //
-//     sum(amount) over (order by date rows unbounded preceding), sum(amount) over (order by date)
-//     sum(amount) over (order by date rows 2 preceding)
-//     sum(amount) over (order by date range interval 2 days preceding)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     sum(amount) over (order by date rows unbounded preceding) as by_rows,
+//     sum(amount) over (order by date) as by_range,
+//     sum(amount) over (order by date rows 2 preceding) as three_rows,
+//     sum(amount) over (order by date range interval 2 days preceding) as three_days
 #include <mullion/show.hpp>
 
 #include <chrono>

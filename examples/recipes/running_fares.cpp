@@ -1,7 +1,7 @@
 // How much has each driver taken so far today?
 //
-//     sum(fare) over (partition by driver order by pickup rows unbounded preceding)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     sum(fare) over (partition by driver order by pickup rows unbounded preceding) as so_far
 #include <mullion/show.hpp>
 
 #include <chrono>

@@ -1,8 +1,9 @@
 // Which quartile and percentile is each salary in?
 //
-//     ntile(4) over w, percent_rank() over w, cume_dist() over w, quantile_cont(salary, 0.9) over ()
+// In SQL:
+//     ntile(4) over w as quartile, percent_rank() over w as percent_rank, cume_dist() over w as cume_dist,
+//     quantile_cont(salary, 0.9) over () as p90
 //     window w as (order by salary)
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <iostream>

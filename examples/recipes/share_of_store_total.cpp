@@ -1,7 +1,7 @@
 // What share of its store's sales does each item bring?
 //
-//     100 * sales / sum(sales) over (partition by store)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     100 * sales / sum(sales) over (partition by store) as percent
 #include <mullion/show.hpp>
 
 #include <iostream>
@@ -18,8 +18,8 @@ int main() {
     std::cout << ml::show(named("store", store), named("item", item), named("sales", sales));
 
     // With no order, every row sees its whole partition.
-    const auto total = ml::evaluate(ml::partition_by(store), ml::sum(sales));
-    const auto percent = ml::map([](double part, double whole) { return 100 * part / whole; }, sales, total);
+    const auto [total, percent] =
+        ml::evaluate(ml::partition_by(store), ml::sum(sales), 100 * ml::col(sales) / ml::sum(sales));
 
     std::cout << "\nEach item's share of its store\n"
               << ml::show({.decimals = 1}, named("store", store), named("item", item), named("sales", sales),

@@ -1,7 +1,7 @@
 // How do I use every core when one key has nine rows in ten? Just ask: a large partition is shared out too.
 //
-//     avg(bytes) over (partition by tenant order by request rows 999 preceding)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     avg(bytes) over (partition by tenant order by request rows 999 preceding) as average
 #include <mullion/show.hpp>
 
 #include <iostream>
@@ -27,8 +27,8 @@ int main() {
 
     const std::vector rows{0, 1, 100'000, 199'993, 199'999};
     std::cout << "\nThe average of each tenant's last 1,000 requests, for a few rows\n"
-              << ml::show({.decimals = 3}, named("request", ml::take(request, rows)),
-                          named("tenant", ml::take(tenant, rows)), named("average", ml::take(average, rows)));
+              << ml::show({.decimals = 3, .rows = rows}, named("request", request), named("tenant", tenant),
+                          named("average", average));
 
     const bool same = average == ml::evaluate(by_tenant, recent);
     std::cout << "\nThe same on one thread: " << (same ? "yes" : "no") << '\n';

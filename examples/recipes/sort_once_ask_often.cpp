@@ -1,8 +1,8 @@
 // How do I ask a second question, which needs the first one's answer, without sorting again?
 //
-//     max(balance) over w from (select *, sum(amount) over w as balance ...)
+// In SQL:
+//     sum(amount) over w as balance, max(balance) over w as highest
 //     window w as (partition by account order by date)
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <chrono>

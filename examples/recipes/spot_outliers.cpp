@@ -1,11 +1,10 @@
 // Which readings stand out from the five before them?
 //
-//     (ms - avg(ms) over w) / stddev_samp(ms) over w, ms / median(ms) over w
+// In SQL:
+//     if(count(*) over w >= 3, (ms - avg(ms) over w) / stddev(ms) over w, null) as z
 //     window w as (order by request rows between 5 preceding and 1 preceding)
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
-#include <cmath>
 #include <iostream>
 #include <vector>
 
@@ -19,12 +18,9 @@ int main() {
 
     // The frame ends before the row, so that a spike is not measured against itself.
     const auto recent = ml::order_by(request).frame(ml::rows_between(ml::preceding(5), ml::preceding(1)));
-    const auto [mean, deviation, median] =
-        ml::evaluate(recent, ml::avg(ms), ml::stddev_samp(ms).min_periods(3), ml::median(ms).min_periods(3));
-
-    const auto z = ml::map([](double x, double m, double s) { return (x - m) / s; }, ms, mean, deviation);
-    const auto by_z = ml::map([](double score) { return std::abs(score) > 3; }, z);
-    const auto by_median = ml::map([](double x, double usual) { return x > 2 * usual; }, ms, median);
+    const auto score = (ms - ml::avg(ms)) / ml::stddev_samp(ms).min_periods(3);
+    const auto usual = ml::median(ms).min_periods(3);
+    const auto [z, by_z, median, by_median] = ml::evaluate(recent, score, abs(score) > 3, usual, ms > 2 * usual);
 
     std::cout << "\nThe first spike hides the second from the z-score, but not from the median\n"
               << ml::show({.decimals = 1}, named("request", request), named("ms", ms), named("z", z),

@@ -1,4 +1,7 @@
 // How do I run windows that my users write, and see what they will cost?
+//
+// In SQL:
+//     rank() over (order by sales desc) as place
 #include <mullion/show.hpp>
 #include <mullion/sql.hpp>
 

@@ -1,7 +1,7 @@
 // What are each store's three best sellers, with any that tie for third?
 //
-//     qualify rank() over (partition by store order by sold desc) <= 3
-#include <mullion/mullion.hpp>
+// In SQL:
+//     * qualify rank() over (partition by store order by sold desc) <= 3 order by store, sold desc
 #include <mullion/show.hpp>
 
 #include <iostream>
@@ -25,6 +25,5 @@ int main() {
     ml::sort_in_place(ml::order_by(best_store), best);
 
     std::cout << "\nThe top three of each store, with ties\n"
-              << ml::show(named("store", best_store), named("item", ml::take(item, best)),
-                          named("sold", ml::take(sold, best)));
+              << ml::show({.rows = best}, named("store", store), named("item", item), named("sold", sold));
 }

@@ -1,14 +1,11 @@
 // How do I define RSI, Bollinger bands and a rolling beta once, for any vector of bars?
 //
-//     100 * ewma(if(change < 0, 0, change), 1 / 3, false) over w / ewma(abs(change), 1 / 3, false) over w
-//     avg(close) over last_four + 2 * stddev_pop(close) over last_four
-//     regr_slope(close / lag(close) over w - 1, market / lag(market) over w - 1) over last_four
-#include <mullion/mullion.hpp>
+// In SQL:
+//     if(count(*) over w = 4, avg(close) over w - 2 * stddev_pop(close) over w, null) as lower,
+//     if(count(*) over w = 4, avg(close) over w + 2 * stddev_pop(close) over w, null) as upper
+//     window w as (partition by symbol order by day rows 3 preceding)
 #include <mullion/show.hpp>
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -23,20 +20,15 @@ struct Bar {
 };
 
 int main() {
-    // A call may be another call's argument. Nothing is computed yet, and no container is named.
-    const auto change = ml::map(std::minus{}, &Bar::close, ml::lag(&Bar::close));
-    const auto gain = ml::map([](double x) { return std::max(x, 0.0); }, change);
-    const auto move = ml::map([](double x) { return std::abs(x); }, change);
-    const auto wilder = [](auto x) { return ml::ewma(x, 1.0 / 3).recursive().min_periods(3); };
-    const auto strength = ml::map([](double up, double all) { return 100 * up / all; }, wilder(gain), wilder(move));
-
+    // A helper takes its columns by reference, since the call that it returns borrows them.
+    const auto wilder = [](const auto& x) { return ml::ewma(x, 1.0 / 3).recursive().min_periods(3); };
+    const auto growth = [](const auto& x) { return x / ml::lag(x) - 1; };
     const auto band = [](double widths) {
-        return ml::map([=](double mean, double deviation) { return mean + widths * deviation; },
-                       ml::avg(&Bar::close).min_periods(4), ml::stddev_pop(&Bar::close));
+        return ml::avg(&Bar::close).min_periods(4) + widths * ml::stddev_pop(&Bar::close);
     };
-    const auto growth = [](auto x) {
-        return ml::map([](double now, double before) { return now / before - 1; }, x, ml::lag(x));
-    };
+
+    const auto change = &Bar::close - ml::lag(&Bar::close);
+    const auto strength = 100 * wilder(ml::if_else(change < 0, 0, change)) / wilder(abs(change));
 
     const ml::Query indicators{ml::partition_by(&Bar::symbol).order_by(&Bar::day).frame(ml::trailing_rows(4)), strength,
                                band(-2), band(+2),

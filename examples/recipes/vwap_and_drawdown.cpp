@@ -1,8 +1,8 @@
 // What is each symbol's volume-weighted average price, and how far is it below its peak?
 //
-//     sum(price * shares) over w / sum(shares) over w, 100 * (price / max(price) over w - 1)
-//     window w as (partition by symbol order by time rows unbounded preceding)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     sum(price * shares) over w / sum(shares) over w as vwap, 100 * (price / max(price) over w - 1) as drawdown
+//     window w as (partition by symbol order by time) order by symbol, time
 #include <mullion/show.hpp>
 
 #include <chrono>
@@ -37,8 +37,8 @@ int main() {
 
     // Rows that already stand in order are not sorted again.
     const auto so_far = ml::partition_by(symbol).order_by(time).frame(ml::running);
-    const auto [vwap, peak] = ml::evaluate(so_far, ml::weighted_avg(price, shares), ml::max(price));
-    const auto drawdown = ml::map([](double now, double high) { return 100 * (now / high - 1); }, price, peak);
+    const auto [vwap, drawdown] =
+        ml::evaluate(so_far, ml::weighted_avg(price, shares), 100 * (price / ml::max(price) - 1));
 
     std::cout << "\nThe trades as they now stand, with the drawdown in percent\n"
               << ml::show({.decimals = 2}, named("symbol", symbol), named("time", time), named("price", price),

@@ -6,7 +6,6 @@
 // The zone comes from Howard Hinnant's date library. Where <chrono> has zones, write std::chrono::locate_zone.
 #include <date/tz.h>
 
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <chrono>

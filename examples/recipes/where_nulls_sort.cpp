@@ -1,7 +1,7 @@
 // Why did a runner with no time win the race? As in Spark, null sorts below every value.
 //
-//     rank() over (order by time), rank() over (order by time nulls last)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     rank() over (order by time) as by_default, rank() over (order by time nulls last) as nulls_last
 #include <mullion/show.hpp>
 
 #include <chrono>

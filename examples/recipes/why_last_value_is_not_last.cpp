@@ -1,8 +1,9 @@
 // Why does last_value give this row's value, and not the partition's last?
 //
-//     last_value(price) over (order by time)
-//     last_value(price) over (order by time rows between unbounded preceding and unbounded following)
-#include <mullion/mullion.hpp>
+// In SQL:
+//     last_value(price) over w as not_close,
+//     last_value(price) over (w rows between current row and unbounded following) as close
+//     window w as (order by time)
 #include <mullion/show.hpp>
 
 #include <chrono>

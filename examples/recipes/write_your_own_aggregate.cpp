@@ -1,8 +1,10 @@
 // How do I run an aggregate of my own over a frame? This one is the worst fall from a peak to a later trough.
 //
-// SQL needs a self-join or a user-defined aggregate; pandas writes
+// In SQL:
+//     max(max(price) over w - price) over w as ever window w as (order by week)
+//
+// For the last four weeks, SQL needs a self-join or a user-defined aggregate; pandas writes
 // rolling(4, min_periods=1).apply(lambda x: (x.cummax() - x).max()), which reads every frame again.
-#include <mullion/mullion.hpp>
 #include <mullion/show.hpp>
 
 #include <algorithm>

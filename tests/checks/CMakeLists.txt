@@ -76,6 +76,7 @@ endforeach()
 
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
     ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/examples/README.md)
+list(REMOVE_ITEM pages docs/tour.md)  # Its programs are built and run with the examples.
 foreach(page IN LISTS pages)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
     file(STRINGS ${PROJECT_SOURCE_DIR}/${page} has_snippets REGEX "```cpp")

@@ -1,8 +1,9 @@
-// The SQL beside each recipe in examples/README.md gives the answer that the recipe prints.
+// The SQL at the head of each recipe gives the answer that the recipe prints.
 #include "sql/stored_cases.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <fstream>
 #include <string>
 #include <vector>
@@ -120,23 +121,25 @@ void check_recipe(const std::string& sql, const std::vector<Printed>& tables) {
 
 }  // namespace
 
-TEST_CASE("the SQL beside each recipe gives that recipe's answer") {
-    const std::string folder = MULLION_TESTS_DIR "/../examples/";
-    const std::string link = "[output](";
-    std::ifstream lines{folder + "README.md"};
+/// The indented lines that follow "In SQL:".
+std::string sql_in(const std::filesystem::path& recipe) {
+    std::ifstream lines{recipe};
+    std::string sql, line;
+    while (std::getline(lines, line) && line != "// In SQL:") continue;
+    while (std::getline(lines, line) && (line.starts_with("//     ") || line == "//")) sql += line.substr(2);
+    return sql;
+}
+
+TEST_CASE("the SQL at the head of each recipe gives that recipe's answer") {
     std::size_t checked = 0;
-    for (std::string line; std::getline(lines, line);) {
-        const std::size_t output = line.find(link);
-        if (!line.starts_with('|') || output == std::string::npos) continue;
-        const std::string sql = cells_of(line).at(1);
-        if (!sql.starts_with('`')) continue;
-        INFO(line);
-        const std::size_t path = output + link.size();
-        check_recipe(sql.substr(1, sql.find('`', 1) - 1),
-                     tables_in(folder + line.substr(path, line.find(')', path) - path)));
+    for (std::filesystem::path path : std::filesystem::directory_iterator(MULLION_TESTS_DIR "/../examples/recipes")) {
+        const std::string sql = path.extension() == ".cpp" ? sql_in(path) : "";
+        if (sql.empty()) continue;
+        INFO(path);
+        check_recipe(sql, tables_in(path.replace_extension(".txt").string()));
         ++checked;
     }
-    CHECK(checked >= 28);
+    CHECK(checked >= 37);
 }
 
 }  // namespace sql_test

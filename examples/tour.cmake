@@ -1,0 +1,23 @@
+# The programs of docs/tour.md, which is their only copy. Its first block of C++ is sales.hpp, and each later one
+# is the example tour_<n>. The block after it is its output.
+
+set(page ${PROJECT_SOURCE_DIR}/docs/tour.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+file(READ ${page} rest)
+set(folder ${CMAKE_CURRENT_BINARY_DIR}/tour)
+set(step 0)
+while(rest MATCHES "```cpp\n([^`]*)```\n(```\n([^`]*)```\n)?(.*)")
+    set(code "${CMAKE_MATCH_1}")
+    set(output "${CMAKE_MATCH_3}")
+    set(rest "${CMAKE_MATCH_4}")
+    if(step EQUAL 0)
+        file(CONFIGURE OUTPUT ${folder}/sales.hpp CONTENT "${code}" @ONLY)
+    else()
+        set(tour_${step}_output ${folder}/${step}.txt)
+        file(CONFIGURE OUTPUT ${folder}/${step}.cpp CONTENT "${code}" @ONLY)
+        file(CONFIGURE OUTPUT ${folder}/${step}.txt CONTENT "${output}" @ONLY)
+        add_example(tour_${step} ${folder}/${step}.cpp)
+        list(APPEND recipes tour_${step})
+    endif()
+    math(EXPR step "${step} + 1")
+endwhile()
