@@ -24,6 +24,7 @@ auto total(auto x) { return ml::sum(x); }
 auto smooth(auto x) { return ml::ewma(x, std::chrono::seconds{5}); }
 auto against(auto x) { return ml::corr(volume, x); }
 auto growth(auto x) { return ml::map(std::divides{}, x, ml::lag(x)); }
+auto percent(auto x) { return 100 * (x / ml::lag(x) - 1); }
 auto halved(auto x) { return ml::map(std::divides{}, x, 2); }
 auto by_reference(const auto& x) { return ml::corr(x, x); }
 
@@ -37,12 +38,14 @@ auto misuse = smooth(price);
 auto misuse = against(price);
 #elif MISUSE == 5  // MISUSE 5: address of stack memory
 auto misuse = growth(price);
+#elif MISUSE == 6  // MISUSE 6: address of stack memory
+auto misuse = percent(price);
 #else
 struct Bar {
     double close;
 };
 
-auto each(const auto& x) { return std::tuple(before(x), total(x), smooth(x), against(x), growth(x)); }
+auto each(const auto& x) { return std::tuple(before(x), total(x), smooth(x), against(x), growth(x), percent(x)); }
 auto twin_1 = each(std::span(price));
 auto twin_2 = each(ml::lag(price));
 auto twin_3 = each(&Bar::close);

@@ -18,6 +18,9 @@ namespace detail {
 template <class T>
 concept IsCall = std::derived_from<std::remove_cvref_t<T>, formula::Operand>;
 
+template <class T>
+concept NoCall = !IsCall<T>;
+
 /// The call of one of the rules in arithmetic.hpp.
 template <class Rule, class... Readers>
 auto calculate([[maybe_unused]] std::string_view name, [[maybe_unused]] Readers... readers) {
@@ -85,12 +88,20 @@ auto choose([[maybe_unused]] C condition, [[maybe_unused]] A a, [[maybe_unused]]
 
 namespace formula {
 
+// A call is taken by value, so that clang can follow what it borrows into the result.
 // clang-format off
-#define MULLION_OPERATOR(symbol, Rule)                                                          \
-    template <class A, class B>                                                                 \
-        requires IsCall<A> || IsCall<B>                                                         \
-    [[nodiscard]] auto operator symbol(A&& a, B&& b) {                                          \
-        return detail::operate<Rule>(#symbol, std::forward<A>(a), std::forward<B>(b));          \
+#define MULLION_OPERATOR(symbol, Rule)                                                        \
+    template <IsCall A, IsCall B>                                                             \
+    [[nodiscard]] auto operator symbol(A a MULLION_LIFETIMEBOUND, B b MULLION_LIFETIMEBOUND) { \
+        return detail::operate<Rule>(#symbol, std::move(a), std::move(b));                    \
+    }                                                                                         \
+    template <IsCall A, NoCall B>                                                             \
+    [[nodiscard]] auto operator symbol(A a MULLION_LIFETIMEBOUND, B&& b) {                    \
+        return detail::operate<Rule>(#symbol, std::move(a), std::forward<B>(b));              \
+    }                                                                                         \
+    template <NoCall A, IsCall B>                                                             \
+    [[nodiscard]] auto operator symbol(A&& a, B b MULLION_LIFETIMEBOUND) {                    \
+        return detail::operate<Rule>(#symbol, std::forward<A>(a), std::move(b));              \
     }
 
 /// Integers are exact in 64 bits. Their overflow, or that of times, is an error in any row whose result is used.
@@ -112,8 +123,8 @@ MULLION_OPERATOR(>=, Compare<std::greater_equal<>>)
 // clang-format on
 
 template <IsCall A>
-[[nodiscard]] auto operator-(A&& a) {
-    return detail::operate<Negate>("-", std::forward<A>(a));
+[[nodiscard]] auto operator-(A a MULLION_LIFETIMEBOUND) {
+    return detail::operate<Negate>("-", std::move(a));
 }
 
 /// SQL's three values: false and null is false, and true or null is true.

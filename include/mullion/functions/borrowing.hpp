@@ -92,19 +92,17 @@ MULLION_WITH(ewm_stddev, double) MULLION_WITH(ewma, detail::Duration auto) MULLI
 MULLION_WITH(ewm_stddev, detail::Duration auto)
 
 MULLION_OFFSET(lag) MULLION_OFFSET(lead)
-// clang-format on
 
 #undef MULLION_OF_ONE
 #undef MULLION_WITH
 #undef MULLION_OF_TWO
 #undef MULLION_OFFSET
 
-                                                                    template <detail::Container Rows, class Projection>
-                                                                    [[nodiscard]] auto field(Rows& rows
-                                                                                                 MULLION_LIFETIMEBOUND,
-                                                                                             Projection projection) {
+template <detail::Container Rows, class Projection>
+[[nodiscard]] auto field(Rows& rows MULLION_LIFETIMEBOUND, Projection projection) {
     return detail::RangeReader(detail::hold(rows), std::move(projection));
 }
+// clang-format on
 
 /// `map` borrows only when it gives a call.
 template <class F, detail::Container C, class... Rest>
