@@ -22,6 +22,8 @@ struct Settings {
     bool distinct = false;
 
     bool operator==(const Settings&) const = default;
+
+    [[nodiscard]] const Settings& settings() const { return *this; }
 };
 
 /// What the modifiers have set. `Limited` is whether `min_periods` is one of them.
@@ -221,7 +223,7 @@ private:
     [[nodiscard]] auto with(const W& window, const F& frame, NewFilter condition,
                             std::optional<std::int64_t> min_periods = {}) const {
         using Made = Modifiers<W, F, NewFilter, Limited>;
-        Made modifiers{parts().modifiers, window, frame, std::move(condition)};
+        Made modifiers{parts().modifiers.settings(), window, frame, std::move(condition)};
         modifiers.min_periods = min_periods.value_or(modifiers.min_periods);
         return Access::make<Call<K, Made, Readers...>>(
             CallParts<K, Made, Readers...>{parts().kind, std::move(modifiers), parts().arguments, parts().stamp});

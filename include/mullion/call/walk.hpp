@@ -219,7 +219,7 @@ private:
                 &parts.kind,
                 parts.stamp,
                 &frame,
-                parts.modifiers,
+                parts.modifiers.settings(),
                 {over.id, filter.id, std::get<Index>(arguments).id...}};
             ++terms_.window_calls;
             return terms_.once(same, same.operands.back(), [&] {
