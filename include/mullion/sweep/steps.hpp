@@ -22,7 +22,7 @@ struct Trail {
 
     bool is_running = false;  ///< It starts where the partition does.
     bool with_peers = false;
-    std::size_t width = 0;  ///< Otherwise, in rows. It is 0 for a frame that cannot be followed.
+    std::size_t before = 0;  ///< Otherwise, how many rows back it starts. It is 0 if it cannot be followed.
 
     MULLION_NOINLINE explicit Trail(const FrameRule& frame) {
         const BoundRule &start = frame.start, &end = frame.end;
@@ -31,7 +31,7 @@ struct Trail {
         with_peers = frame.unit_of(end) != Unit::rows;
         if (frame.unit == Unit::rows && start.kind == BoundKind::preceding && !start.exclusive && !frame.arbitrary() &&
             start.offset.whole < widest)
-            width = static_cast<std::size_t>(start.offset.whole) + 1;
+            before = static_cast<std::size_t>(start.offset.whole);
     }
 };
 
