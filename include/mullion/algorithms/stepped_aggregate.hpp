@@ -33,6 +33,7 @@ public:
     static void step(const Steps& steps, const A& aggregate, const FrameRule& frame, std::size_t min_periods,
                      Selected counts, ResultCell<A>* out, std::uint8_t* valid, const Cells*... cells) {
         const auto finish = [=, &aggregate](std::size_t i, const Total& total) {
+            detail::read_ahead(cells + i..., out + i);
             if (enough_rows<Counts<A>>(total.rows, min_periods, out[i], valid[i]) &&
                 !finish_into(aggregate, total.state, total.rows, out[i]))
                 valid[i] = 0;

@@ -71,6 +71,7 @@ struct Picking {
 
 private:
     MULLION_INLINE void give(std::size_t i, const KeptCell<Cell>& kept) const {
+        detail::read_ahead(cells + i, out + i);
         out[i] = kept.cell;
         picked[i] = static_cast<std::uint8_t>(kept.kind);
     }

@@ -188,6 +188,7 @@ public:
             const auto steady = ageing.by_key || ageing.factor == 0 ? max_rows : std::max<std::size_t>(min_periods_, 1);
             for (std::size_t i = 0; i < block.last; ++i) {
                 detail::prefetch(states.of(i + Steps::ahead));
+                detail::read_ahead(cells + i, out + i);
                 auto& [ewm, last] = *states.of(i);
                 if (last == 0 && ewm.count >= steady && is_valued(i) && ewm.counts(cells[i])) [[likely]] {
                     ewm.statistic.add(cells[i], ageing.admit_after(ewm.weight, ageing.factor));

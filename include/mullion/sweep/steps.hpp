@@ -86,6 +86,9 @@ struct Steps {
     }
 };
 
+/// Loads what comes a little after each of these cells. Among the states' misses the processor is late to do so itself.
+MULLION_INLINE void read_ahead(const auto*... cells) { (detail::prefetch(cells, 1024), ...); }
+
 /// A `Selection` as a test that stays in a register.
 class Selected {
 public:
