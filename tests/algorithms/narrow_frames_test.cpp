@@ -87,6 +87,7 @@ TEST_CASE("Sums from pivots give way at a value that is huge, tiny or no number"
                 CHECK_WINDOW(spec, ml::stddev_samp(series.y), oracle::stddev(frames, ys, 1));
                 CHECK_WINDOW(spec, ml::corr(series.y, series.x), oracle::corr(frames, ys, values_of(series.x)));
                 CHECK_WINDOW(spec, ml::max_position(series.y), extreme_position(frames, ys, 1));
+                CHECK_WINDOW(spec, ml::wma(series.y), oracle::wma(frames, ys));
             },
             planted);
     }

@@ -9,6 +9,13 @@
 #include <cstdint>
 #include <type_traits>
 
+// GCC 12 builds a vector lane by lane, and then warns that the lanes still to come are not set.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#endif
+
 namespace mullion::detail {
 
 /// Each operation works lane by lane, so results do not depend on how many lanes there are. It is meant for code under
@@ -77,3 +84,7 @@ bool has_nan(const Number* numbers, std::size_t count) {
 }
 
 }  // namespace mullion::detail
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif

@@ -56,7 +56,7 @@ public:
         double least;           ///< A frame of fewer rows gets null.
         const double* weights;  ///< Null if all are 1.
         const double *y, *x;
-        PivotSums* suffixes;
+        PivotSums* sums;
         double* results;
     };
 
@@ -95,7 +95,7 @@ public:
         const std::size_t length = step + width;
         if (room_.empty()) {
             room_ = Buffer<double>((2 + sizeof...(Cells)) * length, memory_);
-            suffixes_ = Buffer<PivotSums>(width, memory_);
+            sums_ = Buffer<PivotSums>(width, memory_);
         }
         double* results = room_.data();
         double* weights = results + length;
@@ -109,7 +109,7 @@ public:
             double* array = weights;
             const std::array values{spread(columns, ranks, full, missing, inside, count + width, array += length)...};
             kernel_({width, count, static_cast<double>(std::max<std::size_t>(min_periods_, 1)),
-                     full ? nullptr : weights, values.front(), values.back(), suffixes_.data(), results});
+                     full ? nullptr : weights, values.front(), values.back(), sums_.data(), results});
             deliver(results, rows, out + (first - part.first), valid + (first - part.first), redo);
         }
         return true;
@@ -132,15 +132,18 @@ private:
         PivotSums suffix{};
         for (std::size_t i = width; i-- > 0;) {
             add_row<Paired, Weighed>(suffix, turns, first + i, pivots);
-            join<Paired>(turns.suffixes[i], suffix);
+            join<Paired>(turns.sums[i], suffix);
         }
         PivotSums prefix{};
+        for (std::size_t i = 1; i < width; ++i) {
+            add_row<Paired, Weighed>(prefix, turns, first + width + i - 1, pivots);
+            join<Paired>(turns.sums[i], turns.sums[i], prefix);
+        }
+        // A loop of its own, so that the roots and divisions of several frames are under way at once.
         for (std::size_t i = 0; i < width; ++i) {
             PivotSums s{};
-            join<Paired>(s, prefix, turns.suffixes[i]);
+            join<Paired>(s, turns.sums[i]);
             if constexpr (!Weighed) s.count = Doubles::all(static_cast<double>(width));
-            if (i + 1 < width) add_row<Paired, Weighed>(prefix, turns, first + width + i, pivots);
-
             const Doubles zero{};
             const Doubles limit = Doubles::all(centred_limit) * s.count;
             const Ratio ratio = Formula::of_sums(s, pivots);
@@ -259,7 +262,7 @@ private:
     std::size_t min_periods_;
     Memory* memory_;
     Buffer<double> room_;
-    Buffer<PivotSums> suffixes_;
+    Buffer<PivotSums> sums_;
 };
 
 }  // namespace mullion::detail

@@ -61,7 +61,8 @@ public:
             partitions.for_each_batch(share_of(size, tasks, task), [&](Rows batch, const Word* numbers) {
                 std::array<std::uint8_t, batch_rows> counted;
                 mark_complete({filter_, column_}, batch, counted.data());
-                for (std::size_t i = 0; i < batch.count; ++i) sizes[task * count + numbers[i]] += counted[i];
+                for (std::size_t i = 0; i < batch.count; ++i)
+                    sizes[task * count + static_cast<std::size_t>(numbers[i])] += counted[i];
             });
         });
         for (std::size_t at = sizes.size(); at-- > count;) sizes[at - count] += sizes[at];

@@ -1,6 +1,7 @@
 // Sums, averages and products. Each skips nulls, is null for an empty frame, and costs O(1) a row.
 #pragma once
 
+#include <mullion/algorithms/doubles.hpp>
 #include <mullion/core/int128.hpp>
 #include <mullion/functions/aggregate.hpp>
 #include <mullion/functions/time_mean.hpp>
@@ -175,6 +176,40 @@ struct Wma {
         return {a.count + b.count, a.sum + b.sum, a.weighted_sum + (b.weighted_sum + a.count * b.sum)};
     }
     static double finish(State s) { return s.weighted_sum / (s.count * (s.count + 1) / 2); }
+
+    /// See `SlidesSteadily`. Each vector lane takes `width` frames, as suffixes of one run and prefixes of the next.
+    static MULLION_NOINLINE bool slide(const double* cells, std::size_t width, std::size_t count, double* out,
+                                       Memory* memory) {
+        const std::size_t turn = Doubles::lanes * width;
+        if (count < turn || width > 2048) return false;  // Wider turns would leave the cache.
+        Buffer<Doubles> room(width, memory);
+        with_wide_vectors([=, suffixes = room.data(), size = static_cast<double>(width)] {
+            const Doubles one = Doubles::all(1);
+            const Doubles all_weights = Doubles::all(size * (size + 1) / 2);
+            for (std::size_t at = 0; at < count; at += turn) {
+                const std::size_t first = std::min(at, count - turn);
+                Doubles sum{}, weighted{};
+                for (std::size_t i = width; i-- > 0;) {
+                    sum = sum + Doubles::load(cells + first + i, width);
+                    suffixes[i].vector = weighted.vector += sum.vector;
+                }
+                (weighted / all_weights).store(out + first, width);
+                Doubles length{};
+                sum.vector = weighted.vector = length.vector;
+                for (std::size_t i = 1; i < width; ++i) {
+                    const Doubles x = Doubles::load(cells + first + width + i - 1, width);
+                    prefetch(cells + first, (width + turn + Doubles::lanes * i) * sizeof(double));
+                    prefetch(out + first, (turn + Doubles::lanes * i) * sizeof(double));
+                    length = length + one;
+                    sum = sum + x;
+                    weighted = weighted + length * x;
+                    const Doubles prefix = weighted + (Doubles::all(size) - length) * sum;
+                    ((suffixes[i] + prefix) / all_weights).store(out + first + i, width);
+                }
+            }
+        });
+        return true;
+    }
 };
 
 /// A part of a product may pass a double's range though the whole does not, so the excess is kept as a power of two.
