@@ -4,7 +4,6 @@
 #include <mullion/functions/aggregate.hpp>
 #include <mullion/functions/distinct.hpp>
 #include <mullion/functions/extreme.hpp>
-#include <mullion/functions/extreme_position.hpp>
 
 #include <cstdint>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/functions/ewma.hpp>
+#include <mullion/functions/extreme_position.hpp>
 #include <mullion/functions/interpolate.hpp>
 #include <mullion/functions/offset.hpp>
 #include <mullion/functions/ranking.hpp>
