@@ -57,6 +57,17 @@ TEST_CASE("A call takes its own window with that window's frame, or else the def
     CHECK_COLUMN(ml::evaluate(col(amount) / ml::max(amount).over(today)), {0.1, 1.0, 0.1, 1.0, 1.0});
 }
 
+TEST_CASE("A ranking that ignores the order of ties shares a sort with more keys") {
+    const std::vector<int> day{2, 1, 2, 1}, id{4, 3, 2, 1};
+    const auto by_day = ml::order_by(day);
+    const auto before = ml::lag(id).over(ml::order_by(day, -col(id)));
+    CHECK(times_in(ml::explain(by_day, ml::rank(), before), "sort ") == 1);
+    CHECK(times_in(ml::explain(by_day, ml::row_number(), before), "sort ") == 2);
+    const auto [ranks, ids] = ml::evaluate(by_day, ml::rank(), before);
+    CHECK_COLUMN(ranks, {3, 1, 3, 1});
+    CHECK_COLUMN(ids, {1, null, 4, 3});
+}
+
 TEST_CASE("A key may be a call") {
     const std::vector<int> time{1, 2, 10, 11, 12}, shares{5, 1, 3, 9, 2};
     const std::vector<std::string> page{"a", "b", "c", "d", "e"};

@@ -32,7 +32,7 @@ private:
         const Buffer<Function*> opened = plan::open_calls(pass, std::pmr::get_default_resource());
         const bool steps = window != nullptr && steps_by_input_order(window->open(), {opened.data(), opened.size()});
         std::string heading =
-            window != nullptr ? sorts_.heading(*window, window->sorts, steps, named) : "compute in batches\n";
+            window != nullptr ? sorts_.heading(window->sort(), window->sorts, steps, named) : "compute in batches\n";
         for (plan::Node* node : pass) {
             if (node->name.empty()) continue;
             numbers_[node->place] = ++calls_;
@@ -70,17 +70,19 @@ private:
     std::size_t calls_ = 0;
 };
 
+template <class Default, class... Calls>
+constexpr bool can_explain() {
+    constexpr bool valid = detail::check_calls<Default, Calls...>();
+    if constexpr (valid && SummaryOf<Default, Calls...>::has_fields) return detail::check_fields<Default, Calls...>();
+    return valid;
+}
+
 template <class First, class... Calls>
 std::string explain_calls([[maybe_unused]] const First& first, [[maybe_unused]] const Calls&... calls) {
     using All = SummaryOf<First, Calls...>;
     if constexpr (CallLike<First>) {
         return detail::explain_calls(NoWindow(), first, calls...);
-    } else if constexpr (!detail::check_calls<First, Calls...>()) {
-        return {};
-    } else if constexpr (![] {
-                             if constexpr (All::has_fields) return detail::check_fields<First, Calls...>();
-                             return true;
-                         }()) {
+    } else if constexpr (!detail::can_explain<First, Calls...>()) {
         return {};
     } else {
         Context context;

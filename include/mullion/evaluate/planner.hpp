@@ -157,9 +157,11 @@ template <class OrderValue, class K, class... Cells>
 auto add_window_call(Draft& draft, const K& kind, const CallSettings& settings, TypedWindow* window, TypedNode* filter,
                      Wire<Cells>... arguments) {
     [[maybe_unused]] bool first = true;
-    return detail::add_call<typename K::Result>(
+    const auto term = detail::add_call<typename K::Result>(
         draft, kind.name, window, {{arguments.node, std::exchange(first, false) && K::reads_first_by_row}..., {filter}},
         [&] { return kind.template make<OrderValue>(settings, *arguments.source...); });
+    if constexpr (requires { K::uses_peers; }) term.node->ignores_ties = K::uses_peers;
+    return term;
 }
 
 /// `Range` is the type of a query's rows, or void. If `Writes`, the draft is told where each column lies.

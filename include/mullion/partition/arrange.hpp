@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/keys/key_encoder.hpp>
+#include <mullion/partition/sort_each_partition.hpp>
 #include <mullion/partition/window_rows.hpp>
 #include <mullion/sort/sort.hpp>
 
@@ -64,6 +65,15 @@ inline bool have_ordinals(KeyList keys) {
     return all;
 }
 
+/// The layout of a large table that needs sorting only within each partition, if it is one.
+MULLION_COLD inline std::optional<Layout> sort_in_partitions(Context& context, WindowKeys keys, std::size_t size,
+                                                             Memory* memory) {
+    if (!context.tuning.shortcuts || fits_cache(context, size) || keys.partition.empty()) return std::nullopt;
+    if (!have_ordinals(keys.partition) || !have_ordinals(keys.order)) return std::nullopt;
+    if (!in_order(context, {{}, keys.partition}, size)) return std::nullopt;
+    return sort_each_partition(context, keys, size, memory);
+}
+
 /// The words that put a window's rows in order. What it finds of the keys it finds once, when first asked.
 class WindowWords {
 public:
@@ -104,6 +114,7 @@ public:
 
     /// Sorts all rows at once. The result lives in `memory`.
     MULLION_COLD Layout sort(bool needs_peers, Memory* memory) {
+        if (auto layout = sort_in_partitions(context_, keys_, size_, memory)) return *std::move(layout);
         const auto [encoder, has_order_keys] = for_sort(needs_peers, Ranges::exact);
         return {size_, sort_places(context_, encoder, size_, memory), has_order_keys ? keys_.order.size() : 0};
     }

@@ -39,7 +39,11 @@ inline void run_pass(Context& context, Pass pass, std::size_t size) {
 
 MULLION_ENTRY void run(Context& context, const Graph& graph, std::size_t size) {
     for_each_pass(graph, [&](Pass pass) {
-        graph.compute&& pass.front()->turn.window == nullptr ? (*graph.compute)(pass) : run_pass(context, pass, size);
+        if (graph.compute && pass.front()->turn.window == nullptr) {
+            (*graph.compute)(pass);
+        } else {
+            run_pass(context, pass, size);
+        }
         for (const Node* node : pass) {
             for (Node* spent = node->first_spent; spent != nullptr; spent = spent->next_spent) spent->release();
         }

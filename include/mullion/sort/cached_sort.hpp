@@ -91,6 +91,16 @@ inline void order_by_leading(const Word* words, std::size_t count, Leading leadi
     });
 }
 
+/// How many more leading bits it takes to tell words apart that crowd into a few 64ths of their range, as doubles of
+/// both signs do. It goes by a sample.
+inline int bits_for_gaps(const Word* words, std::size_t count, const Extent& extent) {
+    if (count < 512) return 0;
+    const Leading part{extent.low, static_cast<int>(std::bit_width(extent.high - extent.low)) - 6, 6};
+    std::uint64_t met = 0;
+    for (std::size_t i = 0; i < count; i += count / 32) met |= std::uint64_t{1} << part(words[i]);
+    return std::popcount(met) <= 4 ? 5 : 0;
+}
+
 /// Sorts `rows` by `words`, and returns the sorted words: in `words` or in `spare`, which is as long. Only the
 /// `unsorted` bits need work, since words that are equal in those already stand in order.
 ///
@@ -107,7 +117,8 @@ MULLION_NOINLINE inline Word* sort_cached(Word* words, Word* spare, Row* rows, s
     const int needed = static_cast<int>(std::bit_width(extent.high - extent.low)) - std::countr_zero(extent.varying());
     // A little more work on the counts is worth it where it leaves no ties at all.
     const int enough = static_cast<int>(std::bit_width(count)) + 6;
-    const int bits = std::min(needed <= enough + 3 ? needed : enough, 2 * widest_digit);
+    const int wanted = needed <= enough + 3 ? needed : enough + bits_for_gaps(words, count, extent);
+    const int bits = std::min({wanted, needed, 2 * widest_digit});
     const Leading leading{extent.low, static_cast<int>(std::bit_width(extent.high - extent.low)) - bits, bits};
 
     Buffer<CachedIndex> indices(count, memory);

@@ -70,6 +70,8 @@ MULLION_COLD MULLION_ENTRY void run_window(Context& context, WindowKeys keys, st
         return run_arranged(context, keys, **shared.keep, functions);
     }
     if (fits_cache(context, size)) return run_arranged(context, keys, words.sort(peers, context.scratch()), functions);
+    if (const auto layout = sort_in_partitions(context, keys, size, context.scratch()))
+        return run_arranged(context, keys, *layout, functions);
 
     const WindowWords::ForSort for_sort = words.for_sort(peers, Ranges::guessed);
     const OpenOutputs outputs(context, functions, size, true);

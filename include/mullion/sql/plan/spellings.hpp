@@ -19,7 +19,7 @@ MULLION_COLD inline std::vector<std::size_t> number_spellings(QueryText query, c
     std::vector<std::size_t> numbers;
     numbers.reserve(all.size());
     for (const Expression& expression : all) {
-        std::string key = std::to_string(expression.form.index());
+        std::string key = std::to_string((expression.form.index)());
         const auto add = [&](auto... parts) { (key.append(" ").append(std::to_string(parts)), ...); };
         for (const ExpressionId operand : operands_in(expression)) add(numbers[operand]);
         if (const auto* name = std::get_if<Name>(&expression.form)) {

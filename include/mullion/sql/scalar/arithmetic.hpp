@@ -99,7 +99,7 @@ MULLION_COLD inline Kernel double_arithmetic(Operator op) {
     if (op == Operator::add) return double_kernel([](double a, double b) { return a + b; });
     if (op == Operator::subtract) return double_kernel([](double a, double b) { return a - b; });
     if (op == Operator::multiply) return double_kernel([](double a, double b) { return a * b; });
-    if (op == Operator::negate) return kernel<double, double>(type, [](double a) { return -a; });
+    if (op == Operator::negate) return total_kernel<double, double>(type, [](double a) { return -a; });
     if (op == Operator::divide) {
         return make_kernel(type, {CellKind::float64, CellKind::float64}, divide_doubles, Fault::division);
     }

@@ -248,6 +248,15 @@ MULLION_INLINE void in_vectors(const Batch& batch, Out* out, const In* a, const 
     vectorised(batch.count, [=](std::size_t i) { out[i] = f(a[i], b[i]); });
 }
 
+/// `f(x)` in a loop with no jumps, and so under nulls too. It cannot fail.
+template <class Out, class In, class F>
+Kernel total_kernel(const LogicalType& type, F f) {
+    return batch_kernel(type, {cell_kind<In>}, [f](Batch& batch) {
+        vectorised(batch.count,
+                   [f, out = batch.out<Out>(), in = batch.operands[0].as<In>()](std::size_t i) { out[i] = f(in[i]); });
+    });
+}
+
 /// The bytes of a cell.
 inline std::size_t size_of(CellKind cell) {
     if (cell == CellKind::text) return sizeof(std::string_view);

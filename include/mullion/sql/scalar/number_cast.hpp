@@ -28,7 +28,7 @@ MULLION_COLD inline Kernel widening(const LogicalType& from, CellKind to) {
     }
     const LogicalType type = LogicalType::floating();
     if (from.kind == TypeKind::decimal) return kernel<double, Int128>(type, DecimalToDouble(from.scale));
-    if (is_count(from)) return kernel<double, int64_t>(type, [](int64_t x) { return static_cast<double>(x); });
+    if (is_count(from)) return total_kernel<double, int64_t>(type, [](int64_t x) { return static_cast<double>(x); });
     return kernel<double, uint64_t>(type, [](uint64_t x) { return static_cast<double>(x); });
 }
 
