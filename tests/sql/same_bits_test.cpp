@@ -1,7 +1,7 @@
 // Every function in the catalog, under every modifier, gives the same bits on any number of threads.
 #include <bit>
 #include <cstdint>
-#include <mullion/sql/plan/catalog.hpp>
+#include <mullion/sql/binding/catalog.hpp>
 #include <string>
 #include <vector>
 

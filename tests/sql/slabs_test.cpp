@@ -1,5 +1,5 @@
 // Results that stay in their slab, and expressions that run there, give what whole columns do.
-#include <mullion/sql/plan/catalog.hpp>
+#include <mullion/sql/binding/catalog.hpp>
 
 #include "sql/tied_rows.hpp"
 

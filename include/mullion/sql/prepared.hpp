@@ -1,4 +1,4 @@
-// A statement that is planned once, and run on each part of a table that is sorted by some keys.
+// A statement that is bound once, and run on each part of a table that is sorted by some keys.
 #pragma once
 
 #include <mullion/core/options.hpp>
@@ -12,10 +12,10 @@
 
 namespace mullion::detail::sql {
 
-/// A plan, with its own copy of the text and of the table that it was made for.
+/// A bound statement, with its own copy of the text and of the table that it was made for.
 class Prepared;
 
-/// Plans `text` for tables with the names and types of `schema`. It is refused unless its answer is that of each
+/// Binds `text` for tables with the names and types of `schema`. It is refused unless its answer is that of each
 /// partition by the columns at `keys`, one after another.
 std::shared_ptr<const Prepared> prepare_for_partitions(const Table& schema, std::span<const std::size_t> keys,
                                                        std::string_view text, const Dialect& dialect);

@@ -4,9 +4,9 @@
 #include <mullion/core/context.hpp>
 #include <mullion/core/options.hpp>
 #include <mullion/sql/api.hpp>
+#include <mullion/sql/binding/binder.hpp>
+#include <mullion/sql/binding/confinement.hpp>
 #include <mullion/sql/parse/parser.hpp>
-#include <mullion/sql/plan/binder.hpp>
-#include <mullion/sql/plan/confinement.hpp>
 #include <mullion/sql/prepared.hpp>
 #include <mullion/sql/run/execute.hpp>
 #include <mullion/sql/run/explain.hpp>
@@ -22,8 +22,8 @@ namespace mullion {
 
 namespace detail::sql {
 
-/// The plan borrows `text` and the table's names.
-inline Plan make_plan(const Table& table, std::string_view text, const Dialect& dialect) {
+/// The result borrows `text` and the table's names.
+inline BoundStatement parse_and_bind(const Table& table, std::string_view text, const Dialect& dialect) {
     const QueryText query{text};
     return bind_statement(Access::inside(table), query, parse(query, dialect.nulls), dialect);
 }
@@ -34,9 +34,9 @@ class Prepared {
 
 public:
     Prepared(Table schema, std::string_view text, const Dialect& dialect)
-        : schema_(std::move(schema)), text_(text), plan(make_plan(schema_, text_, dialect)), schedule(plan) {}
+        : schema_(std::move(schema)), text_(text), bound(parse_and_bind(schema_, text_, dialect)), schedule(bound) {}
 
-    const Plan plan;
+    const BoundStatement bound;
     const Schedule schedule;
 };
 
@@ -44,14 +44,14 @@ MULLION_ENTRY std::shared_ptr<const Prepared> prepare_for_partitions(const Table
                                                                      std::span<const std::size_t> keys,
                                                                      std::string_view text, const Dialect& dialect) {
     auto prepared = std::make_shared<const Prepared>(schema, text, dialect);
-    require_confined(prepared->plan, Access::inside(schema), keys);
+    require_confined(prepared->bound, Access::inside(schema), keys);
     return prepared;
 }
 
 MULLION_ENTRY Table run_prepared(const Prepared& prepared, const Table& part, std::size_t first_row,
                                  const Options& options) {
     Context context(options);
-    return Access::make<Table>(execute(prepared.plan, prepared.schedule, Access::inside(part), first_row, context));
+    return Access::make<Table>(execute(prepared.bound, prepared.schedule, Access::inside(part), first_row, context));
 }
 
 }  // namespace detail::sql
@@ -64,7 +64,7 @@ MULLION_ENTRY std::string explain(const Table& table, std::string_view text, con
                                   const Dialect& dialect) {
     detail::Context context(options);
     const detail::sql::Prepared prepared(table, text, dialect);
-    return detail::sql::Explanation(prepared.plan, detail::Access::inside(table), context).text(prepared.schedule);
+    return detail::sql::Explanation(prepared.bound, detail::Access::inside(table), context).text(prepared.schedule);
 }
 
 }  // namespace mullion

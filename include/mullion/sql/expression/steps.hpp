@@ -209,7 +209,7 @@ public:
 private:
     /// Nothing on a failure, or for text longer than any query, which a few doublings would make of any size.
     MULLION_COLD static std::optional<AnyColumn> fold(const Kernel& kernel, const std::vector<AnyColumn>& constants) {
-        const Options options{.memory = plan_memory()};
+        const Options options{.memory = statement_memory()};
         Context context(options);
         std::optional<AnyColumn> row = apply(kernel, constants, context);
         const bool is_text = row && kernel.type.kind == TypeKind::text;

@@ -1,11 +1,11 @@
 // The catalog: a row for each window function that SQL text can name.
 #pragma once
 
+#include <mullion/sql/binding/catalog.hpp>
 #include <mullion/sql/functions/make_aggregate.hpp>
 #include <mullion/sql/functions/make_function.hpp>
 #include <mullion/sql/functions/make_list.hpp>
 #include <mullion/sql/functions/result_types.hpp>
-#include <mullion/sql/plan/catalog.hpp>
 
 #include <span>
 

@@ -1,7 +1,7 @@
 // RANGE offsets that are decimals, or that are measured on a decimal key.
 #pragma once
 
-#include <mullion/sql/plan/decimal_offset.hpp>
+#include <mullion/sql/binding/decimal_offset.hpp>
 #include <mullion/table/any_column.hpp>
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // Drops rows as early as the answer allows: whole partitions before they are sorted, and all that follows a LIMIT.
 #pragma once
 
-#include <mullion/sql/plan/stages.hpp>
-#include <mullion/sql/plan/walker.hpp>
+#include <mullion/sql/binding/bound_statement.hpp>
+#include <mullion/sql/binding/walker.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Runs a plan, job by job: the window calls of each stage, and then its pick.
+// Runs a statement, job by job: the window calls of each stage, and then its pick.
 #pragma once
 
 #include <mullion/partition/ties.hpp>
@@ -25,8 +25,8 @@ namespace mullion::detail::sql {
 
 class Execution {
 public:
-    Execution(const Plan& plan, const TableData& table, std::size_t first_row, Context& context)
-        : relation(plan, table, first_row, context), context_(context), walker_(plan.graph) {}
+    Execution(const BoundStatement& bound, const TableData& table, std::size_t first_row, Context& context)
+        : relation(bound, table, first_row, context), context_(context), walker_(bound.graph) {}
 
     Relation relation;
 
@@ -134,14 +134,14 @@ private:
     std::optional<NodeId> no_rows_;                     // FALSE, while one row of nulls stands for none.
 };
 
-MULLION_COLD inline TableData execute(const Plan& plan, const Schedule& schedule, const TableData& table,
+MULLION_COLD inline TableData execute(const BoundStatement& bound, const Schedule& schedule, const TableData& table,
                                       std::size_t first_row, Context& context) {
-    Execution execution(plan, table, first_row, context);
+    Execution execution(bound, table, first_row, context);
     for (const Job& job : std::span{schedule.jobs}.first(schedule.jobs.size() - 1)) execution.run(job);
     execution.prepare(schedule.jobs.back());
     TableData result{execution.relation.rows(), {}, table.metadata};
-    result.rows_picked = table.rows_picked || plan.stages.size() > 1;
-    for (const auto& [name, node] : plan.outputs) {
+    result.rows_picked = table.rows_picked || bound.stages.size() > 1;
+    for (const auto& [name, node] : bound.outputs) {
         execution.relation.check(node);
         execution.relation.set(node, {execution.relation[node].standing_alone(context).lying_in(context.results())});
         result.columns.push_back({name, execution.relation[node]});

@@ -1,4 +1,4 @@
-// Describes how a plan would run.
+// Describes how a statement would run.
 #pragma once
 
 #include <mullion/plan/sorts_text.hpp>
@@ -18,12 +18,12 @@ namespace mullion::detail::sql {
 /// It runs every pass on no rows, so that each function tells its own algorithm.
 class Explanation {
 public:
-    Explanation(const Plan& plan, const TableData& table, Context& context)
-        : plan_(plan), graph_(plan.graph), table_(table), context_(context), execution_(plan, table, 0, context) {}
+    Explanation(const BoundStatement& bound, const TableData& table, Context& context)
+        : bound_(bound), graph_(bound.graph), table_(table), context_(context), execution_(bound, table, 0, context) {}
 
     MULLION_COLD std::string text(const Schedule& schedule) && {
         execution_.relation.keep(TakenRows(Buffer<Row>(), context_.scratch()));
-        if (plan_.has_from) describe_source(schedule);
+        if (bound_.has_from) describe_source(schedule);
         for (const Job& job : schedule.jobs) {
             if (job.pick == nullptr) {
                 execution_.run(job, [&](const plan::Graph& windows) { describe(windows); });
@@ -54,7 +54,7 @@ private:
     }
 
     void add_steps(const std::string& steps) {
-        if (plan_.has_from && !steps.empty()) text_.append(steps).append("\n");
+        if (bound_.has_from && !steps.empty()) text_.append(steps).append("\n");
     }
 
     void add_call(const std::string& call, std::string_view algorithm, std::string_view note = {}) {
@@ -64,8 +64,8 @@ private:
     MULLION_COLD void describe_source(const Schedule& schedule) {
         std::string read;
         std::size_t untouched = 0;
-        for (std::size_t i = 0; i < plan_.columns.size(); ++i) {
-            if (const std::optional<NodeId> leaf = plan_.columns[i]; leaf && schedule.read[*leaf]) {
+        for (std::size_t i = 0; i < bound_.columns.size(); ++i) {
+            if (const std::optional<NodeId> leaf = bound_.columns[i]; leaf && schedule.read[*leaf]) {
                 add_to_list(read, "", printable(table_.columns[i].name));
             } else {
                 ++untouched;
@@ -148,7 +148,7 @@ private:
         }
     }
 
-    const Plan& plan_;
+    const BoundStatement& bound_;
     const Graph& graph_;
     const TableData& table_;
     Context& context_;

@@ -3,7 +3,7 @@
 
 #include <mullion/algorithms/ranked_values.hpp>
 #include <mullion/keys/source_key.hpp>
-#include <mullion/sql/plan/call_traits.hpp>
+#include <mullion/sql/binding/call_traits.hpp>
 #include <mullion/sql/run/relation.hpp>
 #include <mullion/sql/scalar/row_numbers.hpp>
 

@@ -1,8 +1,8 @@
 // Spares a statement the lists and long texts that its answer does not hold.
 #pragma once
 
-#include <mullion/sql/plan/stages.hpp>
-#include <mullion/sql/plan/walker.hpp>
+#include <mullion/sql/binding/bound_statement.hpp>
+#include <mullion/sql/binding/walker.hpp>
 #include <mullion/sql/run/unread.hpp>
 
 #include <algorithm>
@@ -21,12 +21,12 @@ const FunctionInfo& list_counter();
 
 /// A step reads no more of a list than its size. So where only steps read it, `collect_set(x)` is `count(DISTINCT x)`,
 /// and `collect_list(x)` is `count(x)`.
-MULLION_COLD inline void count_lists(const Plan& plan, std::vector<Stage>& stages) {
-    std::vector<bool> read_whole(plan.graph.size());
+MULLION_COLD inline void count_lists(const BoundStatement& bound, std::vector<Stage>& stages) {
+    std::vector<bool> read_whole(bound.graph.size());
     const auto mark = [&](const std::vector<NodeId>& nodes) {
         for (const NodeId id : nodes) read_whole[id] = true;
     };
-    mark(nodes_in(plan.outputs));
+    mark(nodes_in(bound.outputs));
     for (const Stage& stage : stages) {
         mark(inputs_of(stage.pick));
         for (const WindowCall& call : stage.windows) mark(inputs_of(call));
@@ -35,7 +35,7 @@ MULLION_COLD inline void count_lists(const Plan& plan, std::vector<Stage>& stage
     for (Stage& stage : stages) {
         for (std::vector<WindowCall>* calls : {&stage.windows, &stage.aggregates}) {
             for (WindowCall& call : *calls) {
-                const bool lists = plan.graph[call.result].type.layout == TypeLayout::list;
+                const bool lists = bound.graph[call.result].type.layout == TypeLayout::list;
                 if (!lists || !call.function->has(Trait::lists) || !call.ignore_nulls || read_whole[call.result])
                     continue;
                 call.distinct = call.distinct || tallies(call);

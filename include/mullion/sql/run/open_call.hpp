@@ -2,8 +2,8 @@
 #pragma once
 
 #include <mullion/algorithms/second_order.hpp>
-#include <mullion/sql/plan/frame_binder.hpp>
-#include <mullion/sql/plan/plan.hpp>
+#include <mullion/sql/binding/frame_binder.hpp>
+#include <mullion/sql/binding/window_call.hpp>
 #include <mullion/sql/run/decimal_offsets.hpp>
 #include <mullion/sql/run/first_of_each.hpp>
 #include <mullion/sql/run/keys.hpp>
@@ -58,11 +58,12 @@ class OpenCall {
 public:
     using Decode = std::function<AnyColumn(const AnyColumn&)>;
 
-    MULLION_COLD OpenCall(const WindowCall& planned, const Relation& values)
-        : call(planned),
-          type(values.graph[planned.result].type),
+    MULLION_COLD OpenCall(const WindowCall& bound_call, const Relation& values)
+        : call(bound_call),
+          type(values.graph[bound_call.result].type),
           context(values.context),
-          settings{.frame = planned.frame.rule, .ignore_nulls = planned.ignore_nulls, .distinct = planned.distinct},
+          settings{
+              .frame = bound_call.frame.rule, .ignore_nulls = bound_call.ignore_nulls, .distinct = bound_call.distinct},
           values_(values) {
         check_inputs(call, values);
         const Graph& graph = values.graph;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mullion/plan/graph.hpp>
-#include <mullion/sql/plan/call_traits.hpp>
+#include <mullion/sql/binding/call_traits.hpp>
 #include <mullion/sql/run/keys.hpp>
 #include <mullion/sql/run/open_call.hpp>
 #include <mullion/sql/run/relation.hpp>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <mullion/core/context.hpp>
+#include <mullion/sql/binding/bound_statement.hpp>
 #include <mullion/sql/expression/values.hpp>
-#include <mullion/sql/plan/stages.hpp>
 #include <mullion/table/table.hpp>
 #include <mullion/table/taken_rows.hpp>
 
@@ -22,10 +22,10 @@ namespace mullion::detail::sql {
 class Relation {
 public:
     /// Errors count the table's rows from `first_row`.
-    MULLION_COLD Relation(const Plan& plan, const TableData& table, std::size_t first_row, Context& running)
-        : graph(plan.graph), context(running), first_row_(first_row), rows_(table.rows), slots_(plan.graph.size()) {
-        for (std::size_t i = 0; i < plan.columns.size(); ++i) {
-            if (const std::optional<NodeId> leaf = plan.columns[i]) slots_[*leaf].source = &table.columns[i].values;
+    MULLION_COLD Relation(const BoundStatement& bound, const TableData& table, std::size_t first_row, Context& running)
+        : graph(bound.graph), context(running), first_row_(first_row), rows_(table.rows), slots_(bound.graph.size()) {
+        for (std::size_t i = 0; i < bound.columns.size(); ++i) {
+            if (const std::optional<NodeId> leaf = bound.columns[i]) slots_[*leaf].source = &table.columns[i].values;
         }
     }
 

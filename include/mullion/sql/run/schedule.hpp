@@ -1,8 +1,8 @@
-// A plan as the jobs that run it, each with the columns to keep and to let go.
+// A statement as the jobs that run it, each with the columns to keep and to let go.
 #pragma once
 
-#include <mullion/sql/plan/stages.hpp>
-#include <mullion/sql/plan/walker.hpp>
+#include <mullion/sql/binding/bound_statement.hpp>
+#include <mullion/sql/binding/walker.hpp>
 #include <mullion/sql/run/early_filters.hpp>
 #include <mullion/sql/run/list_rules.hpp>
 #include <mullion/sql/run/top_n_rule.hpp>
@@ -30,22 +30,22 @@ struct Job {
 
 class Schedule {
 public:
-    MULLION_COLD explicit Schedule(const Plan& plan) : stages_(plan.stages) {
-        drop_unread(plan, stages_);
-        stages_ = EarlyFilters(plan.graph).apply(std::move(stages_));
-        stages_ = with_distinct_inputs(plan.graph, std::move(stages_));
-        count_lists(plan, stages_);
-        stages_ = TopNRule(plan.graph).apply(std::move(stages_));
-        read = drop_unread(plan, stages_);
+    MULLION_COLD explicit Schedule(const BoundStatement& bound) : stages_(bound.stages) {
+        drop_unread(bound, stages_);
+        stages_ = EarlyFilters(bound.graph).apply(std::move(stages_));
+        stages_ = with_distinct_inputs(bound.graph, std::move(stages_));
+        count_lists(bound, stages_);
+        stages_ = TopNRule(bound.graph).apply(std::move(stages_));
+        read = drop_unread(bound, stages_);
         stop_filters_at_limits(stages_);
         for (const Stage& stage : stages_) {
             if (!stage.windows.empty()) jobs.push_back({&stage});
             for (const WindowCall& call : stage.windows) add_inputs(call);
-            add_pick(plan.graph, stage);
+            add_pick(bound.graph, stage);
         }
-        jobs.back().columns = nodes_in(plan.outputs);
-        finish_beside_calls(plan.graph);
-        find_lifetimes(plan);
+        jobs.back().columns = nodes_in(bound.outputs);
+        finish_beside_calls(bound.graph);
+        find_lifetimes(bound);
     }
 
     Schedule(const Schedule&) = delete;
@@ -101,11 +101,11 @@ private:
 
     /// Follows each job down to the columns that it will find at hand. A costly step on the way becomes a column too,
     /// if a later job reads it. Among window calls it is left to their plan.
-    MULLION_COLD void find_lifetimes(const Plan& plan) {
+    MULLION_COLD void find_lifetimes(const BoundStatement& bound) {
         constexpr std::size_t never = ~std::size_t{0};
-        const Graph& graph = plan.graph;
+        const Graph& graph = bound.graph;
         std::vector<bool> costly(graph.size());
-        for (const NodeId id : plan.costly) costly[id] = true;
+        for (const NodeId id : bound.costly) costly[id] = true;
         std::vector<std::size_t> made_by(graph.size(), never);
         std::vector<std::size_t> last_read(graph.size(), never);
         Walker walker(graph);
@@ -127,7 +127,7 @@ private:
         }
     }
 
-    std::vector<Stage> stages_;  // The plan's, less what nothing reads, and as the rules have rewritten them.
+    std::vector<Stage> stages_;  // The statement's, less what nothing reads, and as the rules have rewritten them.
 };
 
 }  // namespace mullion::detail::sql

@@ -3,7 +3,7 @@
 
 #include <mullion/core/arena.hpp>
 #include <mullion/plan/graph.hpp>
-#include <mullion/sql/plan/walker.hpp>
+#include <mullion/sql/binding/walker.hpp>
 #include <mullion/sql/run/plan_nodes.hpp>
 #include <mullion/sql/run/schedule.hpp>
 

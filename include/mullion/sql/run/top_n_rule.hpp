@@ -1,9 +1,9 @@
 // Turns a filter on a ranking into `top_n`, which drops most rows before any is sorted.
 #pragma once
 
-#include <mullion/sql/plan/call_traits.hpp>
-#include <mullion/sql/plan/stages.hpp>
-#include <mullion/sql/plan/walker.hpp>
+#include <mullion/sql/binding/bound_statement.hpp>
+#include <mullion/sql/binding/call_traits.hpp>
+#include <mullion/sql/binding/walker.hpp>
 #include <mullion/sql/scalar/constant.hpp>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Which calls the answer needs.
 #pragma once
 
-#include <mullion/sql/plan/stages.hpp>
+#include <mullion/sql/binding/bound_statement.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -23,10 +23,10 @@ inline std::vector<NodeId> nodes_in(const std::vector<NamedNode>& outputs) {
 }
 
 /// Drops the calls and row numbers that neither an output nor a pick reads, and returns which nodes are left.
-MULLION_COLD inline std::vector<bool> drop_unread(const Plan& plan, std::vector<Stage>& stages) {
-    std::vector<bool> read(plan.graph.size());
+MULLION_COLD inline std::vector<bool> drop_unread(const BoundStatement& bound, std::vector<Stage>& stages) {
+    std::vector<bool> read(bound.graph.size());
     std::vector<const WindowCall*> call_of(read.size());
-    for (const NodeId id : nodes_in(plan.outputs)) read[id] = true;
+    for (const NodeId id : nodes_in(bound.outputs)) read[id] = true;
     for (const Stage& stage : stages) {
         for (const NodeId id : inputs_of(stage.pick)) read[id] = true;
         for (const WindowCall& call : stage.windows) call_of[call.result] = &call;
@@ -34,7 +34,7 @@ MULLION_COLD inline std::vector<bool> drop_unread(const Plan& plan, std::vector<
     }
     for (NodeId id = read.size(); id-- > 0;) {
         if (!read[id]) continue;
-        for (const NodeId operand : plan.graph.operands(id)) read[operand] = true;
+        for (const NodeId operand : bound.graph.operands(id)) read[operand] = true;
         if (call_of[id] == nullptr) continue;
         for (const NodeId input : inputs_of(*call_of[id])) read[input] = true;
     }

@@ -12,12 +12,12 @@
 
 namespace mullion::detail::sql {
 
-/// A plan lives on the heap, whatever resource the rows and results use.
-inline Memory* plan_memory() { return std::pmr::new_delete_resource(); }
+/// A bound statement lives on the heap, whatever resource the rows and results use.
+inline Memory* statement_memory() { return std::pmr::new_delete_resource(); }
 
 template <class Cell>
 MULLION_COLD AnyColumn constant(Cell value, const LogicalType& type) {
-    return column_of(make_column(Buffer<Cell>(1, value, plan_memory())), type);
+    return column_of(make_column(Buffer<Cell>(1, value, statement_memory())), type);
 }
 
 /// The value of a constant, valid as long as the constant is.

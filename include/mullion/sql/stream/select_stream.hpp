@@ -49,10 +49,10 @@ public:
         const Table no_rows = to_table({input_.record(), {}});
         std::vector<std::size_t> places(keys.size());
         std::ranges::transform(keys, places.begin(), [&](const std::string& key) { return find_key(no_rows, key); });
-        plan_ = prepare_for_partitions(no_rows, places, text, dialect_);
+        prepared_ = prepare_for_partitions(no_rows, places, text, dialect_);
         keys_.emplace(input_.record(), std::move(places),
                       options_.memory != nullptr ? options_.memory : std::pmr::get_default_resource());
-        record_ = to_batches(run_prepared(*plan_, no_rows, 0, options_)).field;
+        record_ = to_batches(run_prepared(*prepared_, no_rows, 0, options_)).field;
     }
 
     [[nodiscard]] const ArrowField& record() const { return record_; }
@@ -89,7 +89,7 @@ private:
 
     void answer(std::vector<ArrayData> partitions) {
         const Table table = to_table({input_.record(), std::move(partitions)});
-        ArrowColumn result = to_batches(run_prepared(*plan_, table, rows_answered_, options_));
+        ArrowColumn result = to_batches(run_prepared(*prepared_, table, rows_answered_, options_));
         if (!ArrowField::same_type(result.field, record_)) {
             fail(ErrorCode::limit_exceeded, "a value computed from row ", rows_answered_,
                  " or later is too long for the stream's schema");
@@ -101,7 +101,7 @@ private:
     BatchReader input_;
     Options options_;
     Dialect dialect_;
-    std::shared_ptr<const Prepared> plan_;
+    std::shared_ptr<const Prepared> prepared_;
     std::optional<SortedKeys> keys_;
     ArrowField record_{"+s"};
 

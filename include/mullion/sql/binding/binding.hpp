@@ -1,11 +1,11 @@
-// Builds a plan a stage at a time, and knows what each node of its graph reads.
+// Builds a bound statement a stage at a time, and knows what each node of its graph reads.
 #pragma once
 
 #include <mullion/core/error.hpp>
+#include <mullion/sql/binding/bound_statement.hpp>
+#include <mullion/sql/binding/call_binder.hpp>
+#include <mullion/sql/binding/walker.hpp>
 #include <mullion/sql/expression/scalars.hpp>
-#include <mullion/sql/plan/call_binder.hpp>
-#include <mullion/sql/plan/stages.hpp>
-#include <mullion/sql/plan/walker.hpp>
 #include <mullion/table/table.hpp>
 
 #include <algorithm>
@@ -26,7 +26,7 @@ namespace mullion::detail::sql {
 /// spells out, through `*` and named windows.
 inline constexpr std::size_t max_expansion = 1'000'000;
 
-class Planner {
+class Binding {
 public:
     /// What lies under a node, down to its leaves.
     struct Reach {
@@ -35,15 +35,15 @@ public:
         std::size_t steps = 0;      ///< What it takes to compute again, up to `costly_steps`.
     };
 
-    Planner(const TableData& data, QueryText text, const Dialect& dialect, std::size_t expressions)
-        : table(data), plan{Graph{text}}, scalars(plan.graph, dialect), uses(expressions) {
-        plan.columns.resize(data.columns.size());
+    Binding(const TableData& data, QueryText text, const Dialect& dialect, std::size_t expressions)
+        : table(data), bound{Graph{text}}, scalars(bound.graph, dialect), uses(expressions) {
+        bound.columns.resize(data.columns.size());
     }
 
     const TableData& table;
-    Plan plan;
+    BoundStatement bound;
     Scalars scalars;
-    Walker walker{plan.graph};
+    Walker walker{bound.graph};
     std::vector<std::optional<Use>> uses;  ///< By `ExpressionId`, once it is bound.
     std::vector<std::size_t> spellings;    ///< By `ExpressionId`, once a select needs `number_spellings`.
 
@@ -53,13 +53,13 @@ public:
                         .span = span,
                         .name = column.name,
                         .origin = Origin::of_column(column.values.type())};
-        return plan.columns[index].emplace(plan.graph.intern("column " + std::to_string(index), node));
+        return bound.columns[index].emplace(bound.graph.intern("column " + std::to_string(index), node));
     }
 
     /// The number of each row of a stage.
     NodeId numbers(std::size_t stage, Span span) {
         const Node node{.type = LogicalType::integer(), .span = span, .name = "input_order"};
-        return plan.stages[stage].numbers.emplace(plan.graph.intern("numbers " + std::to_string(stage), node));
+        return bound.stages[stage].numbers.emplace(bound.graph.intern("numbers " + std::to_string(stage), node));
     }
 
     /// The result of a window call or an aggregate of `select`. The call joins `calls` unless it was there.
@@ -69,11 +69,11 @@ public:
             call.result = known.result;
             if (call == known) return call.result;
         }
-        Node node{.type = result_type(plan.graph, call), .span = span};
+        Node node{.type = result_type(bound.graph, call), .span = span};
         if (!call.function->has(Trait::never_null))
-            node.origin = plan.graph.origin_of(node.type, values_in_result(call));
+            node.origin = bound.graph.origin_of(node.type, values_in_result(call));
         const NodeId result = call.result =
-            plan.graph.intern("call " + std::to_string(plan.graph.size()), std::move(node));
+            bound.graph.intern("call " + std::to_string(bound.graph.size()), std::move(node));
         alike.push_back(call);
         reach(result) = {select.window, select.aggregate, costly_steps / 4};  // It holds a whole column meanwhile.
         calls.push_back(std::move(call));
@@ -82,28 +82,28 @@ public:
 
     /// Ends the open stage.
     void pick(Pick rows) {
-        plan.stages.back().pick = std::move(rows);
-        plan.stages.emplace_back();
+        bound.stages.back().pick = std::move(rows);
+        bound.stages.emplace_back();
     }
 
     /// Notes that a node has a name, by which any number of later calls and selects may read it.
     void named(NodeId id) {
         if (reach(id).steps < costly_steps) return;
         reach(id).steps = 0;
-        plan.costly.push_back(id);
+        bound.costly.push_back(id);
     }
 
     void expand(std::size_t count, Span span) {
         expansion_ += count;
         if (expansion_ <= max_expansion) return;
-        plan.graph.query().fail(ErrorCode::limit_exceeded, span, "the keys of all calls and the columns of all ",
-                                "subqueries pass the limit of ", std::to_string(max_expansion));
+        bound.graph.query().fail(ErrorCode::limit_exceeded, span, "the keys of all calls and the columns of all ",
+                                 "subqueries pass the limit of ", std::to_string(max_expansion));
     }
 
     MULLION_COLD Reach& reach(NodeId wanted) {
         for (NodeId id = reaches_.size(); id <= wanted; ++id) {
-            Reach all{.steps = plan.graph[id].step ? 1U : 0U};
-            for (const NodeId operand : plan.graph.operands(id)) {
+            Reach all{.steps = bound.graph[id].step ? 1U : 0U};
+            for (const NodeId operand : bound.graph.operands(id)) {
                 const Reach& below = reaches_[operand];
                 all = {std::max(all.window, below.window), std::max(all.aggregate, below.aggregate),
                        std::min(all.steps + below.steps, costly_steps)};

@@ -1,10 +1,10 @@
 // Checks the arguments of one window call against the parameters in its function's row of the catalog.
 #pragma once
 
+#include <mullion/sql/binding/catalog.hpp>
+#include <mullion/sql/binding/frame_binder.hpp>
+#include <mullion/sql/binding/window_call.hpp>
 #include <mullion/sql/expression/scalars.hpp>
-#include <mullion/sql/plan/catalog.hpp>
-#include <mullion/sql/plan/frame_binder.hpp>
-#include <mullion/sql/plan/plan.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,9 +1,9 @@
-// What GROUP BY and DISTINCT add to a plan, and what may be read after them.
+// What GROUP BY and DISTINCT add to a statement, and what may be read after them.
 #pragma once
 
 #include <mullion/core/error.hpp>
-#include <mullion/sql/plan/planner.hpp>
-#include <mullion/sql/plan/scope.hpp>
+#include <mullion/sql/binding/binding.hpp>
+#include <mullion/sql/binding/scope.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -16,16 +16,16 @@
 namespace mullion::detail::sql {
 
 /// Refuses any of `reads` that takes more than the `settled` nodes and constants to compute.
-MULLION_COLD inline void require_settled(Planner& planner, const Scope& scope, const std::vector<Use>& reads,
+MULLION_COLD inline void require_settled(Binding& binding, const Scope& scope, const std::vector<Use>& reads,
                                          std::vector<NodeId> settled, std::string_view complaint) {
-    const Graph& graph = planner.plan.graph;
+    const Graph& graph = binding.bound.graph;
     std::sort(settled.begin(), settled.end());
     const auto is_open = [&](NodeId id) { return !std::binary_search(settled.begin(), settled.end(), id); };
     std::vector<NodeId> roots;
     roots.reserve(reads.size());
     for (const Use& read : reads) roots.push_back(read.node);
     bool sound = true;
-    planner.walker.walk(roots, [&](NodeId id) {
+    binding.walker.walk(roots, [&](NodeId id) {
         sound = sound && !(is_open(id) && is_leaf(graph[id]));
         return is_open(id);
     });
@@ -46,20 +46,20 @@ MULLION_COLD inline void require_settled(Planner& planner, const Scope& scope, c
                        scope.name_of(id).empty() ? graph.text(id) : in_quotes(scope.name_of(id)), complaint);
 }
 
-MULLION_COLD inline void add_groups(Planner& planner, Span span, const std::vector<NodeId>& keys,
+MULLION_COLD inline void add_groups(Binding& binding, Span span, const std::vector<NodeId>& keys,
                                     std::vector<WindowCall> aggregates) {
     if (keys.empty()) {  // Even no rows are one group.
-        planner.pick({Pick::Kind::some_row, "an aggregate with no GROUP BY", span,
-                      planner.scalars.bind({Literal{false}, {}}, {})});
+        binding.pick({Pick::Kind::some_row, "an aggregate with no GROUP BY", span,
+                      binding.scalars.bind({Literal{false}, {}}, {})});
     }
-    planner.expand(aggregates.size() * keys.size(), span);
+    binding.expand(aggregates.size() * keys.size(), span);
     for (WindowCall& call : aggregates) {
         call.window.partition = keys;
         call.frame.rule = FrameRule::whole_partition();
         call.grouped = true;
     }
-    planner.plan.stages.back().aggregates = std::move(aggregates);
-    planner.pick({Pick::Kind::firsts, "GROUP BY", span, {}, {keys, {}}});
+    binding.bound.stages.back().aggregates = std::move(aggregates);
+    binding.pick({Pick::Kind::firsts, "GROUP BY", span, {}, {keys, {}}});
 }
 
 }  // namespace mullion::detail::sql

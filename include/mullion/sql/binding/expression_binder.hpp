@@ -2,12 +2,12 @@
 #pragma once
 
 #include <mullion/core/error.hpp>
+#include <mullion/sql/binding/binding.hpp>
+#include <mullion/sql/binding/call_binder.hpp>
+#include <mullion/sql/binding/named_windows.hpp>
+#include <mullion/sql/binding/scope.hpp>
+#include <mullion/sql/binding/spellings.hpp>
 #include <mullion/sql/parse/statement.hpp>
-#include <mullion/sql/plan/call_binder.hpp>
-#include <mullion/sql/plan/named_windows.hpp>
-#include <mullion/sql/plan/planner.hpp>
-#include <mullion/sql/plan/scope.hpp>
-#include <mullion/sql/plan/spellings.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -26,10 +26,10 @@ public:
     /// What a name means where it is both a column and an alias. Inside a call it is always the column.
     enum class Prefer : std::uint8_t { column, alias, key_then_alias };
 
-    ExpressionBinder(Planner& planner, const Statement& statement, std::size_t index)
-        : scope(planner, statement.selects[index].from, index == 0),
-          planner_(planner),
-          graph_(planner.plan.graph),
+    ExpressionBinder(Binding& binding, const Statement& statement, std::size_t index)
+        : scope(binding, statement.selects[index].from, index == 0),
+          binding_(binding),
+          graph_(binding.bound.graph),
           expressions_(statement.expressions),
           select_(index + 1),
           named_(graph_.query(), statement.selects[index].windows) {}
@@ -44,10 +44,10 @@ public:
         std::vector<ExpressionId> pending{root};
         while (!pending.empty()) {
             const ExpressionId id = pending.back();
-            if (planner_.uses[id]) {
+            if (binding_.uses[id]) {
                 pending.pop_back();
             } else if (const auto node = node_of(id, open_calls_.empty() ? prefer : Prefer::column, pending)) {
-                planner_.uses[id] = Use{*node, expressions_[id].span};
+                binding_.uses[id] = Use{*node, expressions_[id].span};
             }
         }
         return use(root);
@@ -65,8 +65,8 @@ public:
     }
 
     /// Whether the node reads a call of this select. Those of its source are plain columns to it.
-    [[nodiscard]] bool reads_window(NodeId id) { return planner_.reach(id).window == select_; }
-    [[nodiscard]] bool reads_aggregate(NodeId id) { return planner_.reach(id).aggregate == select_; }
+    [[nodiscard]] bool reads_window(NodeId id) { return binding_.reach(id).window == select_; }
+    [[nodiscard]] bool reads_aggregate(NodeId id) { return binding_.reach(id).aggregate == select_; }
 
     void refuse_window(Use given, std::string_view place, std::string_view way_out) {
         if (reads_window(given.node)) refuse(given, "a window call", place, way_out);
@@ -79,7 +79,7 @@ public:
     static constexpr std::string_view by_subquery = "select it in a subquery first";
 
 private:
-    [[nodiscard]] Use use(ExpressionId id) const { return planner_.uses[id].value_or(Use{}); }
+    [[nodiscard]] Use use(ExpressionId id) const { return binding_.uses[id].value_or(Use{}); }
 
     /// A window call or an aggregate whose parts are being bound.
     struct UnfinishedCall {
@@ -93,7 +93,7 @@ private:
         const Expression& expression = expressions_[id];
         if (const auto* name = std::get_if<Name>(&expression.form)) return named(*name, prefer);
         const auto* call = std::get_if<Call>(&expression.form);
-        if (call != nullptr && (call->over || !planner_.scalars.is_scalar(*call))) {
+        if (call != nullptr && (call->over || !binding_.scalars.is_scalar(*call))) {
             if (open_calls_.empty() || open_calls_.back().place != pending.size()) {
                 open(*call, expression.span, pending);
                 return std::nullopt;
@@ -110,21 +110,21 @@ private:
         std::vector<Use> operands;
         operands.reserve(ids.size());
         for (const ExpressionId operand : ids) operands.push_back(use(operand));
-        return planner_.scalars.bind(expression, operands);
+        return binding_.scalars.bind(expression, operands);
     }
 
     /// Adds those that are not bound to `pending`, the first on top, and tells whether there were any.
     bool wait_for(const std::vector<ExpressionId>& ids, std::vector<ExpressionId>& pending) const {
         const std::size_t waiting = pending.size();
         for (std::size_t i = ids.size(); i-- > 0;) {
-            if (!planner_.uses[ids[i]]) pending.push_back(ids[i]);
+            if (!binding_.uses[ids[i]]) pending.push_back(ids[i]);
         }
         return pending.size() > waiting;
     }
 
     /// The node of an item or a key that is written as this expression is.
     MULLION_COLD std::optional<NodeId> repeated(ExpressionId id) {
-        std::vector<std::size_t>& spellings = planner_.spellings;
+        std::vector<std::size_t>& spellings = binding_.spellings;
         if (spellings.empty()) spellings = number_spellings(graph_.query(), expressions_);
         for (const ExpressionId earlier : std::exchange(unnumbered_, {}))
             by_spelling_.try_emplace(spellings[earlier], use(earlier).node);
@@ -141,11 +141,11 @@ private:
 
     MULLION_COLD void open(const Call& written, Span span, std::vector<ExpressionId>& pending) {
         const QueryText text = graph_.query();
-        if (written.over && planner_.scalars.is_scalar(written) && !is_window_function(written.function.text)) {
+        if (written.over && binding_.scalars.is_scalar(written) && !is_window_function(written.function.text)) {
             text.fail(ErrorCode::invalid_argument, span, in_quotes(written.function.text),
                       " is a scalar function: leave out OVER, or put it on a call among the arguments");
         }
-        const Family family = find_function(text, written.function, planner_.scalars.names()).family;
+        const Family family = find_function(text, written.function, binding_.scalars.names()).family;
         if (!written.over && family != Family::aggregate && family != Family::value) {
             text.fail(ErrorCode::syntax, {span.end, span.end}, "expected OVER after ", printable(text[span]));
         }
@@ -159,25 +159,25 @@ private:
         open_calls_.push_back(
             {&written, pending.size(), written.over ? named_.resolve(*written.over) : WindowClause{}});
         const WindowClause& window = open_calls_.back().window;
-        planner_.expand(window.partition_by.size() + window.order_by.size(), span);
+        binding_.expand(window.partition_by.size() + window.order_by.size(), span);
         wait_for(expressions_in(window), pending);
         wait_for(expressions_in(written), pending);
     }
 
     MULLION_COLD NodeId result_of(const Call& written, Span span, const WindowClause& window) {
-        WindowCall bound = CallBinder(graph_, planner_.scalars, planner_.uses, written, span).bind(window);
+        WindowCall bound = CallBinder(graph_, binding_.scalars, binding_.uses, written, span).bind(window);
         if (written.over) {
             // A default is mixed in by value, and the result is then given the column's order again.
             const bool has_default = bound.function->family == Family::offset && bound.columns.size() > 1;
             const NodeId column = has_default ? bound.columns.front() : 0;
-            const NodeId result = planner_.result_of(std::move(bound), span, {.window = select_}, windows);
-            return has_default && is_ordered(graph_[column].type) ? planner_.scalars.entry(result, column) : result;
+            const NodeId result = binding_.result_of(std::move(bound), span, {.window = select_}, windows);
+            return has_default && is_ordered(graph_[column].type) ? binding_.scalars.entry(result, column) : result;
         }
         for (const ExpressionId id : expressions_in(written)) {
             refuse_window(use(id), "an aggregate", by_subquery);
             refuse_aggregate(use(id), "another aggregate", "add OVER () to the outer one, or use a subquery");
         }
-        return planner_.result_of(std::move(bound), span, {.aggregate = select_}, aggregates);
+        return binding_.result_of(std::move(bound), span, {.aggregate = select_}, aggregates);
     }
 
     static bool is_window_function(std::string_view name) {
@@ -191,7 +191,7 @@ private:
                             printable(graph_.query()[given.span]), ": ", way_out);
     }
 
-    Planner& planner_;
+    Binding& binding_;
     Graph& graph_;
     const std::vector<Expression>& expressions_;
     std::size_t select_;

@@ -1,11 +1,11 @@
-// Turns each select of a statement into stages of the plan, clause by clause.
+// Turns each select of a statement into stages, clause by clause.
 #pragma once
 
 #include <mullion/core/error.hpp>
+#include <mullion/sql/binding/binding.hpp>
+#include <mullion/sql/binding/expression_binder.hpp>
+#include <mullion/sql/binding/grouping.hpp>
 #include <mullion/sql/parse/statement.hpp>
-#include <mullion/sql/plan/expression_binder.hpp>
-#include <mullion/sql/plan/grouping.hpp>
-#include <mullion/sql/plan/planner.hpp>
 #include <mullion/sql/scalar/constant.hpp>
 
 #include <algorithm>
@@ -26,13 +26,13 @@ class SelectBinder {
     using Prefer = ExpressionBinder::Prefer;
 
 public:
-    SelectBinder(Planner& planner, const Statement& statement, std::size_t index)
-        : planner_(planner),
-          graph_(planner.plan.graph),
+    SelectBinder(Binding& binding, const Statement& statement, std::size_t index)
+        : binding_(binding),
+          graph_(binding.bound.graph),
           statement_(statement),
           select_(statement.selects[index]),
           is_last_(index + 1 == statement.selects.size()),
-          binder_(planner, statement, index) {}
+          binder_(binding, statement, index) {}
 
     MULLION_COLD void bind() && {
         for (const SelectItem& item : select_.items) add_outputs(item);
@@ -50,16 +50,16 @@ public:
         add(where);
         if (grouped()) group({&having, &qualify, &order});
         add(having);
-        for (WindowCall& call : binder_.windows) planner_.plan.stages.back().windows.push_back(std::move(call));
+        for (WindowCall& call : binder_.windows) binding_.bound.stages.back().windows.push_back(std::move(call));
         add(qualify);
         if (select_.distinct) keep_distinct(order);
         add(order);
 
         for (const NamedWindow& named : select_.windows) binder_.check(named.window);
         for (std::size_t i = 0; is_last_ && i < outputs_.size(); ++i) {
-            outputs_[i].node = planner_.scalars.storable(outputs_[i].node, spans_[i]);
+            outputs_[i].node = binding_.scalars.storable(outputs_[i].node, spans_[i]);
         }
-        planner_.plan.outputs = std::move(outputs_);
+        binding_.bound.outputs = std::move(outputs_);
     }
 
 private:
@@ -68,7 +68,7 @@ private:
     }
 
     void add(const Pick& pick) {
-        if (pick.kind != Pick::Kind::all) planner_.pick(pick);
+        if (pick.kind != Pick::Kind::all) binding_.pick(pick);
     }
 
     MULLION_COLD void add_outputs(const SelectItem& item) {
@@ -82,12 +82,12 @@ private:
                                                     : std::string{graph_.query()[span]},
                                 given.node});
             if (item.alias) binder_.scope.add_alias(*item.alias, given.node);
-            planner_.named(given.node);
+            binding_.named(given.node);
             binder_.may_be_repeated(*item.expression);
         } else {
             binder_.scope.expand(item, outputs_);
         }
-        if (!is_last_) planner_.expand(outputs_.size() - spans_.size(), span);
+        if (!is_last_) binding_.expand(outputs_.size() - spans_.size(), span);
         spans_.resize(outputs_.size(), span);
     }
 
@@ -138,7 +138,7 @@ private:
         std::optional<NodeId> fixed;  // A constant splits no group, but as the only key it makes none of no rows.
         for (std::size_t i = 0; select_.group_by_all && i < outputs_.size(); ++i) {
             const NodeId id = outputs_[i].node;
-            if (graph_[id].constant) fixed = planner_.scalars.integer(0, spans_[i]);
+            if (graph_[id].constant) fixed = binding_.scalars.integer(0, spans_[i]);
             if (graph_[id].constant || binder_.reads_window(id) || binder_.reads_aggregate(id)) continue;
             binder_.group_keys.push_back(comparable("GROUP BY", {id, spans_[i]}).node);
         }
@@ -173,7 +173,7 @@ private:
 
     MULLION_COLD std::size_t row_count(std::string_view clause, ExpressionId id, Pick& order) {
         const auto [node, span] = binder_.bind(id);
-        const std::optional<std::int64_t> count = constant_integer(planner_.scalars.whole(node));
+        const std::optional<std::int64_t> count = constant_integer(binding_.scalars.whole(node));
         if (!count) graph_.fail_type(span, std::string{clause} + " expects a constant integer", node);
         if (*count < 0) {
             graph_.query().fail(ErrorCode::invalid_argument, span, clause, " expects 0 or more, but found ",
@@ -199,10 +199,10 @@ private:
             settled.push_back(call.result);
             for (const NodeId id : inputs_of(call)) reads.push_back({id, graph_[call.result].span});
         }
-        require_settled(planner_, binder_.scope, reads, std::move(settled),
+        require_settled(binding_, binder_.scope, reads, std::move(settled),
                         " differs within a group: add it to GROUP BY, or put it in an aggregate such as any_value");
         const Span span = select_.group_by.empty() ? first_span() : statement_.expressions[select_.group_by[0]].span;
-        add_groups(planner_, span, binder_.group_keys, std::move(binder_.aggregates));
+        add_groups(binding_, span, binder_.group_keys, std::move(binder_.aggregates));
     }
 
     MULLION_COLD void keep_distinct(const Pick& order) {
@@ -213,14 +213,14 @@ private:
         }
         std::vector<Use> reads;
         add_reads(order, reads);
-        require_settled(planner_, binder_.scope, reads, keys,
+        require_settled(binding_, binder_.scope, reads, keys,
                         " is not selected, so DISTINCT rows cannot be ordered by it");
-        planner_.pick({Pick::Kind::firsts, "DISTINCT", first_span(), {}, {keys, {}}});
+        binding_.pick({Pick::Kind::firsts, "DISTINCT", first_span(), {}, {keys, {}}});
     }
 
     [[nodiscard]] Span first_span() const { return spans_.empty() ? Span{} : spans_.front(); }
 
-    Planner& planner_;
+    Binding& binding_;
     Graph& graph_;
     const Statement& statement_;
     const Select& select_;
@@ -230,12 +230,12 @@ private:
     std::vector<Span> spans_;  // Of each output.
 };
 
-MULLION_COLD inline Plan bind_statement(const TableData& table, QueryText text, const Statement& statement,
-                                        const Dialect& dialect) {
-    Planner planner(table, text, dialect, statement.expressions.size());
-    for (std::size_t i = 0; i < statement.selects.size(); ++i) SelectBinder(planner, statement, i).bind();
-    planner.plan.has_from = statement.selects.back().from.has_value();
-    return std::move(planner.plan);
+MULLION_COLD inline BoundStatement bind_statement(const TableData& table, QueryText text, const Statement& statement,
+                                                  const Dialect& dialect) {
+    Binding binding(table, text, dialect, statement.expressions.size());
+    for (std::size_t i = 0; i < statement.selects.size(); ++i) SelectBinder(binding, statement, i).bind();
+    binding.bound.has_from = statement.selects.back().from.has_value();
+    return std::move(binding.bound);
 }
 
 }  // namespace mullion::detail::sql

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <mullion/core/error.hpp>
-#include <mullion/sql/plan/stages.hpp>
-#include <mullion/sql/plan/walker.hpp>
+#include <mullion/sql/binding/bound_statement.hpp>
+#include <mullion/sql/binding/walker.hpp>
 #include <mullion/table/table.hpp>
 
 #include <algorithm>
@@ -14,26 +14,27 @@
 
 namespace mullion::detail::sql {
 
-/// Refuses the plan unless its answer is that of each partition by the columns `keys`, one after another, for a table
-/// that is sorted by them. `keys` are places in the table.
-MULLION_COLD inline void require_confined(const Plan& plan, const TableData& table, std::span<const std::size_t> keys) {
-    const Graph& graph = plan.graph;
+/// Refuses the statement unless its answer is that of each partition by the columns `keys`, one after another, for a
+/// table that is sorted by them. `keys` are places in the table.
+MULLION_COLD inline void require_confined(const BoundStatement& bound, const TableData& table,
+                                          std::span<const std::size_t> keys) {
+    const Graph& graph = bound.graph;
     const auto refuse = [&](Span span, std::string_view what, const std::string& cause) {
         graph.query().fail(ErrorCode::unsupported, span, what, " could depend on rows of two partitions: ", cause);
     };
     const auto require_keys = [&](const std::vector<NodeId>& named, Span span, std::string_view what,
                                   std::string_view clause) {
         for (const std::size_t key : keys) {
-            if (plan.columns[key] && std::ranges::find(named, *plan.columns[key]) != named.end()) continue;
+            if (bound.columns[key] && std::ranges::find(named, *bound.columns[key]) != named.end()) continue;
             refuse(span, what, "add " + in_quotes(table.columns[key].name).append(" to its ").append(clause));
         }
     };
 
     std::vector<NodeId> values;  // All that is read but for the order keys that are plain row numbers.
     std::vector<bool> numbers(graph.size());
-    values.reserve(plan.outputs.size());
-    for (const NamedNode& output : plan.outputs) values.push_back(output.node);
-    for (const Stage& stage : plan.stages) {
+    values.reserve(bound.outputs.size());
+    for (const NamedNode& output : bound.outputs) values.push_back(output.node);
+    for (const Stage& stage : bound.stages) {
         if (stage.numbers) numbers[*stage.numbers] = true;
         for (const WindowCall& call : stage.windows) {
             require_keys(call.window.partition, graph[call.result].span, graph.text(call.result), "PARTITION BY");

@@ -3,9 +3,9 @@
 
 #include <mullion/core/options.hpp>
 #include <mullion/partition/ties.hpp>
+#include <mullion/sql/binding/call_traits.hpp>
+#include <mullion/sql/binding/window_call.hpp>
 #include <mullion/sql/expression/graph.hpp>
-#include <mullion/sql/plan/call_traits.hpp>
-#include <mullion/sql/plan/plan.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -52,7 +52,7 @@ struct NamedNode {
 
 /// All selects share one graph: a column of a subquery is just the node that defines it. A step means the same on any
 /// rows, so it is computed as late as it can be, and only calls belong to a stage.
-struct Plan {
+struct BoundStatement {
     Graph graph;
     std::vector<std::optional<NodeId>> columns = {};  ///< The leaf of each of the table's columns that is named.
     std::vector<Stage> stages{1};                     ///< The last one picks all its rows.

@@ -1,9 +1,9 @@
 // A window call with its names resolved and its types checked.
 #pragma once
 
+#include <mullion/sql/binding/catalog.hpp>
 #include <mullion/sql/expression/graph.hpp>
 #include <mullion/sql/parse/syntax.hpp>
-#include <mullion/sql/plan/catalog.hpp>
 #include <mullion/sweep/frame_rule.hpp>
 
 #include <array>
@@ -40,21 +40,21 @@ struct DigitsOffset {
     bool operator==(const DigitsOffset&) const = default;
 };
 
-struct FramePlan {
+struct CallFrame {
     FrameRule rule;  // Without the `offsets` that the columns below will give.
     std::optional<OffsetColumn> start = {};
     std::optional<OffsetColumn> end = {};
     /// Of the start and the end, where the offset or the key is a decimal. `rule` has a constant one too, in 64 bits.
     std::array<std::optional<DigitsOffset>, 2> in_digits = {};
 
-    bool operator==(const FramePlan&) const = default;
+    bool operator==(const CallFrame&) const = default;
 };
 
 struct WindowCall {
     const FunctionInfo* function = nullptr;
     NodeId result = 0;
     WindowKeyNodes window;
-    FramePlan frame;              // For `session_number`, its start is the gap.
+    CallFrame frame;              // For `session_number`, its start is the gap.
     std::vector<NodeId> columns;  // The arguments that are not constants by rule.
     std::vector<SortKey> second_order;
     std::optional<NodeId> filter;

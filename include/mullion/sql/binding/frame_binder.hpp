@@ -1,9 +1,9 @@
 // Checks a frame's offsets against the order key, and measures them in its ticks.
 #pragma once
 
+#include <mullion/sql/binding/decimal_offset.hpp>
+#include <mullion/sql/binding/window_call.hpp>
 #include <mullion/sql/expression/scalars.hpp>
-#include <mullion/sql/plan/decimal_offset.hpp>
-#include <mullion/sql/plan/plan.hpp>
 #include <mullion/sweep/frame_rule.hpp>
 
 #include <cstdint>
@@ -30,7 +30,7 @@ public:
 
     /// Sets the start or the end of the call's frame, whose unit is set. `role` names the offset in messages.
     MULLION_COLD void bind(bool is_end, Use offset, std::string_view role) {
-        FramePlan& frame = call_.frame;
+        CallFrame& frame = call_.frame;
         BoundRule& bound = is_end ? frame.rule.end : frame.rule.start;
         const bool by_key = frame.rule.unit == Unit::range;
         const LogicalType key = by_key ? measured_key(role) : LogicalType::integer();
@@ -146,7 +146,7 @@ private:
 
     [[nodiscard]] MULLION_COLD Distance distance(const AnyColumn& one_row, OffsetColumn scaled, Span span,
                                                  std::string_view role) const {
-        const auto found = visit_offsets(one_row, plan_memory(), [&]<class Cell>(const SharedSource<Cell>&) {
+        const auto found = visit_offsets(one_row, statement_memory(), [&]<class Cell>(const SharedSource<Cell>&) {
             const std::optional<Cell> count = value_of<Cell>(one_row);
             return count ? Distance::of(*count, scaled.numerator, scaled.denominator) : std::nullopt;
         });

@@ -1,10 +1,10 @@
-// What the planner knows of a window function, and how it finds one by name. They are in sql/functions/catalog.hpp.
+// What the binder knows of a window function, and how it finds one by name. They are in sql/functions/catalog.hpp.
 #pragma once
 
 #include <mullion/call/kind.hpp>
+#include <mullion/sql/binding/function_hint.hpp>
 #include <mullion/sql/parse/syntax.hpp>
 #include <mullion/sql/parse/text.hpp>
-#include <mullion/sql/plan/function_hint.hpp>
 #include <mullion/table/type.hpp>
 
 #include <algorithm>

@@ -1,9 +1,9 @@
-// What the scheduler asks about a call: what it reads, and which sorts and shortcuts can serve it.
+// What the plan asks about a call: what it reads, and which sorts and shortcuts can serve it.
 #pragma once
 
 #include <mullion/partition/ties.hpp>
+#include <mullion/sql/binding/window_call.hpp>
 #include <mullion/sql/expression/values.hpp>
-#include <mullion/sql/plan/plan.hpp>
 #include <mullion/window/order_key.hpp>
 
 #include <algorithm>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <mullion/core/error.hpp>
+#include <mullion/sql/binding/binding.hpp>
 #include <mullion/sql/parse/names.hpp>
 #include <mullion/sql/parse/statement.hpp>
-#include <mullion/sql/plan/planner.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -17,16 +17,16 @@ namespace mullion::detail::sql {
 
 class Scope {
 public:
-    /// The source is the table for the first select, and otherwise the plan's outputs so far.
-    MULLION_COLD Scope(Planner& planner, const std::optional<From>& from, bool reads_table)
-        : planner_(planner),
-          text_(planner.plan.graph.query()),
+    /// The source is the table for the first select, and otherwise the statement's outputs so far.
+    MULLION_COLD Scope(Binding& binding, const std::optional<From>& from, bool reads_table)
+        : binding_(binding),
+          text_(binding.bound.graph.query()),
           source_name_(from ? from->name : std::nullopt),
-          columns_(std::exchange(planner.plan.outputs, {})),
-          stage_(planner.plan.stages.size() - 1),
+          columns_(std::exchange(binding.bound.outputs, {})),
+          stage_(binding.bound.stages.size() - 1),
           reads_table_(reads_table) {
         if (reads_table) {
-            for (const TableColumn& column : planner.table.columns) columns_.push_back({column.name});
+            for (const TableColumn& column : binding.table.columns) columns_.push_back({column.name});
         }
         for (std::size_t i = 0; from && i < from->columns.size(); ++i) {
             if (i == columns_.size()) {
@@ -55,7 +55,7 @@ public:
         if (const auto found = column(name)) return *found;
         if (const auto found = alias(name)) return *found;
         if (!same_word(name.text, "input_order")) fail_unknown(name);
-        return planner_.numbers(stage_, name.span);
+        return binding_.numbers(stage_, name.span);
     }
 
     /// A column's name as its source spells it.
@@ -67,7 +67,7 @@ public:
     /// The source's name for a node, or nothing.
     [[nodiscard]] std::string_view name_of(NodeId id) const {
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-            if (reads_table_ ? planner_.plan.columns[i] == id : columns_[i].node == id) return columns_[i].name;
+            if (reads_table_ ? binding_.bound.columns[i] == id : columns_[i].node == id) return columns_[i].name;
         }
         return {};
     }
@@ -87,7 +87,7 @@ public:
 
 private:
     NodeId node_at(std::size_t place, Span span) {
-        return reads_table_ ? planner_.column(place, span) : columns_[place].node;
+        return reads_table_ ? binding_.column(place, span) : columns_[place].node;
     }
 
     void check_qualifier(const Name& name) const {
@@ -105,7 +105,7 @@ private:
                    nearest_hint(name.text, known));
     }
 
-    Planner& planner_;
+    Binding& binding_;
     QueryText text_;
     std::optional<Name> source_name_;
     std::vector<NamedNode> columns_;

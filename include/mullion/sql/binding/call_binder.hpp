@@ -1,7 +1,7 @@
 // Checks one window call against its function's entry in the catalog, and finds the type of its result.
 #pragma once
 
-#include <mullion/sql/plan/argument_binder.hpp>
+#include <mullion/sql/binding/argument_binder.hpp>
 
 #include <span>
 #include <string>
