@@ -17,5 +17,6 @@
 #include <mullion/sweep/write_back.hpp>
 
 #ifdef MULLION_COMPILED
+// NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): a function is never deleted through a base.
 MULLION_COMMON_FUNCTIONS(template)
 #endif

@@ -30,5 +30,6 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 #ifdef MULLION_COMPILED
+// NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): a function is never deleted through a base.
 MULLION_COMMON_FUNCTIONS(extern template)
 #endif
