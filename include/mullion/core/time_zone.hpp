@@ -148,7 +148,9 @@ private:
     /// a leap day comes last.
     [[nodiscard]] ZonePeriod repeated_at(std::int64_t second, std::int64_t cut) const {
         using namespace std::chrono;
-        const auto start = [](year y) { return sys_seconds{sys_days{y / March / 1}}.time_since_epoch().count(); };
+        const auto start = [](year y) -> std::int64_t {
+            return sys_seconds{sys_days{y / March / 1}}.time_since_epoch().count();
+        };
         year own = year_month_day{floor<days>(sys_seconds{seconds{second}})}.year();
         if (second < start(own)) --own;
         year listed{2036};
