@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 import numpy.typing as npt
+import polars as pl
 import pyarrow as pa
 from query import Query
 
@@ -13,7 +14,9 @@ class Disagreement(Exception):
 
 
 def numbers(column: pa.ChunkedArray) -> npt.NDArray[np.float64]:
-    """With 0 under each null."""
+    """With 0 under each null, and for text a hash that a double holds exactly."""
+    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+        column = pa.chunked_array([(pl.Series(column).hash() % 2**52).to_arrow()])
     if pa.types.is_temporal(column.type):
         column = column.cast(pa.int32() if column.type.bit_width == 32 else pa.int64())
     return np.asarray(column.cast(pa.float64()).fill_null(0))
