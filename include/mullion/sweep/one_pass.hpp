@@ -21,7 +21,7 @@ struct Progress {
     std::size_t pairs = 0;
 
     /// Of the first `size` rows, or as far as it first falls.
-    MULLION_NOINLINE Progress(Context& context, const PartitionNumbers& partitions, KeyList order, std::size_t size) {
+    MULLION_COLD Progress(Context& context, const PartitionNumbers& partitions, KeyList order, std::size_t size) {
         Buffer<Ordinal> room(partitions.count(), 0, context.scratch());  // One more than the last ordinal of each.
         for (std::size_t row = 0; row < size && !falls; row += batch_rows) {
             partitions.for_each_batch({row, std::min(size, row + batch_rows)}, [&](Rows batch, const Word* numbers) {
@@ -58,8 +58,8 @@ MULLION_COLD inline bool starts_in_order(Context& context, WindowKeys keys, std:
 
 /// Steps functions through all rows, a slab at a time. If `ties` count, each slab takes in its last row's peers.
 /// It stops if the numbers have `missed`.
-MULLION_NOINLINE inline void step_through(Context& context, WindowKeys keys, std::size_t size,
-                                          const PartitionNumbers& partitions, bool ties, const OpenOutputs& outputs) {
+MULLION_COLD inline void step_through(Context& context, WindowKeys keys, std::size_t size,
+                                      const PartitionNumbers& partitions, bool ties, const OpenOutputs& outputs) {
     const Functions functions = outputs.functions;
     Buffer<CellRoom> states(functions.size(), context.scratch());
     for (std::size_t step = 0; step < functions.size(); ++step) {
