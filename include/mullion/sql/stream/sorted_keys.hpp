@@ -46,7 +46,7 @@ public:
 
 private:
     /// What tells two rows apart. A NaN has a place of its own, since pyarrow sorts it last in either direction.
-    enum Cause : std::uint8_t { by_value, by_nan, by_null };
+    enum Cause : std::uint8_t { by_values, by_nan, by_null };
 
     /// How a row differs from the one before, by the first key in which it does.
     struct Step {
@@ -95,10 +95,10 @@ private:
             const auto now = comparable(valid ? cell : Cell{});
             if (valid == valid_before && now == before) return;
             if (steps[row].sign == 0) {
-                Cause cause = valid == valid_before ? by_value : by_null;
+                Cause cause = valid == valid_before ? by_values : by_null;
                 if constexpr (std::same_as<Cell, double>) {
                     const Ordinal nan = to_ordinal(std::numeric_limits<double>::quiet_NaN());
-                    if (cause == by_value && (now == nan || before == nan)) cause = by_nan;
+                    if (cause == by_values && (now == nan || before == nan)) cause = by_nan;
                 }
                 const bool rises = cause == by_null ? valid : before < now;
                 steps[row] = {key, cause, static_cast<std::int8_t>(rises ? 1 : -1)};
