@@ -58,11 +58,11 @@ std::vector<Log> make_logs() {
 const std::vector<Log> logs = make_logs();
 
 /// Whether a recurrence meets the rows in the order of the input, as it does only in the one pass.
-bool takes_one_pass(const auto& spec, std::size_t rows) {
+bool takes_one_pass(const auto& spec, std::size_t rows, const auto&... other_calls) {
     const std::vector<std::int64_t> ids = row_ids(rows);
     std::vector<std::int64_t> met;
     const auto note = [&met](std::int64_t, std::int64_t row) { return met.emplace_back(row); };
-    static_cast<void>(ml::evaluate(spec, ml::scan(std::int64_t{0}, note, ids)));
+    static_cast<void>(ml::evaluate(spec, ml::scan(std::int64_t{0}, note, ids), other_calls...));
     return met.size() >= rows && std::is_sorted(met.end() - static_cast<std::ptrdiff_t>(rows), met.end());
 }
 
@@ -74,6 +74,13 @@ TEST_CASE("The one pass is taken where the rows are in order and the states fit"
         const ScopedTuning scope{tuning};
         INFO(log.name);
         CHECK(takes_one_pass(log.spec(), log_rows) == (log.name != "one row out of order at the end"));
+    }
+    {
+        // A trailing frame is left to the sort where the partitions are few and close together.
+        const ScopedTuning scope{tuning};
+        const auto last_three = ml::count().over(ml::trailing_rows(3));
+        CHECK(!takes_one_pass(logs[0].spec(), log_rows, last_three));
+        CHECK(takes_one_pass(logs[8].spec(), log_rows, last_three));
     }
     const Log& log = logs.front();
     const auto taken = [&](const ml::detail::Tuning& chosen) {

@@ -120,19 +120,29 @@ MULLION_COLD inline bool run_in_one_pass(Context& context, WindowKeys keys, std:
     if (!words.presorted() && !starts_in_order(context, keys, size, functions)) return false;
 
     std::size_t bytes = 0;
-    for (const Function* function : functions) bytes += function->state_bytes;
+    bool has_rings = false;
+    for (const Function* function : functions) {
+        bytes += function->state_bytes;
+        has_rings = has_rings || Trail(function->reach).before > 0;
+    }
+    // Rows of a few partitions keep waiting for each other's rings, whereas their sort is cheap and can be shared.
+    const auto too_few = [&](Word highest) {
+        return has_rings && highest < 256 && !fits_cache(context, size) && Splitter::is_few(context, highest, size);
+    };
     const std::size_t room = std::min(context.tuning.state_bytes / 16, size) * 16;
     const std::size_t limit = std::min(size / 2, room / std::max<std::size_t>(bytes, 1));
     const bool ties = words.presorted() && needs_peers(functions) && !keys.order.back()->presence.numbers_rows();
     if (words.presorted() && !fits_cache(context, size) && have_ordinals(keys.partition)) {
         const KeyEncoder guess(context, {keys.partition, {}}, size, Ranges::guessed);
+        if (too_few(guess.highest())) return false;
         if (guess.word_count == 1 && guess.highest() < limit &&
             run_steps(context, keys, size, PartitionNumbers(context, guess, size, limit), ties, functions))
             return true;
     }
 
-    // Keys that lie this close together are unlikely to be fewer for hashing.
-    if (const Word highest = words.of_partitions().highest(); highest >= limit && highest < size) return false;
+    const Word highest = words.of_partitions().highest();
+    // Keys that lie closer together than the rows are many are unlikely to be fewer for hashing.
+    if (too_few(highest) || (highest >= limit && highest < size)) return false;
     const PartitionNumbers partitions(context, words.of_partitions(), size, limit);
     if (partitions.count() == 0) return false;
     if (!words.presorted() && !Progress(context, partitions, keys.order, size).allows(functions)) return false;
