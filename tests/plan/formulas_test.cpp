@@ -139,6 +139,13 @@ private:
         const oracle::Window window{events.size(), {{values(group)}}, {}};
         const auto all =
             frames_of(window, {oracle::Unit::rows, unbounded_preceding().oracle, unbounded_following().oracle});
+        if (random_.chance(50)) {
+            const Formula place = ordered(a.typed, a.sql, a.want);
+            return {place.typed - ml::count(a.typed).over(partition),
+                    "(" + place.sql + " - count(" + a.sql + ") over (" + by + "))",
+                    each_row(place.want, reals(oracle::count(oracle::present(all, a.want))),
+                             [](double u, double v) { return u - v; })};
+        }
         return {ml::min(a.typed).over(partition), "min(" + a.sql + ") over (" + by + ")", oracle::min(all, a.want)};
     }
 

@@ -1,4 +1,4 @@
-// The simple case mappings of Unicode 15.0.0. tools/case_table.py makes this file.
+// The simple case mappings of Unicode 15.0.0. .tools/case_table.py makes this file.
 #pragma once
 
 #include <mullion/core/config.hpp>

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints include/mullion/sql/scalar/case_table.hpp, from Unicode's data.
 
-tools/case_table.py /usr/share/unicode > include/mullion/sql/scalar/case_table.hpp
+.tools/case_table.py /usr/share/unicode > include/mullion/sql/scalar/case_table.hpp
 
 That folder is Debian's package unicode-data. It needs UnicodeData.txt and CaseFolding.txt, which tells the version.
 """
@@ -46,7 +46,7 @@ def array(name: str, runs: list[Run]) -> str:
 def main(folder: Path) -> None:
     records = [line.split(";") for line in (folder / "UnicodeData.txt").read_text("utf-8").splitlines()]
     version = (folder / "CaseFolding.txt").read_text("utf-8").split("-")[1].split(".txt")[0]
-    print(f"""// The simple case mappings of Unicode {version}. tools/case_table.py makes this file.
+    print(f"""// The simple case mappings of Unicode {version}. .tools/case_table.py makes this file.
 #pragma once
 
 #include <mullion/core/config.hpp>
