@@ -89,6 +89,8 @@ TEST_CASE("Conditions have SQL's three values") {
     CHECK_WINDOW(as_they_stand, !col(b) && !ml::is_null(a),
                  {false, true, null, false, true, null, false, false, false});
     CHECK_WINDOW(as_they_stand, ml::if_else(a, 1, 2.5), {1.0, 1.0, 1.0, 2.5, 2.5, 2.5, 2.5, 2.5, 2.5});
+    const Optionals<double> x{1, null, 3, 4, null, 6, 7, null, 9}, y{null, 2, 0, null, 5, 0, null, 8, 0};
+    CHECK_WINDOW(as_they_stand, ml::if_else(a, x, y), {1.0, null, 3.0, null, 5.0, 0.0, null, 8.0, 0.0});
     CHECK_WINDOW(as_they_stand, ml::if_else(a, std::nullopt, b),
                  {null, null, null, true, false, null, true, false, null});
     STATIC_REQUIRE(std::same_as<ResultOf<decltype(ml::is_null(a))>, ml::Column<bool>>);

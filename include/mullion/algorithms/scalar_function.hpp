@@ -6,6 +6,7 @@
 #include <array>
 #include <optional>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 namespace mullion::detail {
@@ -43,6 +44,9 @@ struct Shown {
 template <class Rule, class... Operands>
 class ScalarFunction final : public FunctionOf<OwnCell<typename Rule::Out>> {
     using Cell = OwnCell<typename Rule::Out>;
+    static constexpr bool selects_numbers =
+        Rule::selects && std::is_arithmetic_v<Cell> &&
+        std::same_as<void(Operands...), void(Shown<bool, bool>, Shown<Cell, Cell>, Shown<Cell, Cell>)>;
 
 public:
     explicit ScalarFunction(Rule rule, Operands... operands)
@@ -66,6 +70,8 @@ private:
                 compute_all(block.size(), out, (std::get<Index>(loaded).cells + block.first)...);
                 for (const Flags& own : flags) own.clear_nulls(block, valid);
                 for_each_null(valid, block.size(), [out](std::size_t i) { out[i] = Cell(); });
+            } else if constexpr (selects_numbers) {
+                select(block, out, valid, flags[Index].bytes..., std::get<Index>(loaded).cells...);
             } else {
                 for (std::size_t row = block.first; row < block.last; ++row, ++out, ++valid) {
                     auto result = rule_(
@@ -85,6 +91,20 @@ private:
 
     static void compute_all(std::size_t count, Cell* out, const auto*... cells) {
         detail::vectorised(count, [=](std::size_t i) { out[i] = typename Rule::Total()(cells[i]...); });
+    }
+
+    /// It has no jump that depends on the condition, which would be guessed wrong in every other row.
+    static void select(Interval block, Cell* out, std::uint8_t* valid, const std::uint8_t* known,
+                       const std::uint8_t* has_then, const std::uint8_t* has_other, const bool* condition,
+                       const Cell* then, const Cell* other) {
+        const std::array<const Cell*, 2> arms{other, then};
+        for (std::size_t row = block.first, i = 0; row < block.last; ++row, ++i) {
+            const auto flag = [row](const std::uint8_t* flags) { return flags != nullptr ? unsigned{flags[row]} : 1U; };
+            const unsigned taken = flag(known) & unsigned{condition[row]};
+            out[i] = arms[taken][row];
+            valid[i] = static_cast<std::uint8_t>((taken & flag(has_then)) | (~taken & flag(has_other)));
+        }
+        for_each_null(valid, block.size(), [out](std::size_t i) { out[i] = Cell(); });
     }
 
     Rule rule_;

@@ -27,6 +27,7 @@ template <class T>
 struct IfElse : Operation {
     using Out = Chosen<T>;
 
+    static constexpr bool selects = true;
     static constexpr bool may_skip(std::size_t operand) { return operand > 0; }
 
     std::optional<Out> operator()(Faults& faults, const auto* condition, const auto* then, const auto* other) const {

@@ -53,6 +53,8 @@ struct Operation {
     /// If not void, a function of the operands' values that gives its result and is harmless on whatever lies under a
     /// null, so that it vectorises.
     using Total = void;
+    /// Whether it gives its second operand where the first is true, and otherwise its third.
+    static constexpr bool selects = false;
 
     /// Whether some rows leave this operand unused.
     static constexpr bool may_skip(std::size_t /*operand*/) { return false; }
@@ -127,6 +129,7 @@ struct ScalarRule {
     using Result = std::conditional_t<Lenient, Outcome<T>, T>;
     using Out = std::conditional_t<Lenient, Outcome<T>, typename Op::Out>;
     using Total = std::conditional_t<Lenient, void, typename Op::Total>;
+    static constexpr bool selects = Op::selects;
 
     /// What it is given a pointer to, for an operand of this type.
     template <class Value>
