@@ -3,6 +3,7 @@
 
 #include <mullion/call/parts.hpp>
 #include <mullion/call/terms.hpp>
+#include <mullion/core/pack.hpp>
 
 #include <algorithm>
 #include <array>
@@ -144,41 +145,34 @@ private:
     template <class W>
     auto window(const W& named) {
         const auto& spec = Access::inside(detail::spec_of(named));
-        const auto met = std::apply(
-            [&](const auto&... partition) {
-                return std::apply(
-                    [&](const auto&... order) {
-                        const std::tuple<decltype(key(partition, ""))...> by{key(partition, "a partition key")...};
-                        const std::tuple<decltype(key(order, ""))...> then{key(order, "an order key")...};
-                        SameWindow<sizeof...(partition), sizeof...(order)> same{
-                            ids(by), ids(then), {Access::inside(order).direction...}};
-                        if constexpr (sizeof...(partition) > 1)
-                            std::sort(same.partition.begin(), same.partition.end(), std::less());
-                        return terms_.once(same, nullptr, [&] {
-                            return builder_.template window<decltype(spec.order)>(handles(by), handles(then),
-                                                                                  same.directions);
-                        });
-                    },
-                    spec.order);
-            },
-            spec.partition);
+        const auto met = window(spec.partition, std::make_index_sequence<std::tuple_size_v<decltype(spec.partition)>>(),
+                                spec.order, std::make_index_sequence<std::tuple_size_v<decltype(spec.order)>>());
         builder_.meet(named, met.handle);
         return met;
+    }
+
+    template <class... Partition, std::size_t... By, class... Order, std::size_t... Then>
+    auto window([[maybe_unused]] const std::tuple<Partition...>& partition, std::index_sequence<By...> /*indices*/,
+                [[maybe_unused]] const std::tuple<Order...>& order, std::index_sequence<Then...> /*indices*/) {
+        [[maybe_unused]] const Pack<decltype(key(std::get<By>(partition), ""))...> by{
+            {key(std::get<By>(partition), "a partition key")}...};
+        [[maybe_unused]] const Pack<decltype(key(std::get<Then>(order), ""))...> then{
+            {key(std::get<Then>(order), "an order key")}...};
+        SameWindow<sizeof...(By), sizeof...(Then)> same{{detail::item<By>(by).id...},
+                                                        {detail::item<Then>(then).id...},
+                                                        {Access::inside(std::get<Then>(order)).direction...}};
+        if constexpr (sizeof...(By) > 1) std::sort(same.partition.begin(), same.partition.end(), std::less());
+        return terms_.once(same, nullptr, [&] {
+            return builder_.template window<std::tuple<Order...>>(
+                std::tuple<decltype(detail::item<By>(by).handle)...>(detail::item<By>(by).handle...),
+                std::tuple<decltype(detail::item<Then>(then).handle)...>(detail::item<Then>(then).handle...),
+                same.directions);
+        });
     }
 
     template <class R>
     auto key(const OrderKey<R>& given, std::string_view what) {
         return visit(Access::inside(given).reader, {what});
-    }
-
-    template <class... Handles>
-    static auto ids(const std::tuple<Met<Handles>...>& all) {
-        return std::apply([](const auto&... met) { return std::array<const void*, sizeof...(met)>{met.id...}; }, all);
-    }
-
-    template <class... Handles>
-    static auto handles(const std::tuple<Met<Handles>...>& all) {
-        return std::apply([](const auto&... met) { return std::tuple<Handles...>(met.handle...); }, all);
     }
 
     template <bool Lenient, class Row, class T>
@@ -200,32 +194,32 @@ private:
         }
     }
 
-    /// Operands stand in braces, so that every compiler meets them from left to right.
+    /// Every compiler meets the operands from left to right.
     template <bool Lenient, class K, class M, class... Readers, std::size_t... Index>
     auto call(const CallParts<K, M, Readers...>& parts, std::index_sequence<Index...> /*indices*/) {
         [[maybe_unused]] const Role role{"argument of ", parts.kind.name};
         if constexpr (K::family == Family::scalar) {
             using Op = decltype(K::op);
-            const std::tuple operands{
-                visit<(Lenient || Op::may_skip(Index))>(std::get<Index>(parts.arguments), role)...};
-            return scalar<Lenient>(parts.kind, parts.stamp, std::get<Index>(operands)...);
+            const Pack<decltype(visit<(Lenient || Op::may_skip(Index))>(std::get<Index>(parts.arguments)))...> operands{
+                {visit<(Lenient || Op::may_skip(Index))>(std::get<Index>(parts.arguments), role)}...};
+            return scalar<Lenient>(parts.kind, parts.stamp, detail::item<Index>(operands)...);
         } else {
             const auto over = window_for(parts.modifiers);
             const auto filter = filter_of(parts.modifiers.filter, parts.kind.name);
-            [[maybe_unused]] const std::tuple<decltype(argument(std::get<Index>(parts.arguments), filter, role))...>
-                arguments{argument(std::get<Index>(parts.arguments), filter, role)...};
+            [[maybe_unused]] const Pack<decltype(argument(std::get<Index>(parts.arguments), filter, role))...>
+                arguments{{argument(std::get<Index>(parts.arguments), filter, role)}...};
             const auto& frame = detail::frame_of<K>(parts.modifiers, default_);
             const SameCall<K, FrameOf<K, M, Default>, 2 + sizeof...(Index)> same{
                 &parts.kind,
                 parts.stamp,
                 &frame,
                 parts.modifiers.settings(),
-                {over.id, filter.id, std::get<Index>(arguments).id...}};
+                {over.id, filter.id, detail::item<Index>(arguments).id...}};
             ++terms_.window_calls;
             return terms_.once(same, same.operands.back(), [&] {
                 return builder_.template call<SpecOf<WindowOf<M, Default>>>(parts.kind, parts.modifiers, frame,
                                                                             over.handle, filter.handle,
-                                                                            std::get<Index>(arguments).handle...);
+                                                                            detail::item<Index>(arguments).handle...);
             });
         }
     }

@@ -13,14 +13,14 @@ namespace mullion {
 
 namespace detail {
 
-/// Adds the calls to `draft`, schedules them, and gives a tuple of their results to be. `rows` may be null.
+/// Adds the calls to `draft`, schedules them, and gives their results to be. `rows` may be null.
 template <class Range, class Default, class... Calls>
 auto plan_calls(Draft& draft, Range* rows, const Default& window, const Calls&... calls) {
     Planner<Range, (is_instance<Calls, Into> || ...)> planner{draft, rows};
     Walk walk(draft.terms, planner, window);
     if constexpr (Window<Default>) walk.default_window();
-    std::tuple<decltype(detail::result_of_call(walk, planner, calls))...> results{
-        detail::result_of_call(walk, planner, calls)...};
+    Pack<decltype(detail::result_of_call(walk, planner, calls))...> results{
+        {detail::result_of_call(walk, planner, calls)}...};
     plan::schedule(draft.graph);
     return results;
 }
@@ -30,12 +30,13 @@ auto run_calls(Draft& draft, Results&... results) {
     (results.aim(draft), ...);
     plan::run(draft.context, draft.graph, draft.rows.rows());
     Memory* memory = draft.context.results();
-    if constexpr (sizeof...(Results) == 1 && !(is_instance<Results, Written> || ...)) {
+    if constexpr ((is_instance<Results, Written> || ...)) {
+        Pack<decltype(results.take(memory))...> taken{{results.take(memory)}...};
+        return taken.give([&](auto&... each) { return detail::unwrapped(std::tuple_cat(results.deliver(each)...)); });
+    } else if constexpr (sizeof...(Results) == 1) {
         return (results.take(memory), ...);
     } else {
-        std::tuple<decltype(results.take(memory))...> taken{results.take(memory)...};
-        return std::apply([&](auto&... each) { return detail::unwrapped(std::tuple_cat(results.deliver(each)...)); },
-                          taken);
+        return std::tuple<decltype(results.take(memory))...>{results.take(memory)...};
     }
 }
 
@@ -43,8 +44,9 @@ auto run_calls(Draft& draft, Results&... results) {
 template <class Range, class Default, class... Calls>
 auto evaluate_calls(Context& context, Range* rows, std::size_t size, const Default& window, const Calls&... calls) {
     Draft draft(context, size);
-    auto results = detail::plan_calls(draft, rows, window, calls...);
-    return std::apply([&](auto&... each) { return detail::run_calls(draft, each...); }, results);
+    return detail::plan_calls(draft, rows, window, calls...).give([&](auto&... results) {
+        return detail::run_calls(draft, results...);
+    });
 }
 
 template <class Default, class... Calls>

@@ -196,9 +196,8 @@ public:
     TypedWindow* window(std::tuple<Partition...> partition, std::tuple<Order...> order,
                         const std::array<Direction, sizeof...(Order)>& directions) {
         TypedWindow& made = draft.add_window(sizeof...(Partition), sizeof...(Order));
-        [[maybe_unused]] const Direction* direction = directions.data();
-        std::apply([&](auto... keys) { (add_key(made, keys, {}), ...); }, partition);
-        std::apply([&](auto... keys) { (add_key(made, keys, *direction++), ...); }, order);
+        add_keys(made, partition, nullptr, std::index_sequence_for<Partition...>());
+        add_keys(made, order, directions.data(), std::index_sequence_for<Order...>());
         return &made;
     }
 
@@ -236,6 +235,12 @@ public:
     }
 
 private:
+    template <class Keys, std::size_t... Index>
+    void add_keys([[maybe_unused]] TypedWindow& made, [[maybe_unused]] const Keys& terms,
+                  [[maybe_unused]] const Direction* directions, std::index_sequence<Index...> /*indices*/) {
+        (add_key(made, std::get<Index>(terms), directions != nullptr ? directions[Index] : Direction()), ...);
+    }
+
     template <class Term>
     void add_key(TypedWindow& made, Term term, Direction direction) {
         using Cell = CellOf<typename Term::Value>;
