@@ -1,4 +1,6 @@
-// A stream against code written by hand and against Boost.Accumulators; its slowest pushes; and its memory.
+// A stream against code written by hand and against Boost.Accumulators; its slowest pushes; its memory; and what it
+// costs to stay up.
+#include <mullion/any_call.hpp>
 #include <mullion/stream.hpp>
 
 #include "support/counting_memory.hpp"
@@ -24,6 +26,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <tuple>
@@ -261,10 +264,159 @@ void measure_memory(Suite& suite) {
     table.row("The same after " + with_commas(rows) + " rows", {held[1]});
 }
 
+using Tick = Trade<std::int32_t>;
+using Features = ml::Stream<decltype(features<std::int32_t>())>;
+
+double nanoseconds_of(const auto& action) {
+    const auto start = std::chrono::steady_clock::now();
+    action();
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// The mean time of `take(trade)` on the market's next trades.
+double time_trades(Market<std::int32_t>& market, std::size_t count, const auto& take) {
+    std::vector<Tick> next(count);
+    std::ranges::generate(next, [&] { return market.next(); });
+    double total = 0;
+    const double taken = nanoseconds_of([&] {
+        for (const Tick& trade : next) total += take(trade);
+    });
+    if (!std::isfinite(total) || total == 0) throw std::runtime_error("the answers are wrong");
+    return taken / static_cast<double>(count);
+}
+
+/// The same steps are timed in three runs. The machine's noise falls on different ones, so each keeps its least time.
+void time_stalls(Suite& suite) {
+    Table& table = suite.table("The slowest step as 2,000,000 keys come and go",
+                               {"Step", "Slowest, in ns", "A usual push", "In pushes"});
+    const auto measure = [] {
+        constexpr std::size_t keys = 2'000'000;
+        std::vector<double> pushes(keys, 1e30), expiries(keys / 100, 1e30);
+        for (int run = 0; run < 3; ++run) {
+            Features live{features<std::int32_t>()};
+            for (std::size_t key = 0; key < keys; ++key)
+                pushes[key] = std::min(
+                    pushes[key], nanoseconds_of([&] { live.push({static_cast<std::int32_t>(key), first_day, 1}); }));
+            for (double& least : expiries)
+                least = std::min(least, nanoseconds_of([&] { live.forget_before(first_day + 1s, 100); }));
+            if (live.partition_count() != 0) throw std::runtime_error("some keys did not expire");
+        }
+        std::ranges::sort(pushes);
+        return std::array{pushes.back(), std::ranges::max(expiries), pushes[keys / 2]};
+    };
+    const std::vector<Figure> found = figures_of<3>(suite, "stalls", 2'000'000, measure);
+    table.row("`push`", {found[0], found[2], found[0] / found[2]}, at_most(2000));
+    table.row("`forget_before` with a budget of 100", {found[1], found[2], found[1] / found[2]}, at_most(2000));
+}
+
+void time_in_pushes(Suite& suite) {
+    Table& table =
+        suite.table("Against a push of the four features, in ns", {"Step", "Its time", "A push", "In pushes"});
+    const auto pushes = [](Features& live) {
+        return [&live](const Tick& trade) { return total_of(live.push(trade)); };
+    };
+    for (const std::size_t symbols : {10U, 1000U, 100'000U}) {
+        const auto measure = [=] {
+            Features live{features<std::int32_t>()};
+            Market<std::int32_t> market(symbols);
+            time_trades(market, 30 * symbols, pushes(live));
+            const double push = time_trades(market, 500'000, pushes(live));
+            Market<std::int32_t> ahead = market;
+            return std::array{
+                time_trades(ahead, symbols * 2 + 1000, [&](const Tick& trade) { return total_of(live.peek(trade)); }),
+                push};
+        };
+        const std::vector<Figure> found = figures_of<2>(suite, "peek/" + std::to_string(symbols), 500'000, measure);
+        table.row("`peek` at " + with_commas(symbols) + " keys", {found[0], found[1], found[0] / found[1]}, at_most(5));
+    }
+
+    constexpr std::size_t symbols = 1'000'000;
+    const auto measure = [=] {
+        CountingMemory memory;
+        Features live{{.memory = &memory}, features<std::int32_t>()};
+        Market<std::int32_t> market(symbols);
+        time_trades(market, 4 * symbols, pushes(live));
+        const double push = time_trades(market, symbols, pushes(live));
+        const auto keys = static_cast<double>(live.partition_count());
+        const std::size_t before = memory.peak();
+        std::stringstream file;
+        const double save = nanoseconds_of([&] { live.save(file, "features"); });
+        const auto more = static_cast<double>(memory.peak() - before);
+        const auto bytes = static_cast<double>(file.tellp());
+        return std::array{push, save / keys, nanoseconds_of([&] { live.load(file, "features"); }) / keys, more,
+                          bytes / keys};
+    };
+    const std::vector<Figure> found = figures_of<5>(suite, "checkpoint", symbols, measure);
+    table.row("`save`, for each of 1,000,000 keys", {found[1], found[0], found[1] / found[0]}, at_most(10));
+    table.row("`load`, the same", {found[2], found[0], found[2] / found[0]}, at_most(10));
+    Table& sizes = suite.table("That checkpoint", {"Measure", "Bytes"});
+    sizes.row("The file, for each key", {found[4]});
+    sizes.row("What `save` adds to the stream's peak memory", {found[3]});
+}
+
+void measure_memory_given_back(Suite& suite) {
+    Table& table = suite.table("Memory, in bytes", {"After", "Held", "By a fresh stream with the same rows", "Times"});
+    const auto row = [&](const std::string& name, const std::string& title, std::int32_t keys, std::int32_t rows_each,
+                         std::int32_t keys_left) {
+        const auto measure = [=] {
+            CountingMemory memory, fresh_memory;
+            Features live{{.memory = &memory}, features<std::int32_t>()};
+            Features fresh{{.memory = &fresh_memory}, features<std::int32_t>()};
+            for (std::int32_t i = 0; i < keys * rows_each; ++i) live.push({i % keys, first_day, -1.0 * i});
+            for (std::int32_t i = 0; i < 20 * keys_left; ++i) {
+                live.push({i % keys_left, first_day + 1h, 1});
+                fresh.push({i % keys_left, first_day + 1h, 1});
+            }
+            live.forget_before(first_day + 1h);
+            return std::array{static_cast<double>(memory.held()), static_cast<double>(fresh_memory.held())};
+        };
+        const std::vector<Figure> found = figures_of<2>(suite, "memory/" + name, 1'000'000, measure);
+        table.row(title, {found[0], found[1], found[0] / found[1]}, at_most(4));
+    };
+    row("expiry", "All but 10 of 1,000,000 keys expire", 1'000'000, 1, 10);
+    row("burst", "A burst of 50,000 rows on each of 100 keys", 100, 50'000, 100);
+}
+
+void time_any_calls(Suite& suite) {
+    using Feature = ml::AnyCall<Tick, double>;
+    const auto window = ml::partition_by(&Tick::symbol).order_by(&Tick::time);
+    const auto time = [](const auto& query, const auto& last_of) {
+        ml::Stream live{query};
+        Market<std::int32_t> market(100);
+        return time_trades(market, 200'000, [&](const Tick& trade) { return last_of(live.push(trade)).value_or(0); });
+    };
+    const auto time_list = [=](const std::vector<Feature>& list) {
+        return time(ml::Query<std::vector<Feature>>{list}, [](const auto& answers) { return answers.back(); });
+    };
+    const auto fifty = [=]<std::size_t... Index>(std::index_sequence<Index...> /*features*/) {
+        const auto mean = [=](std::size_t i) { return ml::avg(&Tick::price).over(window, ml::trailing_rows(i + 2)); };
+        return std::array{time_list({mean(Index)...}), time(ml::Query{window, mean(Index)...}, [](const auto& answers) {
+                              return std::optional{total_of(answers)};
+                          })};
+    };
+    Table& table = suite.table("A push of calls chosen at run time, in ns", {"Query", "Its time", "Against", "Times"});
+    const std::vector<Figure> found =
+        figures_of<2>(suite, "any_call/fifty", 200'000, [=] { return fifty(std::make_index_sequence<50>()); });
+    table.row("50 features, against the same written out", {found[0], found[1], found[0] / found[1]}, at_most(1.5));
+
+    const auto at_depth = [=](int depth) {
+        Feature call = ml::col(&Tick::price);
+        for (int level = 0; level < depth; ++level) call = call - ml::lag(call).over(window);
+        return time_list({call});
+    };
+    const std::vector<Figure> deep =
+        figures_of<2>(suite, "any_call/depth", 200'000, [=] { return std::array{at_depth(100), at_depth(10)}; });
+    table.row("`c = c - lag(c)` 100 deep, against 10 deep", {deep[0], deep[1], deep[0] / deep[1]});
+}
+
 void describe(Suite& suite) {
     compare_pushes(suite);
     time_each_push(suite);
     measure_memory(suite);
+    measure_memory_given_back(suite);
+    time_stalls(suite);
+    time_in_pushes(suite);
+    time_any_calls(suite);
 }
 
 }  // namespace

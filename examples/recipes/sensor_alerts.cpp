@@ -5,7 +5,6 @@
 #include <mullion/stream.hpp>
 
 #include <chrono>
-#include <functional>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -31,7 +30,7 @@ int main() {
 
     const auto recent_low = ml::min(&Reading::celsius).over(ml::trailing_range(10min));
     ml::Stream rises{ml::Query{ml::partition_by(&Reading::sensor).order_by(&Reading::time),
-                               ml::map(std::minus{}, &Reading::celsius, recent_low)}};
+                               ml::col(&Reading::celsius) - recent_low}};
 
     minutes next_sweep = 30min;
     for (const Reading& reading : feed) {
@@ -44,7 +43,7 @@ int main() {
             std::cout << what << fmt::format(": up {:.1f} degrees in ten minutes\n", rise);
         }
 
-        // A stream holds every key until it is told otherwise. This looks at them all, so it is done now and then.
+        // A stream holds every key until it is told otherwise. With no budget this looks at them all.
         if (reading.time >= next_sweep) {
             const std::size_t silent = rises.forget_before(reading.time - 20min);
             std::cout << what

@@ -217,8 +217,10 @@ public:
     }
 
 private:
-    /// A stream that was moved from makes a new one.
-    MULLION_INLINE Engine& engine() const { return engine_.get(memory_, memory_, query_.get()); }
+    MULLION_INLINE Engine& engine() const { return engine_.find() != nullptr ? *engine_.find() : new_engine(); }
+
+    /// Also for a stream that was moved from.
+    MULLION_COLD Engine& new_engine() const { return engine_.get(memory_, memory_, query_.get()); }
 
     template <class Row>
     static constexpr bool takes() {

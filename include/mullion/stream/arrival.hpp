@@ -44,7 +44,7 @@ struct Arrival {
     Memory* memory = nullptr;
     std::uint64_t position = 0;  ///< How many rows its partition took before it.
     bool starts_group = false;   ///< Whether it has no earlier peer.
-    bool has_all_keys = false;   ///< Whether no order key is null.
+    bool has_all_keys = true;    ///< Whether no order key is null.
     Point key = {};              ///< By the one order key, if that is `Measurable`.
 };
 

@@ -1,5 +1,5 @@
 // Takes rows through a query's windows and calls. It knows the types of the default window and of the query's own
-// calls, so on those a row makes no virtual call.
+// calls, so with one window a push is one function.
 #pragma once
 
 #include <mullion/evaluate/results.hpp>
@@ -61,40 +61,32 @@ public:
 
     [[nodiscard]] Graph& graph() { return graph_; }
 
-    /// Whatever may throw after the row is located, down to making the result, stops its partitions.
+    /// Whatever may throw once the row has advanced its partitions, down to making the result, stops them.
     MULLION_INLINE auto push(auto& given) {
-        const Input& row = input(given);
-        require(locate(row));
-        const std::uint64_t number = graph_.turn.number;
-        return online::guarded(
-            [&] {
-                advance(row);
-                if constexpr (!writes && sizeof...(Calls) > 1) {
-                    return answer(row);
-                } else {
-                    Answers made = answer(row);
+        if constexpr (std::same_as<decltype(returned(std::declval<Answers&>())), Answers>) {
+            return take(input(given));
+        } else {
+            Answers made = take(input(given));
+            return online::guarded(
+                [&]() MULLION_INLINE_LAMBDA {
                     (std::get<Index>(outlets_).write(std::get<Index>(made), given), ...);
                     return returned(made);
-                }
-            },
-            [&] {
-                graph_.turn.number = number;
-                graph_.stop_current();
-            });
+                },
+                [this] { give_up(); });
+        }
     }
 
     auto peek(const auto& given) {
         const Input& row = input(given);
-        require(locate(row));
-        const auto stand_down = [&, number = graph_.turn.number](bool failed) {
-            graph_.turn.number = number;
+        const Turn turn = graph_.next_turn();
+        graph_.require_fit(turn, std::addressof(row));
+        const auto stand_down = [&](bool failed) {
             for (Partitions* window : graph_.windows) window->stand_down(failed);
         };
         Answers made = online::guarded(
             [&] {
                 for (Partitions* window : graph_.windows) window->stand_in();
-                advance(row);
-                return answer(row);
+                return advance_and_answer(turn, row);
             },
             [&] { stand_down(true); });
         stand_down(false);
@@ -119,7 +111,7 @@ public:
                 for (Partitions* window : graph.windows) window->end_range(failed);
             }
         } ending{graph_};
-        const std::uint64_t number = graph_.turn.number;
+        const std::uint64_t before = graph_.taken;
         return online::guarded(
             [&] {
                 for (std::size_t i = 0; i < size; ++i) made.push_back(take_again(input(row_at(i)), i));
@@ -131,12 +123,14 @@ public:
                 return detail::unwrapped(std::tuple_cat(columns<Index>(made)...));
             },
             [&] {
-                graph_.turn.number = number;
+                graph_.taken = before;
                 ending.failed = true;
             });
     }
 
-    [[nodiscard]] bool accepts(const auto& given) { return locate(input(given)) == Verdict::fits; }
+    [[nodiscard]] bool accepts(const auto& given) {
+        return graph_.locate(graph_.next_turn(), std::addressof(input(given))) == Verdict::fits;
+    }
 
     std::size_t forget(const auto&... keys) { return main_->forget(keys...); }
 
@@ -171,7 +165,6 @@ private:
         // In braces, so that every compiler meets them from left to right.
         Outlets made{Outlet<Walker, Calls>(walk, site, std::get<Index>(query_.calls))...};
         (std::get<Index>(made).check_target(walk, site), ...);
-        others_ = std::span(graph_.windows).subspan(has_main ? 1 : 0);
         return made;
     }
 
@@ -184,37 +177,48 @@ private:
         }
     }
 
-    static MULLION_INLINE void require(Verdict verdict) {
-        if (verdict != Verdict::fits) [[unlikely]]
-            refuse_row(verdict);
+    MULLION_NOINLINE Answers take(const Input& row) {
+        if constexpr (has_main) {
+            if (has_one_window_) [[likely]] {
+                const SoleTurn turn = main_->enter(graph_.next_turn(), row);
+                ++graph_.taken;
+                return online::guarded([&]() MULLION_INLINE_LAMBDA { return answer(turn, row); },
+                                       [this] { give_up(); });
+            }
+        }
+        return take_in_each_window(row);
     }
 
-    MULLION_INLINE Verdict locate(const Input& row) {
-        ++graph_.turn.serial;
-        Verdict verdict = Verdict::fits;
-        if constexpr (has_main) verdict = main_->locate_row(graph_.turn, row);
-        for (Partitions* window : others_)
-            verdict = std::max(verdict, window->locate(graph_.turn, std::addressof(row)));
-        return verdict;
+    MULLION_NOINLINE Answers take_in_each_window(const Input& row) {
+        const Turn turn = graph_.next_turn();
+        graph_.require_fit(turn, std::addressof(row));
+        ++graph_.taken;
+        return online::guarded([&] { return advance_and_answer(turn, row); }, [this] { give_up(); });
     }
 
-    MULLION_INLINE void advance(const Input& row) {
-        if constexpr (has_main) main_->advance_row(graph_.turn, row);
-        for (Partitions* window : others_) window->advance(graph_.turn, std::addressof(row));
+    /// The row that was being taken has no number, and its partitions stop.
+    void give_up() noexcept {
+        --graph_.taken;
+        graph_.stop_current();
     }
 
-    /// Runs the calls, and counts the row. It is compiled once, so that every way to it rounds alike.
-    MULLION_NOINLINE Answers answer(const Input& row) {
-        const Turn turn{graph_.turn.serial, graph_.turn.number++};
-        return Answers{std::get<Index>(outlets_).answer(turn, row)...};
+    Answers advance_and_answer(Turn turn, const Input& row) {
+        graph_.advance(turn, std::addressof(row));
+        return answer(turn, row);
+    }
+
+    MULLION_INLINE Answers answer(const auto& turn, const Input& row) {
+        Answers made{};
+        (std::get<Index>(outlets_).answer(turn, row, std::get<Index>(made)), ...);
+        return made;
     }
 
     /// For row `index` of a range that has been admitted.
     Answers take_again(const Input& row, std::size_t index) {
-        ++graph_.turn.serial;
-        for (Partitions* window : graph_.windows) window->relocate(graph_.turn, std::addressof(row), index);
-        advance(row);
-        return answer(row);
+        const Turn turn = graph_.next_turn();
+        ++graph_.taken;
+        for (Partitions* window : graph_.windows) window->relocate(turn, std::addressof(row), index);
+        return advance_and_answer(turn, row);
     }
 
     static MULLION_INLINE auto returned(Answers& made) {
@@ -230,8 +234,8 @@ private:
     Graph graph_;
     const Parts& query_;
     Main* main_ = nullptr;
-    std::span<Partitions* const> others_;  ///< The windows but the default one.
     Outlets outlets_;
+    bool has_one_window_ = graph_.windows.size() == 1;
 };
 
 }  // namespace mullion::detail::online

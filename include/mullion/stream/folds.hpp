@@ -51,7 +51,7 @@ struct Lifter<ExtremeBy<Cell, KeyCell, Greatest>, Cell, KeyCell> {
 
 /// The mean of more rows than a table may have, which a running frame can reach. `A` divides by fewer.
 template <class T, class A>
-MULLION_COLD T mean_of_many(const typename A::State& sum, std::uint64_t rows) {
+MULLION_COLD T mean_of_many(typename A::State sum, std::uint64_t rows) {
     if constexpr (!TimePoint<T>) {
         return T(A::finish(sum, 1) / static_cast<double>(rows));
     } else if constexpr (!Integer<NumberIn<T>>) {
@@ -72,10 +72,11 @@ template <class T, class A>
 MULLION_INLINE std::optional<Owned<T>> finish_state(const A& aggregate, const typename A::State& state,
                                                     std::uint64_t rows) {
     if constexpr (requires { aggregate.finish(state, Row{}); }) {
-        if (rows > max_rows) [[unlikely]]
-            return online::mean_of_many<T, A>(state, rows);
+        return rows > max_rows ? online::mean_of_many<T, A>(state, rows)
+                               : aggregate.finish(state, static_cast<Row>(rows));
+    } else {
+        return online::result_from<T>(aggregate.finish(state));
     }
-    return online::result_from<T>(detail::result_of(aggregate, state, static_cast<Row>(rows)));
 }
 
 template <class T, class Mark, class A, class... Cells>

@@ -17,10 +17,11 @@ namespace mullion::detail::online {
          "group or the ties");
 }
 
-/// A frame that needs no later row is a queue: rows join it at one end and leave it at the other. `Queue` is the
-/// call's `Contents`, whose rows carry a `Mark`, and `First` and `Last` are the frame's edges. Usually a row joins as
-/// it arrives. If the frame ends before it or excludes it, it waits in a `Backlog`.
-template <class Queue, class Mark, class First, class Last>
+/// A frame that needs no later row is a queue: rows join it at one end and leave it at the other. The call's
+/// results are of type `T`, `Queue` is its `Contents`, whose rows carry a `Mark`, and `First` and `Last` are the
+/// frame's edges. Usually a row joins as it arrives. If the frame ends before it or excludes it, it waits in a
+/// `Backlog`. `Limited` is whether the call has `min_periods`.
+template <class T, class Queue, class Mark, class First, class Last, bool Limited>
 class Framed {
     using Item = typename Queue::Item;
     using Waiting = Backlog<Item>;
@@ -51,7 +52,8 @@ public:
         if (sees_peers_ && back.whole == 0 && back.real == 0 && !rule.end.exclusive) refuse_later_peers(name_, "");
     }
 
-    MULLION_INLINE auto step(State& state, const Arrival& row, bool passes_filter, const auto&... elements) {
+    MULLION_INLINE std::optional<Owned<T>> step(State& state, const Arrival& row, bool passes_filter,
+                                                const auto&... elements) {
         if constexpr (!std::is_empty_v<Groups>) state.groups += row.starts_group ? 1U : 0U;
         const bool counts = passes_filter && queue_.counts(elements...);
         Own<Item> own{false, nullptr};
@@ -64,8 +66,8 @@ public:
             own.inside = counts && (First::measure != Measure::key || !(point < start));
             if (own.inside) queue_.add(state.queue, queue_.item(row, elements...), mark_of(point), row.memory);
         }
-        const bool enough = state.queue.size() + (own.apart != nullptr ? 1U : 0U) >= min_periods_;
-        return enough ? queue_.finish(state.queue, own, row, elements...) : std::nullopt;
+        if (Limited && state.queue.size() + (own.apart != nullptr ? 1U : 0U) < min_periods_) return std::nullopt;
+        return queue_.finish(state.queue, own, row, elements...);
     }
 
     static std::uint64_t rows_held(const State& state) {
@@ -123,7 +125,7 @@ private:
     }
 
     /// `item` is the arriving row's, if it counts.
-    MULLION_NOINLINE Own<Item> step_by_backlog(State& state, const Arrival& row, std::optional<Item> item) {
+    MULLION_NOINLINE Own<Item> step_by_backlog(State& state, Arrival row, std::optional<Item> item) {
         const Points own{point_of<First>(state, row), point_of<Last>(state, row)};
         const Points edges{start_.at(own.start), end_.at(own.end)};
         if (sees_peers_ && own.end < edges.end)
@@ -172,13 +174,15 @@ struct FramedFor<Order, K, Filtered, Limited, Frame<U, Start, End>, Arguments...
     using Explicit = std::conditional_t<First::measure == Measure::key && Order::has_null_keys, Point, Ordinal>;
 
     template <class Mark>
-    using Whole = std::type_identity<Framed<Contents<K, Mark, Arguments...>, Mark, First, Last>>;
+    using Whole =
+        std::type_identity<Framed<typename K::Result, Contents<K, Mark, Arguments...>, Mark, First, Last, Limited>>;
 
     static auto choose() {
         if constexpr (Start::kind == BoundKind::unbounded_preceding) {
             return Whole<Forever>();
         } else if constexpr (Pruned<K>::value && !Limited) {
-            return std::type_identity<Framed<typename Pruned<K>::template Contents<Explicit>, Explicit, First, Last>>();
+            return std::type_identity<Framed<typename K::Result, typename Pruned<K>::template Contents<Explicit>,
+                                             Explicit, First, Last, Limited>>();
         } else if constexpr (First::measure == Measure::rows && !Filtered && !(Arguments::nullable || ...)) {
             return Whole<Consecutive>();
         } else {

@@ -14,21 +14,11 @@
 
 namespace mullion::detail::online {
 
-[[noreturn]] MULLION_COLD inline void refuse_row(Verdict verdict, std::optional<std::size_t> in_range = std::nullopt) {
-    if (verdict == Verdict::stopped) {
-        fail(ErrorCode::invalid_argument,
-             "an exception has left this row's partition incomplete: forget() it, or clear() the stream");
-    }
-    constexpr std::string_view why = " is out of order: it comes before the last row of its partition";
-    if (in_range) fail(ErrorCode::out_of_order, "row ", *in_range, why, ", so no row of the range was taken");
-    fail(ErrorCode::out_of_order, "this row", why, ". accepts() tells beforehand");
-}
-
 class Graph {
 public:
     Memory* const memory;
     std::pmr::vector<Partitions*> windows;  ///< The default one is first.
-    Turn turn;
+    std::uint64_t taken = 0;                ///< How many rows.
 
     explicit Graph(Memory* resource) : memory(resource), windows(resource) {}
     Graph(const Graph&) = delete;
@@ -51,6 +41,8 @@ public:
         return made->object;
     }
 
+    Turn next_turn() { return {++turns_, taken}; }
+
     [[nodiscard]] std::size_t partition_count() const {
         std::size_t count = 0;
         for (const Partitions* window : windows) count += window->size();
@@ -59,7 +51,21 @@ public:
 
     void clear() noexcept {
         for (Partitions* window : windows) window->clear();
-        turn.number = 0;
+        taken = 0;
+    }
+
+    Verdict locate(Turn turn, const void* row) const {
+        Verdict verdict = Verdict::fits;
+        for (Partitions* window : windows) verdict = std::max(verdict, window->locate(turn, row));
+        return verdict;
+    }
+
+    void require_fit(Turn turn, const void* row) const {
+        if (const Verdict verdict = locate(turn, row); verdict != Verdict::fits) refuse_row(verdict);
+    }
+
+    void advance(Turn turn, const void* row) const {
+        for (Partitions* window : windows) window->advance(turn, row);
     }
 
     void stop_current() const noexcept {
@@ -69,15 +75,12 @@ public:
     /// Rehearses `size` rows in every window. `visit(i, take)` calls `take` with the address of row `i`. If it throws,
     /// as it does for a row out of order, the stream is as it was.
     void admit(std::size_t size, const auto& visit) {
-        const std::uint64_t first = turn.number;
         const auto rewind = [&] {
-            turn.number = first;
             for (Partitions* window : windows) window->rewind();
         };
         online::guarded(
             [&] {
-                for (std::size_t i = 0; i < size; ++i, ++turn.number)
-                    visit(i, [&](const void* row) { rehearse(row, i); });
+                for (std::size_t i = 0; i < size; ++i) visit(i, [&](const void* row) { rehearse(row, i); });
             },
             [&] {
                 rewind();
@@ -106,12 +109,12 @@ public:
 
     /// `other` is of the same query.
     void copy(const Graph& other) {
-        turn.number = other.turn.number;
+        taken = other.taken;
         for (std::size_t i = 0; i < windows.size(); ++i) windows[i]->copy(*other.windows[i]);
     }
 
     void transfer(auto& archive) {
-        archive.counts(turn.number);
+        archive.counts(taken);
         for (Partitions* window : windows) window->transfer(archive);
         archive.finish();
     }
@@ -136,13 +139,14 @@ private:
     };
 
     void rehearse(const void* row, std::size_t index) {
-        ++turn.serial;
+        const Turn turn{++turns_, taken + index};
         for (Partitions* window : windows) {
             if (const Verdict verdict = window->rehearse(turn, row); verdict != Verdict::fits)
                 refuse_row(verdict, index);
         }
     }
 
+    std::uint64_t turns_ = 0;
     Link* last_ = nullptr;
     std::size_t lapping_ = 0;  ///< The window that `forget_before` is going through.
 };

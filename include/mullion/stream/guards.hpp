@@ -3,6 +3,12 @@
 
 #include <mullion/core/platform.hpp>
 
+#ifdef MULLION_BUILTINS
+#define MULLION_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define MULLION_INLINE_LAMBDA
+#endif
+
 namespace mullion::detail::online {
 
 /// What `action()` gives. If it throws, `remedy()` is called on the way out.

@@ -18,51 +18,48 @@
 namespace mullion::detail::online {
 
 /// Addresses by their hash codes, in a table that never stops to grow or shrink as a whole. It is many shards of about
-/// a thousand entries, each probed linearly. A code's low bits choose its shard, and shards split and merge one at a
-/// time, in turn, as in Litwin's linear hashing: of three shards, the codes that end in 00, 01 or 11, and 10 have one
-/// each, and the fourth will take 11.
+/// a thousand entries, each probed linearly. Shards split and merge one at a time, in turn, as in Litwin's linear
+/// hashing: of three shards, the routes that end in 00, in 1 and in 10 have one each, and the fourth will take 11.
+///
+/// A code's high bits choose its slot, so codes that are evenly spread never collide. A shard whose codes crowd
+/// together scrambles them by a multiplier of its own.
 class ShardedTable {
 public:
-    explicit ShardedTable(Memory* memory) : memory_(memory) {}
+    explicit ShardedTable(Memory* memory) : first_{Buffer<Slot>(memory)} {}
 
     /// The address with this code, which is not 0, that `matches`; or null.
     [[nodiscard]] MULLION_INLINE void* find(std::uint32_t code, const auto& matches) const {
         if (size_ == 0) return nullptr;
-        const Shard& shard = shards_[shard_of(code)];
-        std::size_t at = shard.home(code);
-        // An entry is seldom more than two slots from home, and those steps take no branch.
-        const std::size_t past_first = shard.slots[at].code != code;
-        const std::size_t past_second = past_first & std::size_t{shard.slots[shard.wrapped(at + 1)].code != code};
-        const Slot& likely = shard.slots[shard.wrapped(at + past_first + past_second)];
-        if (likely.code == code && matches(likely.address())) [[likely]]
-            return likely.address();
-        for (; shard.slots[at].code != 0; at = shard.wrapped(at + 1)) {
-            if (shard.slots[at].code == code && matches(shard.slots[at].address())) return shard.slots[at].address();
+        const Shard& shard = shards_.empty() ? first_ : shard_of(code);
+        for (std::size_t at = shard.home(code); shard.slots[at].code != 0; at = shard.wrapped(at + 1)) {
+            if (shard.slots[at].code == code && matches(shard.slots[at].address())) [[likely]]
+                return shard.slots[at].address();
         }
         return nullptr;
     }
 
     /// If it throws, nothing has been added.
     MULLION_NOINLINE void add(std::uint32_t code, void* address) {
-        if (shards_.empty()) shards_.push(Shard(0, memory_), memory_);
-        if (size_ >= most_per_shard * shards_.size()) split();
-        Shard& shard = shards_[shard_of(code)];
-        if (4 * shard.size >= 3 * shard.slots.size()) shard = Shard(shard.size, memory_).with(shard);
+        if (size_ >= most_per_shard * shard_count()) split();
+        Shard& shard = shard_of(code);
+        if (4 * shard.size >= 3 * shard.slots.size() || shard.is_crowded())
+            shard = shard.with_room(shard.size).with(shard);
         shard.add({code, std::bit_cast<Slot::Address>(address)});
         ++size_;
     }
 
     MULLION_NOINLINE void erase(std::uint32_t code, const void* address) noexcept {
-        Shard& shard = shards_[shard_of(code)];
+        Shard& shard = shard_of(code);
         shard.erase(code, address);
         --size_;
         online::attempt<std::bad_alloc>([&] {  // It works as well without shrinking.
-            if (6 * shard.size + 4 < shard.slots.size()) shard = Shard(shard.size, memory_).with(shard);
-            if (shards_.size() > 1 && size_ < most_per_shard / 4 * shards_.size()) merge();
+            if (6 * shard.size + 4 < shard.slots.size()) shard = shard.with_room(shard.size).with(shard);
+            if (!shards_.empty() && size_ < most_per_shard / 4 * shard_count()) merge();
         });
     }
 
     void clear() noexcept {
+        first_ = {Buffer<Slot>(first_.slots.memory())};
         shards_ = {};
         size_ = 0;
     }
@@ -81,69 +78,91 @@ private:
 
     struct Shard {
         Buffer<Slot> slots;
+        std::uint32_t multiplier = 1;
         std::size_t size = 0;
-
-        /// With room for `count` entries and at least half as many again.
-        Shard(std::size_t count, Memory* memory) : slots(std::bit_ceil(count + count / 2 + 3), Slot(), memory) {}
+        std::size_t steps = 0;  ///< How far all its entries are from home.
 
         [[nodiscard]] std::size_t wrapped(std::size_t at) const { return at & (slots.size() - 1); }
         [[nodiscard]] std::size_t home(std::uint32_t code) const {
-            return static_cast<std::size_t>(std::uint64_t{code} * slots.size() >> 32);
+            const std::uint32_t scrambled = code * multiplier;
+            return static_cast<std::size_t>(std::uint64_t{scrambled} * slots.size() >> 32);
+        }
+
+        /// Random codes take half as many steps in a full shard.
+        [[nodiscard]] bool is_crowded() const { return steps > 3 * size + 16; }
+
+        /// An empty shard to succeed this one, with room for `count` entries and at least half as many again.
+        [[nodiscard]] Shard with_room(std::size_t count) const {
+            return {Buffer<Slot>(std::bit_ceil(count + count / 2 + 3), Slot(), slots.memory()),
+                    is_crowded() ? static_cast<std::uint32_t>(mixed(multiplier)) | 1 : multiplier};
+        }
+
+        /// This shard, with those entries of `other` whose routes have these `bits` under `mask`.
+        MULLION_NOINLINE Shard with(const Shard& other, std::uint32_t mask = 0, std::uint32_t bits = 0) && {
+            for (const Slot& slot : other.slots) {
+                if (slot.code != 0 && (route_of(slot.code) & mask) == bits) add(slot);
+            }
+            return std::move(*this);
         }
 
         void add(Slot slot) {
             std::size_t at = home(slot.code);
-            while (slots[at].code != 0) at = wrapped(at + 1);
+            for (; slots[at].code != 0; ++steps) at = wrapped(at + 1);
             slots[at] = slot;
             ++size;
-        }
-
-        /// This shard, with those entries of `other` whose codes have these `bits` under `mask`.
-        MULLION_NOINLINE Shard with(const Shard& other, std::uint32_t mask = 0, std::uint32_t bits = 0) && {
-            for (const Slot& slot : other.slots) {
-                if (slot.code != 0 && (slot.code & mask) == bits) add(slot);
-            }
-            return std::move(*this);
         }
 
         /// Later entries move back into the gap unless that would put them before their home.
         void erase(std::uint32_t code, const void* address) {
             std::size_t gap = home(code);
-            while (slots[gap].code != code || slots[gap].address() != address) gap = wrapped(gap + 1);
+            for (; slots[gap].code != code || slots[gap].address() != address; --steps) gap = wrapped(gap + 1);
             for (std::size_t at = wrapped(gap + 1); slots[at].code != 0; at = wrapped(at + 1)) {
-                if (wrapped(at - home(slots[at].code)) >= wrapped(at - gap)) slots[std::exchange(gap, at)] = slots[at];
+                if (wrapped(at - home(slots[at].code)) < wrapped(at - gap)) continue;
+                steps -= wrapped(at - gap);
+                slots[std::exchange(gap, at)] = slots[at];
             }
             slots[gap].code = 0;
             --size;
         }
     };
 
-    [[nodiscard]] MULLION_INLINE std::uint32_t shard_of(std::uint32_t code) const {
-        const std::uint32_t mask = ~std::uint32_t{0} >> std::countl_zero(shards_.size());
-        return code & mask >> ((code & mask) >= shards_.size() ? 1 : 0);
+    /// Its low bits choose the shard.
+    static MULLION_INLINE std::uint32_t route_of(std::uint32_t code) {
+        return static_cast<std::uint32_t>((code ^ code >> 15) * std::uint64_t{0xd6e8'feb8'6659'fd93} >> 32);
+    }
+
+    [[nodiscard]] std::uint32_t shard_count() const { return shards_.size() + 1; }
+    [[nodiscard]] MULLION_INLINE Shard& numbered(std::uint32_t number) const {
+        return const_cast<Shard&>(number == 0 ? first_ : shards_[number - 1]);
+    }
+
+    [[nodiscard]] MULLION_INLINE Shard& shard_of(std::uint32_t code) const {
+        const std::uint32_t mask = ~std::uint32_t{0} >> std::countl_zero(shard_count());
+        const std::uint32_t route = route_of(code) & mask;
+        return numbered(route & mask >> (route >= shard_count() ? 1 : 0));
     }
 
     void split() {
-        const std::uint32_t bit = std::bit_floor(shards_.size());
-        const std::uint32_t from = shards_.size() - bit;
-        const Shard& old = shards_[from];
-        const auto moving = static_cast<std::size_t>(
-            std::ranges::count_if(old.slots, [=](const Slot& slot) { return (slot.code & bit) != 0; }));
-        Shard staying = Shard(old.size - moving, memory_).with(old, bit, 0);
-        shards_.push(Shard(moving, memory_).with(old, bit, bit), memory_);
-        shards_[from] = std::move(staying);
+        const std::uint32_t bit = std::bit_floor(shard_count());
+        const std::uint32_t from = shard_count() - bit;
+        const Shard& old = numbered(from);
+        const auto moving = static_cast<std::size_t>(std::ranges::count_if(
+            old.slots, [=](const Slot& slot) { return slot.code != 0 && (route_of(slot.code) & bit) != 0; }));
+        Shard staying = old.with_room(old.size - moving).with(old, bit, 0);
+        shards_.push(old.with_room(moving).with(old, bit, bit), first_.slots.memory());
+        numbered(from) = std::move(staying);
     }
 
     void merge() {
-        const std::uint32_t last = shards_.size() - 1;
-        Shard& into = shards_[last - std::bit_floor(last)];
-        into = Shard(into.size + shards_[last].size, memory_).with(into).with(shards_[last]);
-        shards_.truncate(last);
+        const std::uint32_t last = shard_count() - 1;
+        Shard& into = numbered(last - std::bit_floor(last));
+        into = into.with_room(into.size + numbered(last).size).with(into).with(numbered(last));
+        shards_.truncate(last - 1);
     }
 
-    Ring<Shard> shards_;
+    Shard first_;
+    Ring<Shard> shards_;  ///< The others.
     std::size_t size_ = 0;
-    Memory* memory_;
 };
 
 // Both indexes point to objects of type `T` by their `keys`, and find one by any tuple of such keys, retained or not.
@@ -165,10 +184,14 @@ public:
     void clear() { table_.clear(); }
 
 private:
+    /// By the golden ratio, keys that count up are spread almost evenly.
     static MULLION_INLINE std::uint32_t code_of(const auto& keys) {
         std::uint64_t all = 0;
-        std::apply([&](const auto&... key) { ((all = mixed(all ^ hash_of(key))), ...); }, keys);
-        return std::max(static_cast<std::uint32_t>(all >> 32), std::uint32_t{1});
+        [[maybe_unused]] const auto add = [&](std::uint64_t bits) {
+            all = (all ^ all >> 32 ^ bits ^ bits >> 32) * 0x9e37'79b9'7f4a'7c15;
+        };
+        std::apply([&](const auto&... key) { (add(hash_of(key)), ...); }, keys);
+        return static_cast<std::uint32_t>(all >> 32) | 1;
     }
 
     ShardedTable table_;

@@ -47,28 +47,32 @@ public:
 
     ~KeyedPartitions() { clear(); }
 
-    Verdict locate(const Turn& turn, const void* row) override { return locate_row(turn, input(row)); }
-    void advance(const Turn& turn, const void* row) override { advance_row(turn, input(row)); }
-
-    MULLION_INLINE Verdict locate_row(const Turn& turn, const Input& row) {
+    Verdict locate(Turn turn, const void* address) override {
+        const Input& row = input(address);
         current = index_.find(elements(keys_, turn, row));
         return current != nullptr ? compare_with_last(turn, row) : Verdict::fits;
     }
 
-    MULLION_INLINE void advance_row(const Turn& turn, const Input& row) {
-        if (current == nullptr) [[unlikely]]
-            start(turn, row);
-        const auto order = elements(order_, turn, row);
-        Keyed& own = static_cast<Keyed&>(*current);
-        const std::uint64_t position = own.rows++;
-        if (std::is_trivially_destructible_v<Last> || later_) own.last = online::retain_keys<Order...>(order, memory());
-        arrival.position = position;
-        arrival.starts_group = later_ || position == 0;
-        arrival.has_all_keys = std::apply([](const auto&... key) { return (has_value(key) && ...); }, order);
-        if constexpr (Measured) arrival.key = Point::of_key(std::get<0>(order), direction);
+    void advance(Turn turn, const void* address) override {
+        const Input& row = input(address);
+        if (current == nullptr) start(turn, row);
+        arrive(static_cast<Keyed&>(*current), elements(order_, turn, row), later_);
     }
 
-    Verdict rehearse(const Turn& turn, const void* address) override {
+    /// Both at once, for a stream that has no other window. If it throws, no partition has changed.
+    MULLION_INLINE SoleTurn enter(Turn turn, const Input& row) {
+        const auto order = elements(order_, turn, row);
+        Keyed* own = index_.find(elements(keys_, turn, row));
+        const int sign = own != nullptr ? online::compare_keys(order, own->last, directions_.data()) : 0;
+        if (own == nullptr) [[unlikely]]
+            own = &start(turn, row);
+        if (sign < 0 || own->stopped) [[unlikely]]
+            refuse_row(own->stopped ? Verdict::stopped : Verdict::out_of_order);
+        current = own;
+        return {turn, *own, arrive(*own, order, sign != 0)};
+    }
+
+    Verdict rehearse(Turn turn, const void* address) override {
         const Input& row = input(address);
         if (const Verdict verdict = locate(turn, address); verdict != Verdict::fits) return verdict;
         if (current == nullptr) start(turn, row);
@@ -88,7 +92,7 @@ public:
         put_aside_ = decltype(put_aside_)(memory());
     }
 
-    void relocate(const Turn& turn, const void* row, std::size_t index) override {
+    void relocate(Turn turn, const void* row, std::size_t index) override {
         current = route_[index];
         compare_with_last(turn, input(row));
     }
@@ -114,18 +118,35 @@ private:
 
     /// The elements of some keys in a row: references where they lie in it.
     template <class... Operands>
-    static MULLION_INLINE auto elements(const std::tuple<Operands...>& keys, [[maybe_unused]] const Turn& turn,
+    static MULLION_INLINE auto elements(const std::tuple<Operands...>& keys, [[maybe_unused]] Turn turn,
                                         [[maybe_unused]] const Input& row) {
         return std::apply(
             [&](const Operands&... key) { return std::tuple<decltype(key.get(turn, row))...>(key.get(turn, row)...); },
             keys);
     }
 
-    MULLION_INLINE Verdict compare_with_last(const Turn& turn, const Input& row) {
+    MULLION_INLINE Verdict compare_with_last(Turn turn, const Input& row) {
         const Keyed& own = static_cast<Keyed&>(*current);
         const int sign = online::compare_keys(elements(order_, turn, row), own.last, directions_.data());
         later_ = sign != 0;
         return own.stopped ? Verdict::stopped : sign < 0 ? Verdict::out_of_order : Verdict::fits;
+    }
+
+    /// Counts a row with these `order` keys, which are `later` than the last or tie with them.
+    MULLION_INLINE Arrival arrive(Keyed& own, const auto& order, bool later) {
+        if ((Plain<typename Order::Value> && ...) || later) own.last = online::retain_keys<Order...>(order, memory());
+        const std::uint64_t position = own.rows++;
+        const bool has_all_keys = std::apply([](const auto&... key) { return (has_value(key) && ...); }, order);
+        Point key;
+        if constexpr (Measured) key = Point::of_key(std::get<0>(order), direction);
+        arrival.position = position;
+        arrival.starts_group = later || position == 0;
+        if constexpr ((Order::nullable || ...)) {
+            arrival.has_all_keys = has_all_keys;
+            arrival.key.band = key.band;
+        }
+        arrival.key.ordinal = key.ordinal;
+        return {memory(), position, later || position == 0, has_all_keys, key};
     }
 
     /// `set_keys(keyed)` gives the new partition its keys.
@@ -136,11 +157,12 @@ private:
         });
     }
 
-    MULLION_NOINLINE void start(const Turn& turn, const Input& row) {
+    MULLION_NOINLINE Keyed& start(Turn turn, const Input& row) {
         current = &add_with([&](Keyed& made) {
             made.keys = online::retain_keys<Keys...>(elements(keys_, turn, row), memory());
             made.last = online::retain_keys<Order...>(elements(order_, turn, row), memory());
         });
+        return static_cast<Keyed&>(*current);
     }
 
     Partition& add_like(const Partition& other) override {

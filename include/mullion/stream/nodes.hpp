@@ -13,7 +13,8 @@
 namespace mullion::detail::online {
 
 // An operand is what the builder gives for a column or a call. It has a `Value`, says whether it is `nullable`, and
-// `get(turn, row)` gives that row's element, for `has_value` and `value_in`.
+// `get(turn, row)` gives that row's element, for `has_value` and `value_in`. Its `weight` is about how many calls it
+// would take in line. A turn is a `Turn` or a `SoleTurn`.
 
 /// A field, a constant or `input_order`.
 template <class R>
@@ -21,6 +22,7 @@ class ColumnOperand {
 public:
     using Value = typename R::Value;
     static constexpr bool nullable = R::nullable;
+    static constexpr std::size_t weight = 0;
 
     explicit ColumnOperand(const R& described) {
         if constexpr (is_small) {
@@ -33,7 +35,7 @@ public:
     [[nodiscard]] const R& reader() const { return *held_; }  // NOLINT(bugprone-unchecked-optional-access)
 
     template <class Input>
-    [[nodiscard]] MULLION_INLINE decltype(auto) get([[maybe_unused]] const Turn& turn,
+    [[nodiscard]] MULLION_INLINE decltype(auto) get([[maybe_unused]] Turn turn,
                                                     [[maybe_unused]] const Input& row) const {
         if constexpr (std::same_as<R, InputOrder>) {
             return static_cast<Value>(turn.number);
@@ -53,11 +55,12 @@ private:
 };
 
 /// The base of a call whose results are of type `T`. It has `compute(turn, row)`, which must run once for each row.
-template <class T, bool Nullable>
+template <class T, bool Nullable, class... Operands>
 struct Node {
     using Value = T;
     using Result = std::optional<Owned<T>>;
     static constexpr bool nullable = Nullable;
+    static constexpr std::size_t weight = std::min<std::size_t>((1 + ... + Operands::weight), 100);
 
     Result result;
     std::uint64_t serial = 0;  ///< Of the turn that `result` is for.
@@ -83,10 +86,11 @@ template <class N>
 struct CallOperand {
     using Value = typename N::Value;
     static constexpr bool nullable = N::nullable;
+    static constexpr std::size_t weight = N::weight;
 
     N* node;
 
-    [[nodiscard]] MULLION_INLINE decltype(auto) get(const Turn& turn, const auto& row) const {
+    [[nodiscard]] MULLION_INLINE decltype(auto) get(const auto& turn, const auto& row) const {
         if constexpr (nullable) {
             return online::as_declared<Value>(shared(turn, row));
         } else {
@@ -94,27 +98,50 @@ struct CallOperand {
         }
     }
 
-    /// The result, for the reader to have. If there is no other, the node runs in line and stores nothing.
-    [[nodiscard]] MULLION_INLINE typename N::Result take(const Turn& turn, const auto& row) const {
-        if (node->readers == 1) [[likely]]
-            return node->compute(turn, row);
-        return shared(turn, row);
+    /// Gives `out`, a number or an empty `optional`, the result. If there is no other reader, and `InLine`, the node
+    /// runs here and stores nothing.
+    template <bool InLine>
+    MULLION_INLINE void take(const auto& turn, const auto& row, auto& out) const {
+        if constexpr (InLine) {
+            if (node->readers == 1) [[likely]]
+                return run(turn, row, out);
+        }
+        if (node->serial != turn.serial) store_out_of_line(turn, row);
+        if (node->result) node->readers == 1 ? put(out, std::move(*node->result)) : put(out, *node->result);
     }
 
 private:
-    [[nodiscard]] MULLION_INLINE const typename N::Result& shared(const Turn& turn, const auto& row) const {
-        if (node->serial != turn.serial) store(turn, row);
+    [[nodiscard]] MULLION_INLINE const typename N::Result& shared(const auto& turn, const auto& row) const {
+        if (node->serial == turn.serial) return node->result;
+        if constexpr (std::same_as<decltype(turn), const SoleTurn&> && N::weight <= 4) {
+            store(turn, row);
+        } else {
+            store_out_of_line(turn, row);
+        }
         return node->result;
     }
 
-    /// Out of line, or a call that is read twice at each level would be compiled twice as often at the next.
-    MULLION_NOINLINE void store(const Turn& turn, const auto& row) const {
-        if (auto result = node->compute(turn, row)) {
-            node->result.emplace(std::move(*result));
-        } else {
-            node->result.reset();
-        }
+    /// Or a call that is read twice at each level would be compiled twice as often at the next.
+    MULLION_NOINLINE void store_out_of_line(Turn turn, const auto& row) const { store(turn, row); }
+
+    MULLION_INLINE void store(const auto& turn, const auto& row) const {
+        node->result.reset();
+        run(turn, row, node->result);
         node->serial = turn.serial;
+    }
+
+    /// To copy a whole `optional` that was just written would stall the processor.
+    MULLION_INLINE void run(const auto& turn, const auto& row, auto& out) const {
+        if (auto result = node->compute(turn, row)) put(out, std::move(*result));
+    }
+
+    template <class Out, class V>
+    static MULLION_INLINE void put(Out& out, V&& value) {
+        if constexpr (Optional<Out>) {
+            out.emplace(std::forward<V>(value));
+        } else {
+            out = value;
+        }
     }
 };
 
@@ -140,19 +167,19 @@ private:
 
 /// `Rule` is a `ScalarRule`.
 template <class Rule, class... Operands>
-class ScalarNode : public Node<typename Rule::Result, !Rule::never_null> {
+class ScalarNode : public Node<typename Rule::Result, !Rule::never_null, Operands...> {
 public:
     using typename ScalarNode::Node::Result;
 
     explicit ScalarNode(Rule rule, Operands... operands) : rule_(rule), operands_(operands...) {}
 
-    MULLION_INLINE Result compute(const Turn& turn, const auto& row) const {
+    MULLION_INLINE Result compute(const auto& turn, const auto& row) const {
         return compute(turn, row, std::index_sequence_for<Operands...>());
     }
 
 private:
     template <std::size_t... Index>
-    MULLION_INLINE Result compute(const Turn& turn, const auto& row, std::index_sequence<Index...> /*indices*/) const {
+    MULLION_INLINE Result compute(const auto& turn, const auto& row, std::index_sequence<Index...> /*indices*/) const {
         return of_elements(std::get<Index>(operands_).get(turn, row)...);
     }
 
@@ -182,7 +209,11 @@ public:
     explicit Resident(Partitions& window, const auto&... arguments)
         : window_(window), offset_(window.let(*this, sizeof(State), alignof(State))), stepper_(arguments...) {}
 
-    MULLION_INLINE auto step(const auto&... elements) {
+    MULLION_INLINE auto step(const SoleTurn& turn, const auto&... elements) {
+        return stepper_.step(state_in(turn.partition), turn.arrival, elements...);
+    }
+
+    MULLION_INLINE auto step(const Turn& /*turn*/, const auto&... elements) {
         return stepper_.step(state_in(*window_.current), window_.arrival, elements...);
     }
 
@@ -218,7 +249,7 @@ private:
 
 /// A call that reads no frame has no filter. A call inside sees every row, whatever the filter.
 template <class K, bool Nullable, class Stepper, class Filter, class... Operands>
-class WindowNode : public Node<typename K::Result, Nullable> {
+class WindowNode : public Node<typename K::Result, Nullable, Operands...> {
 public:
     using typename WindowNode::Node::Result;
 
@@ -226,21 +257,21 @@ public:
     WindowNode(Filter filter, std::tuple<Operands...> operands, Partitions& window, const auto&... arguments)
         : filter_(filter), operands_(operands), resident_(window, arguments...) {}
 
-    MULLION_INLINE Result compute(const Turn& turn, const auto& row) {
+    MULLION_INLINE Result compute(const auto& turn, const auto& row) {
         return compute(turn, row, std::index_sequence_for<Operands...>());
     }
 
 private:
     template <std::size_t... Index>
-    MULLION_INLINE Result compute([[maybe_unused]] const Turn& turn, [[maybe_unused]] const auto& row,
+    MULLION_INLINE Result compute([[maybe_unused]] const auto& turn, [[maybe_unused]] const auto& row,
                                   std::index_sequence<Index...> /*indices*/) {
         if constexpr (!reads_frame<K>) {
-            return resident_.step(std::get<Index>(operands_).get(turn, row)...);
+            return resident_.step(turn, std::get<Index>(operands_).get(turn, row)...);
         } else if constexpr (std::same_as<Filter, NoFilter>) {
-            return resident_.step(true, std::get<Index>(operands_).get(turn, row)...);
+            return resident_.step(turn, true, std::get<Index>(operands_).get(turn, row)...);
         } else {
-            const auto& condition = filter_.get(turn, row);
-            return resident_.step(has_value(condition) && value_in(condition),
+            const auto& condition = filter_.get(Turn(turn), row);
+            return resident_.step(turn, has_value(condition) && value_in(condition),
                                   std::get<Index>(operands_).get(turn, row)...);
         }
     }
@@ -254,13 +285,22 @@ private:
 template <class Input, class T>
 class ErasedNode : public Node<T, true> {
 public:
-    virtual typename ErasedNode::Result compute(const Turn& turn, const Input& row) const = 0;
+    using typename ErasedNode::Node::Result;
+
+    MULLION_INLINE Result compute(const auto& turn, const Input& row) const {
+        Result made;
+        take(turn, row, made);
+        return made;
+    }
 
     template <class Inner>
     class Of;
 
 protected:
     ~ErasedNode() = default;
+
+private:
+    virtual void take(Turn turn, const Input& row, Result& out) const = 0;
 };
 
 template <class Input, class T>
@@ -269,9 +309,11 @@ class ErasedNode<Input, T>::Of final : public ErasedNode {
 public:
     explicit Of(Inner inner) : inner_(inner) {}
 
-    typename Of::Result compute(const Turn& turn, const Input& row) const override { return inner_.take(turn, row); }
-
 private:
+    void take(Turn turn, const Input& row, typename Of::Result& out) const override {
+        inner_.template take<true>(turn, row, out);
+    }
+
     Inner inner_;
 };
 

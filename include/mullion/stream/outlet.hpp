@@ -1,6 +1,6 @@
 // Where the result of each of a query's own calls goes: back to the caller, into a column, or into the row.
 //
-// An outlet's `answer` does all that may fail. `returned` then gives a tuple of what the caller gets for it, and
+// An outlet's `answer` fills in an empty `Answer`. `returned` then gives a tuple of what the caller gets for it, and
 // `write` changes the row. `columns` is `returned` for a range, given the `answer` of each row.
 #pragma once
 
@@ -28,7 +28,8 @@ class Outlet {
     using Value = std::conditional_t<Text<T>, std::string, Owned<T>>;
 
 public:
-    using Answer = std::conditional_t<C::nullable, std::optional<Value>, Value>;
+    /// A number that is never null is answered as it is returned, which spares a copy.
+    using Answer = std::conditional_t<!C::nullable && std::is_arithmetic_v<T>, Value, std::optional<Value>>;
 
     Outlet(Walker& walk, Site& site, const C& call) : call_(walk.visit(call).handle) {
         online::read(call_);
@@ -37,18 +38,24 @@ public:
 
     static void check_target(Walker& /*walk*/, Site& /*site*/) {}
 
-    [[nodiscard]] MULLION_INLINE Answer answer(const Turn& turn, const auto& row) const {
+    MULLION_INLINE void answer(const auto& turn, const auto& row, Answer& made) const {
+        call_.template take<std::same_as<decltype(turn), const SoleTurn&>>(turn, row, made);
+    }
+
+    static MULLION_INLINE auto returned(Answer& made) {
         if constexpr (C::nullable) {
-            return Answer(call_.take(turn, row));
+            std::tuple<Answer> own;
+            if (made) std::get<0>(own).emplace(std::move(*made));
+            return own;
         } else {
-            return Answer(*call_.take(turn, row));  // NOLINT(bugprone-unchecked-optional-access): it is never null.
+            return std::tuple<Value>(std::move(value_of(made)));
         }
     }
 
-    static MULLION_INLINE std::tuple<Answer> returned(Answer& made) { return std::tuple<Answer>(std::move(made)); }
     static void write(const Answer& /*made*/, const auto& /*row*/) {}
 
     static auto columns(std::size_t size, Memory* memory, const auto& answer_at) {
+        [[maybe_unused]] const auto value_at = [&](std::size_t i) -> Value& { return value_of(answer_at(i)); };
         if constexpr (C::nullable) {
             return std::tuple(detail::build_nullable<T>(size, memory, [&](std::size_t i) {
                 if constexpr (std::same_as<T, TextViews> || std::same_as<T, std::string_view>) {
@@ -58,15 +65,15 @@ public:
                 }
             }));
         } else if constexpr (gives_lists<C>) {
-            return std::tuple(lists<typename T::value_type>(size, memory, answer_at));
+            return std::tuple(lists<typename T::value_type>(size, memory, value_at));
         } else {
             Buffer<T> values(memory);
             values.reserve(size);
             for (std::size_t i = 0; i < size; ++i) {
                 if constexpr (std::same_as<T, TextViews>) {
-                    values.push_back(T(answer_at(i).begin(), answer_at(i).end()));
+                    values.push_back(T(value_at(i).begin(), value_at(i).end()));
                 } else {
-                    values.push_back(std::move(answer_at(i)));
+                    values.push_back(std::move(value_at(i)));
                 }
             }
             return std::tuple(detail::make_column(std::move(values)));
@@ -74,17 +81,22 @@ public:
     }
 
 private:
+    static Value& value_of(Value& made) { return made; }
+    static Value& value_of(std::optional<Value>& made) {
+        return *made;
+    }  // NOLINT(*-optional-access): it is never null.
+
     template <class Element>
-    static ListColumn<Element> lists(std::size_t size, Memory* memory, const auto& answer_at) {
+    static ListColumn<Element> lists(std::size_t size, Memory* memory, const auto& list_at) {
         Buffer<Element> all(memory);
         for (std::size_t i = 0; i < size; ++i) {
-            for (auto&& value : answer_at(i)) all.push_back(std::move(value));
+            for (auto&& value : list_at(i)) all.push_back(std::move(value));
         }
         const auto values = std::allocate_shared<Column<Element>>(std::pmr::polymorphic_allocator<>(memory),
                                                                   detail::make_column(std::move(all)));
         Buffer<ListView<Element>> views(size, memory);
-        for (std::size_t i = 0, first = 0; i < size; first += answer_at(i++).size())
-            views[i] = Access::make<ListView<Element>>(values->data() + first, nullptr, answer_at(i).size());
+        for (std::size_t i = 0, first = 0; i < size; first += list_at(i++).size())
+            views[i] = Access::make<ListView<Element>>(values->data() + first, nullptr, list_at(i).size());
         return Access::make<ListColumn<Element>>(detail::make_column(std::move(views)), values);
     }
 
@@ -105,11 +117,9 @@ public:
 
     static void check_target(Walker& /*walk*/, Site& /*site*/) {}
 
-    [[nodiscard]] Answer answer(const Turn& turn, const auto& row) const {
-        Answer made;
-        made.reserve(all_.size());
-        for (const Each& each : all_) made.push_back(each.answer(turn, row));
-        return made;
+    void answer(const auto& turn, const auto& row, Answer& made) const {
+        made.resize(all_.size());
+        for (std::size_t call = 0; call < all_.size(); ++call) all_[call].answer(turn, row, made[call]);
     }
 
     static std::tuple<Answer> returned(Answer& made) { return std::tuple<Answer>(std::move(made)); }
@@ -152,13 +162,13 @@ public:
         }
     }
 
-    [[nodiscard]] Answer answer(const Turn& turn, const auto& row) const {
+    MULLION_INLINE void answer(const auto& turn, const auto& row, Answer& made) const {
         if constexpr (std::is_arithmetic_v<T>) {
-            Answer made;
-            if (const auto result = inner_.answer(turn, row); has_value(result)) Described::set(made, value_in(result));
-            return made;
+            typename Outlet<Walker, C>::Answer result{};
+            inner_.answer(turn, row, result);
+            if (has_value(result)) Described::set(made, value_in(result));
         } else {
-            return inner_.answer(turn, row);
+            inner_.answer(turn, row, made);
         }
     }
 

@@ -17,9 +17,15 @@ namespace mullion::detail::online {
 struct Partition {
     Partition* older = nullptr;
     Partition* newer = nullptr;
-    std::uint64_t rows : 62 = 0;
-    std::uint64_t stopped : 1 = 0;    ///< An exception came while it took a row.
-    std::uint64_t rehearsed : 1 = 0;  ///< `rehearse` has put its last order keys aside.
+    std::uint64_t rows = 0;
+    bool stopped = false;    ///< An exception came while it took a row.
+    bool rehearsed = false;  ///< `rehearse` has put its last order keys aside.
+};
+
+/// A turn in a stream of one window, which brings what the calls would otherwise fetch from there.
+struct SoleTurn : Turn {
+    Partition& partition;
+    Arrival arrival;
 };
 
 /// A call that has a state in each partition of its window.
@@ -39,6 +45,16 @@ protected:
 };
 
 enum class Verdict { fits, out_of_order, stopped };
+
+[[noreturn]] MULLION_COLD inline void refuse_row(Verdict verdict, std::optional<std::size_t> in_range = std::nullopt) {
+    if (verdict == Verdict::stopped) {
+        fail(ErrorCode::invalid_argument,
+             "an exception has left this row's partition incomplete: forget() it, or clear() the stream");
+    }
+    constexpr std::string_view why = " is out of order: it comes before the last row of its partition";
+    if (in_range) fail(ErrorCode::out_of_order, "row ", *in_range, why, ", so no row of the range was taken");
+    fail(ErrorCode::out_of_order, "this row", why, ". accepts() tells beforehand");
+}
 
 /// All that does not depend on the types of the keys. A row is given by its address, and is taken in two steps, so that
 /// every window can refuse it before any has changed: `locate` and then `advance`.
@@ -67,10 +83,10 @@ public:
     }
 
     /// Sets `current`, and changes no partition.
-    virtual Verdict locate(const Turn& turn, const void* row) = 0;
+    virtual Verdict locate(Turn turn, const void* row) = 0;
 
     /// Counts the row that was located in its partition, which it starts if need be, and sets `arrival`.
-    virtual void advance(const Turn& turn, const void* row) = 0;
+    virtual void advance(Turn turn, const void* row) = 0;
 
     void stop_current() const noexcept {
         if (current != nullptr) current->stopped = true;
@@ -92,9 +108,9 @@ public:
     /// A range of rows is taken whole or not at all. So each is first rehearsed: it is located, its partition is
     /// started and its order keys become the last, but no call sees it. `rewind` puts those keys back, and then either
     /// `cancel` drops the new partitions, or each row in turn is located again by its `index`.
-    virtual Verdict rehearse(const Turn& turn, const void* row) = 0;
+    virtual Verdict rehearse(Turn turn, const void* row) = 0;
     virtual void rewind() noexcept = 0;
-    virtual void relocate(const Turn& turn, const void* row, std::size_t index) = 0;
+    virtual void relocate(Turn turn, const void* row, std::size_t index) = 0;
 
     void cancel() noexcept {
         while (newest_ != nullptr && newest_->rows == 0 && !newest_->stopped) remove(*newest_);
@@ -166,7 +182,7 @@ public:
             std::uint64_t rows = partition->stopped ? 0 : partition->rows;
             archive.counts(rows);
             if constexpr (A::loads) {
-                partition->rows = rows & ~std::uint64_t{0} >> 2;
+                partition->rows = rows;
                 partition->stopped = rows == 0;
             }
             for (std::size_t i = 0; rows > 0 && i < tenants_.size(); ++i) tenants_[i]->transfer(archive, *partition);

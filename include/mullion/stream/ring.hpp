@@ -131,7 +131,7 @@ private:
     }
 
     /// Moves to an array that is at most half full.
-    MULLION_NOINLINE void resize(Memory* resource) {
+    MULLION_COLD void resize(Memory* resource) {
         if (size_ > max_rows) fail(ErrorCode::too_many_rows, "a frame of a stream holds more than ", max_rows, " rows");
         Ring other(std::bit_ceil(2 * size_), resource);
         for (; other.size_ < size_; ++other.size_) ::new (other.slot(other.size_)) T(std::move((*this)[other.size_]));
