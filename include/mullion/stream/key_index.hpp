@@ -1,6 +1,7 @@
 // Finds a partition by its keys: by their hash, or where a key's type has only an order, in a search tree.
 #pragma once
 
+#include <mullion/core/buffer.hpp>
 #include <mullion/stream/guards.hpp>
 #include <mullion/stream/retained.hpp>
 #include <mullion/stream/ring.hpp>
@@ -53,6 +54,9 @@ public:
         shard.erase(code, address);
         --size_;
         online::attempt<std::bad_alloc>([&] {  // It works as well without shrinking.
+            // glibc merges small free blocks only when it is asked for a large one, and then all at once.
+            if (size_ % 128 == 127 && first_.slots.memory() == std::pmr::new_delete_resource())
+                static_cast<void>(Buffer<std::byte>(2048, first_.slots.memory()));
             if (6 * shard.size + 4 < shard.slots.size()) shard = shard.with_room(shard.size).with(shard);
             if (!shards_.empty() && size_ < most_per_shard / 4 * shard_count()) merge();
         });
