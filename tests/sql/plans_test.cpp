@@ -244,7 +244,7 @@ TEST_CASE("many aggregates of one GROUP BY give what each gives alone") {
     for (int i = 0; i < 24; ++i) {
         const std::string call = fmt::format("{}(b * {} + a)", i % 11 == 5 ? "median" : "sum", i);
         all += ", " + call;
-        each += " | " + answer(rows, call + " " + tail);
+        each += " | " + answer(rows, fmt::format("{} {}", call, tail));
     }
     CHECK(answer(rows, all + " " + tail) == each);
     CHECK(count_sorts(ml::explain(rows, all + " " + tail)) == 1);

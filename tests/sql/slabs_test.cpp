@@ -108,13 +108,14 @@ TEST_CASE("a row that fails in a slab is an error only where it is used, and nam
     const std::string from =
         " from (*, 6 / (lag(y) over w - y) as q, lag(y) over w - y as d window w as (order by t desc))";
     const std::string w = " window w as (order by t desc rows 1 preceding)";
-    for (const std::string& used : std::initializer_list<std::string>{
-             "q" + from,
-             "max(q) over w" + from + w,
-             "max(q) over w > 0, max(q + 1) over w" + from + " where t > 7" + w,
-             "count(q + lag(y, 2) over w) over w, count(q) filter (where d <> 0) over w" + from + w,
-             "rank() over (order by q)" + from,
-         }) {
+    const std::vector<std::string> uses{
+        "q" + from,
+        "max(q) over w" + from + w,
+        "max(q) over w > 0, max(q + 1) over w" + from + " where t > 7" + w,
+        "count(q + lag(y, 2) over w) over w, count(q) filter (where d <> 0) over w" + from + w,
+        "rank() over (order by q)" + from,
+    };
+    for (const std::string& used : uses) {
         INFO(used);
         CHECK_THROWS_WITH(ml::select(rows, used, options), ContainsSubstring("(lag(y) over w - y) at row 41"));
     }
