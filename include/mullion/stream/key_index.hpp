@@ -32,9 +32,9 @@ public:
     [[nodiscard]] MULLION_INLINE void* find(std::uint32_t code, const auto& matches) const {
         if (size_ == 0) return nullptr;
         const Shard& shard = shards_.empty() ? first_ : shard_of(code);
-        for (std::size_t at = shard.home(code); shard.slots[at].code != 0; at = shard.wrapped(at + 1)) {
-            if (shard.slots[at].code == code && matches(shard.slots[at].address())) [[likely]]
-                return shard.slots[at].address();
+        for (std::size_t at = shard.home(code); shard.entries[at].code != 0; at = shard.wrapped(at + 1)) {
+            if (shard.entries[at].code == code && matches(shard.entries[at].address())) [[likely]]
+                return shard.entries[at].address();
         }
         return nullptr;
     }
@@ -43,7 +43,7 @@ public:
     MULLION_NOINLINE void add(std::uint32_t code, void* address) {
         if (size_ >= most_per_shard * shard_count()) split();
         Shard& shard = shard_of(code);
-        if (4 * shard.size >= 3 * shard.slots.size() || shard.is_crowded())
+        if (4 * shard.size >= 3 * shard.entries.size() || shard.is_crowded())
             shard = shard.with_room(shard.size).with(shard);
         shard.add({code, std::bit_cast<Slot::Address>(address)});
         ++size_;
@@ -55,15 +55,15 @@ public:
         --size_;
         online::attempt<std::bad_alloc>([&] {  // It works as well without shrinking.
             // glibc merges small free blocks only when it is asked for a large one, and then all at once.
-            if (size_ % 128 == 127 && first_.slots.memory() == std::pmr::new_delete_resource())
-                static_cast<void>(Buffer<std::byte>(2048, first_.slots.memory()));
-            if (6 * shard.size + 4 < shard.slots.size()) shard = shard.with_room(shard.size).with(shard);
+            if (size_ % 128 == 127 && first_.entries.memory() == std::pmr::new_delete_resource())
+                static_cast<void>(Buffer<std::byte>(2048, first_.entries.memory()));
+            if (6 * shard.size + 4 < shard.entries.size()) shard = shard.with_room(shard.size).with(shard);
             if (!shards_.empty() && size_ < most_per_shard / 4 * shard_count()) merge();
         });
     }
 
     void clear() noexcept {
-        first_ = {Buffer<Slot>(first_.slots.memory())};
+        first_ = {Buffer<Slot>(first_.entries.memory())};
         shards_ = {};
         size_ = 0;
     }
@@ -81,15 +81,15 @@ private:
     };
 
     struct Shard {
-        Buffer<Slot> slots;
+        Buffer<Slot> entries;
         std::uint32_t multiplier = 1;
         std::size_t size = 0;
         std::size_t steps = 0;  ///< How far all its entries are from home.
 
-        [[nodiscard]] std::size_t wrapped(std::size_t at) const { return at & (slots.size() - 1); }
+        [[nodiscard]] std::size_t wrapped(std::size_t at) const { return at & (entries.size() - 1); }
         [[nodiscard]] std::size_t home(std::uint32_t code) const {
             const std::uint32_t scrambled = code * multiplier;
-            return static_cast<std::size_t>(std::uint64_t{scrambled} * slots.size() >> 32);
+            return static_cast<std::size_t>(std::uint64_t{scrambled} * entries.size() >> 32);
         }
 
         /// Random codes take half as many steps in a full shard.
@@ -97,13 +97,13 @@ private:
 
         /// An empty shard to succeed this one, with room for `count` entries and at least half as many again.
         [[nodiscard]] Shard with_room(std::size_t count) const {
-            return {Buffer<Slot>(std::bit_ceil(count + count / 2 + 3), Slot(), slots.memory()),
+            return {Buffer<Slot>(std::bit_ceil(count + count / 2 + 3), Slot(), entries.memory()),
                     is_crowded() ? static_cast<std::uint32_t>(mixed(multiplier)) | 1 : multiplier};
         }
 
         /// This shard, with those entries of `other` whose routes have these `bits` under `mask`.
         MULLION_NOINLINE Shard with(const Shard& other, std::uint32_t mask = 0, std::uint32_t bits = 0) && {
-            for (const Slot& slot : other.slots) {
+            for (const Slot& slot : other.entries) {
                 if (slot.code != 0 && (route_of(slot.code) & mask) == bits) add(slot);
             }
             return std::move(*this);
@@ -111,21 +111,21 @@ private:
 
         void add(Slot slot) {
             std::size_t at = home(slot.code);
-            for (; slots[at].code != 0; ++steps) at = wrapped(at + 1);
-            slots[at] = slot;
+            for (; entries[at].code != 0; ++steps) at = wrapped(at + 1);
+            entries[at] = slot;
             ++size;
         }
 
         /// Later entries move back into the gap unless that would put them before their home.
         void erase(std::uint32_t code, const void* address) {
             std::size_t gap = home(code);
-            for (; slots[gap].code != code || slots[gap].address() != address; --steps) gap = wrapped(gap + 1);
-            for (std::size_t at = wrapped(gap + 1); slots[at].code != 0; at = wrapped(at + 1)) {
-                if (wrapped(at - home(slots[at].code)) < wrapped(at - gap)) continue;
+            for (; entries[gap].code != code || entries[gap].address() != address; --steps) gap = wrapped(gap + 1);
+            for (std::size_t at = wrapped(gap + 1); entries[at].code != 0; at = wrapped(at + 1)) {
+                if (wrapped(at - home(entries[at].code)) < wrapped(at - gap)) continue;
                 steps -= wrapped(at - gap);
-                slots[std::exchange(gap, at)] = slots[at];
+                entries[std::exchange(gap, at)] = entries[at];
             }
-            slots[gap].code = 0;
+            entries[gap].code = 0;
             --size;
         }
     };
@@ -151,9 +151,9 @@ private:
         const std::uint32_t from = shard_count() - bit;
         const Shard& old = numbered(from);
         const auto moving = static_cast<std::size_t>(std::ranges::count_if(
-            old.slots, [=](const Slot& slot) { return slot.code != 0 && (route_of(slot.code) & bit) != 0; }));
+            old.entries, [=](const Slot& slot) { return slot.code != 0 && (route_of(slot.code) & bit) != 0; }));
         Shard staying = old.with_room(old.size - moving).with(old, bit, 0);
-        shards_.push(old.with_room(moving).with(old, bit, bit), first_.slots.memory());
+        shards_.push(old.with_room(moving).with(old, bit, bit), first_.entries.memory());
         numbered(from) = std::move(staying);
     }
 

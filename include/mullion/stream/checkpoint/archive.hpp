@@ -111,6 +111,10 @@ public:
     }
 
 private:
+    friend Self;
+
+    Archive() = default;
+
     Self& self() { return static_cast<Self&>(*this); }
 
     template <class T>

@@ -47,7 +47,7 @@ MULLION_NOINLINE inline std::uint32_t continued_crc(std::uint32_t crc, std::stri
     };
     crc = ~crc;
     for (; bytes.size() >= 8; bytes.remove_prefix(8))
-        crc = spread(crc ^ word_at(bytes.data()), 4) ^ spread(word_at(bytes.data() + 4), 0);
+        crc = spread(crc ^ word_at(&bytes.front()), 4) ^ spread(word_at(&bytes[4]), 0);
     for (const char byte : bytes) crc = crc >> 8 ^ tables[0][(crc ^ static_cast<std::uint8_t>(byte)) & 255];
     return ~crc;
 }
@@ -122,7 +122,7 @@ public:
         if (in.fail()) fail(ErrorCode::bad_checkpoint, "the checkpoint could not be read: its istream has failed");
         if (read(8) != checkpoint_magic)
             fail(ErrorCode::bad_checkpoint, "this is no checkpoint of a Stream, or its start is damaged");
-        const std::uint32_t version = word_at(read(4).data());
+        const std::uint32_t version = word_at(&read(4).front());
         check_sum();
         if (version != checkpoint_version) {
             fail(ErrorCode::bad_checkpoint, "the checkpoint is of version ", version,
@@ -154,7 +154,7 @@ public:
 private:
     /// Whether it is not the last.
     MULLION_NOINLINE bool start_block() {
-        const std::uint32_t sizes = word_at(read(4).data());
+        const std::uint32_t sizes = word_at(&read(4).front());
         const std::size_t size = sizes & 0xffff;
         if (size != ~sizes >> 16 || size > block_bytes) refuse_damage("a block has no valid length");
         read(size);

@@ -19,6 +19,8 @@ public:
 
     std::string words;
 
+    ValueSpeller() = default;
+
     template <Numeric T>
     void number(T given) {
         if constexpr (std::floating_point<T>) {
