@@ -5,10 +5,8 @@
 #include <mullion/plan/sorts_text.hpp>
 #include <mullion/sweep/run.hpp>
 
-#include <algorithm>
 #include <span>
 #include <string>
-#include <vector>
 
 namespace mullion {
 
@@ -19,7 +17,7 @@ namespace detail {
 template <std::same_as<plan::Graph> Graph>
 class PlanText {
 public:
-    explicit PlanText(const Graph& graph) : numbers_(graph.nodes.size()) {
+    explicit PlanText(const Graph& graph) : numbers_(graph.nodes.size(), 0, std::pmr::get_default_resource()) {
         plan::for_each_pass(graph, [&](plan::Pass pass) { describe(pass); });
     }
 
@@ -59,13 +57,14 @@ private:
         if (!node.is_column)
             return node.name.empty() ? name(*node.operands.front().node) : '$' + std::to_string(numbers_[node.place]);
         if (!node.name.empty()) return std::string(node.name);
-        const auto number = std::ranges::find(columns_, &node) - columns_.begin() + 1;
-        if (std::cmp_greater(number, columns_.size())) columns_.push_back(&node);
-        return std::string("column ").append(std::to_string(number));
+        std::size_t before = 0;
+        while (before < columns_.size() && columns_[before] != &node) ++before;
+        if (before == columns_.size()) columns_.push_back(&node);
+        return std::string("column ").append(std::to_string(before + 1));
     }
 
-    std::vector<std::size_t> numbers_;  // By place.
-    std::vector<const plan::Node*> columns_;
+    Buffer<std::size_t> numbers_;  // By place.
+    Buffer<const plan::Node*> columns_{std::pmr::get_default_resource()};
     plan::SortsText sorts_;
     std::size_t calls_ = 0;
 };

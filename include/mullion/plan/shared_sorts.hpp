@@ -3,7 +3,6 @@
 
 #include <mullion/plan/graph.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -12,12 +11,22 @@
 
 namespace mullion::detail::plan {
 
+inline bool all_among(std::span<Node* const> some, std::span<Node* const> all) {
+    for (const Node* node : some) {
+        bool found = false;
+        for (const Node* other : all) found = found || other == node;
+        if (!found) return false;
+    }
+    return true;
+}
+
 /// Whether rows in the order of `longer` are also in the order of `window`.
 MULLION_NOINLINE inline bool is_prefix(const Window& window, const Window& longer) {
-    const std::size_t count = window.order().size();
-    return count <= longer.order().size() && std::ranges::equal(window.order(), longer.order().first(count)) &&
-           std::ranges::equal(window.directions, longer.directions.first(count)) &&
-           std::ranges::is_permutation(window.partition(), longer.partition());
+    bool same = window.order().size() <= longer.order().size();
+    for (std::size_t i = 0; same && i < window.order().size(); ++i)
+        same = window.order()[i] == longer.order()[i] && window.directions[i] == longer.directions[i];
+    return same && all_among(window.partition(), longer.partition()) &&
+           all_among(longer.partition(), window.partition());
 }
 
 /// A window borrows the sort of one with further order keys, if its calls ignore how ties stand and need not wait for
@@ -26,11 +35,13 @@ MULLION_COLD inline bool borrow_sorts(Graph& graph) {
     bool any = false;
     for (Window* window : graph.windows) {
         if (!window->draft.may_borrow || !window->sorts || window->given != nullptr) continue;
-        const auto in_time = [&](const Node* key) { return key->draft.ready.level <= window->draft.first_level; };
         for (Window* longer : graph.windows) {
             if (longer->order().size() <= window->order().size() || longer->borrows_from != nullptr) continue;
             if (longer->given != nullptr || !is_prefix(*window, *longer)) continue;
-            if (!std::ranges::all_of(longer->keys, in_time)) continue;
+            bool in_time = true;
+            for (const Node* key : longer->keys)
+                in_time = in_time && key->draft.ready.level <= window->draft.first_level;
+            if (!in_time) continue;
             window->borrows_from = longer;
             longer->draft.may_borrow = false;
             any = true;
@@ -100,8 +111,8 @@ MULLION_COLD inline bool find_riders(Graph& graph) {
     for (Node* node : graph.nodes) {
         const Window* window = node->window;
         if (!node->counts_rows || node->results > 0 || window->sorts || window->keys.empty()) continue;
-        node->draft.rides = std::ranges::any_of(
-            graph.windows, [&](const Window* other) { return other->sorts && is_prefix(*window, *other); });
+        for (const Window* other : graph.windows)
+            node->draft.rides = node->draft.rides || (other->sorts && is_prefix(*window, *other));
         any = any || node->draft.rides;
     }
     return any;

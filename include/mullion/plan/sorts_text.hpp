@@ -3,11 +3,9 @@
 
 #include <mullion/plan/graph.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
-#include <vector>
 
 namespace mullion::detail::plan {
 
@@ -33,7 +31,8 @@ public:
     /// The line that opens a pass on `window`. One that `steps` sorts only if it has very many partitions.
     MULLION_COLD std::string heading(const Window& window, bool sorts, bool steps,
                                      FunctionRef<std::string(const Node&)> name) {
-        const bool made = window.given != nullptr || std::ranges::count(made_, &window) > 0;
+        bool made = window.given != nullptr;
+        for (const Window* sorted : made_) made = made || sorted == &window;
         if (sorts && !steps && !made) made_.push_back(&window);
         std::string line = !sorts  ? "grouping"
                            : made  ? "already in order"
@@ -44,10 +43,10 @@ public:
     }
 
     /// The windows so far are no more.
-    void forget_windows() { made_.clear(); }
+    void forget_windows() { made_.truncate(0); }
 
 private:
-    std::vector<const Window*> made_;
+    Buffer<const Window*> made_{std::pmr::get_default_resource()};
     std::size_t count_ = 0;
 };
 
