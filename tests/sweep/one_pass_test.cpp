@@ -88,9 +88,9 @@ TEST_CASE("The one pass is taken where the rows are in order and the states fit"
         CHECK_COLUMN(ml::evaluate(log.spec(), ml::row_number()), oracle::row_number(log.window()));
         return takes_one_pass(log.spec(), log_rows);
     };
-    tuning.state_bytes = 5 * 16;
+    tuning.state_bytes = std::size_t{5} * 16;
     CHECK(taken(tuning));
-    tuning.state_bytes = 4 * 16;
+    tuning.state_bytes = std::size_t{4} * 16;
     CHECK(!taken(tuning));
     CHECK(taken({.block_rows = log_rows}));
     CHECK(!taken({.block_rows = log_rows + 1}));

@@ -177,8 +177,9 @@ TEST_CASE("Peer groups wider than a block") {
     const Integers ones(rows, 1);
     const auto all_but_ties =
         ml::rows_between(ml::unbounded_preceding, ml::unbounded_following).exclude(ml::Exclude::ties);
-    const auto [share, others, different] = ml::evaluate(ml::order_by(late).frame(all_but_ties), ml::cume_dist(),
-                                                         ml::sum(ones), ml::count(ones).distinct());
+    const auto [share, others, different] =
+        ml::evaluate(ml::order_by(late), ml::cume_dist(), ml::sum(ones).over(all_but_ties),
+                     ml::count(ones).distinct().over(all_but_ties));
     CHECK_SILENT(first_wrong(share, rows, [](std::int64_t row) { return row % 4 == 0 ? 1.0 : 0.75; }));
     CHECK_SILENT(first_wrong(others, rows, [](std::int64_t row) { return row % 4 == 0 ? 45'001 : 15'001; }));
     CHECK_SILENT(first_wrong(different, rows, [](std::int64_t) { return 1; }));

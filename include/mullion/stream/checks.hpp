@@ -59,6 +59,7 @@ template <class T>
 struct IsText : std::bool_constant<Text<T>> {};
 
 template <class... Values>
+// NOLINTNEXTLINE(misc-redundant-expression): two may have one type.
 inline constexpr bool has_text = (holds_any<IsText, Values> || ...);
 
 /// Text alone is retained as a copy.

@@ -3,7 +3,8 @@
 
 #include <mullion/core/platform.hpp>
 
-#ifdef MULLION_BUILTINS
+// clang needs no telling, and warns of it where a pragma has turned its optimiser off.
+#if defined(MULLION_BUILTINS) && !defined(__clang__)
 #define MULLION_INLINE_LAMBDA __attribute__((always_inline))
 #else
 #define MULLION_INLINE_LAMBDA

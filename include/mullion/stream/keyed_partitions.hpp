@@ -69,7 +69,7 @@ public:
         if (sign < 0 || own->stopped) [[unlikely]]
             refuse_row(own->stopped ? Verdict::stopped : Verdict::out_of_order);
         current = own;
-        return {turn, *own, arrive(*own, order, sign != 0)};
+        return {turn.serial, turn.number, *own, arrive(*own, order, sign != 0)};
     }
 
     Verdict rehearse(Turn turn, const void* address) override {

@@ -23,9 +23,12 @@ struct Partition {
 };
 
 /// A turn in a stream of one window, which brings what the calls would otherwise fetch from there.
-struct SoleTurn : Turn {
+struct SoleTurn {
+    std::uint64_t serial, number;
     Partition& partition;
     Arrival arrival;
+
+    operator Turn() const { return {serial, number}; }
 };
 
 /// A call that has a state in each partition of its window.
