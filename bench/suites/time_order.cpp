@@ -88,8 +88,9 @@ void describe(Suite& suite) {
                 const Log log = log_of(e, partitions);
                 return ml::evaluate(options, ml::partition_by(log.key).order_by(log.time), call(log.amount));
             };
+            const std::string label = std::string(name).append("/").append(group);
             const auto ours = [&](int threads) {
-                return suite.add({.name = name + '/' + group + "/mullion/" + std::to_string(threads),
+                return suite.add({.name = label + "/mullion/" + std::to_string(threads),
                                   .job = [=](const ml::Options& options) { return answer(with_mullion(options)); },
                                   .threads = threads,
                                   .group = group});
@@ -98,7 +99,7 @@ void describe(Suite& suite) {
             const Figures alone = ours(1);
             const Figures together = ours(2);
             const Figures theirs = suite.add({
-                .name = name + '/' + group + "/by_hand",
+                .name = label + "/by_hand",
                 .job = [=](auto&) { return answer(written_out()); },
                 .group = group,
                 .check =

@@ -154,11 +154,6 @@ public:
             inside_.call = std::make_shared<const typename Erased::template Of<C>>(std::move(call));
     }
 
-    // It is never moved from, so never empty.
-    AnyCall(const AnyCall&) = default;
-    AnyCall& operator=(const AnyCall&) = default;
-    ~AnyCall() = default;
-
     /// As on any call.
     template <class Out, class... Fill>
     [[nodiscard]] auto into(Out&& out, const Fill&... fill) const {
@@ -174,6 +169,12 @@ private:
 
     struct Inside {
         static constexpr bool shared = true;
+
+        // A move copies it, so that an `AnyCall` is never empty.
+        Inside() = default;
+        Inside(const Inside&) = default;
+        Inside& operator=(const Inside&) = default;
+        ~Inside() = default;
 
         const Erased& operator*() const { return *call; }
 
