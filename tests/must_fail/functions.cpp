@@ -58,8 +58,8 @@ auto misuse = ml::percent_rank().over(ml::trailing_rows(9));
 auto misuse = ml::sum(amount).order_by(day);
 #elif MISUSE == 15  // MISUSE 15: take .recursive()
 auto misuse = ml::avg(amount).recursive();
-#elif MISUSE == 16  // MISUSE 16: the window goes to evaluate()
-auto misuse = ml::sum(amount).over(ml::order_by(day));
+#elif MISUSE == 16  // MISUSE 16: or a window, such as partition_by
+auto misuse = ml::sum(amount).over(day);
 #elif MISUSE == 17  // MISUSE 17: must return exactly the type of the initial state
 auto misuse = ml::evaluate(ml::order_by(day), ml::scan(0, std::plus(), amount));
 #elif MISUSE == 18  // MISUSE 18: is called as step(state, one value of each column)
@@ -100,7 +100,7 @@ auto twin_12 = ml::aggregate(Total{}, amount);
 auto twin_13 = ml::percent_rank().order_by(amount).over(ml::trailing_rows(9));
 auto twin_14 = ml::first_value(amount).order_by(day);
 auto twin_15 = ml::ewma(amount, 0.5).recursive();
-auto twin_16 = ml::sum(amount).over(ml::running);
+auto twin_16 = ml::sum(amount).over(ml::order_by(day));
 auto twin_17 = ml::scan(0.0, std::plus(), amount);
 auto twin_18 = ml::scan(1.0, std::negate());
 auto twin_19 = ml::bit_or(day);

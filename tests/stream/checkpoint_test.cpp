@@ -159,7 +159,7 @@ TEST_CASE("Saving takes no second copy of the state, and reports a failing ostre
     const std::size_t held = memory.peak = memory.live;
     const std::string file = saved(live);
     CHECK(memory.peak - held < 4000);
-    CHECK(file.size() > 3 * 16'384);
+    CHECK(file.size() > std::size_t{3} * 16'384);
     restore(live, file);
     CHECK(saved(live) == file);
 

@@ -142,6 +142,7 @@ TEST_CASE("A stream answers calls that are chosen at run time") {
     const std::vector<ml::NullableColumn<double>> first = live.push_all(std::span{feed}.first(200));
     restore(live, saved(live));
     std::vector<Values> got;
+    got.reserve(first.size());
     for (const auto& column : first) got.push_back(values_of(column));
     for (const Payment& each : std::span{feed}.subspan(200)) {
         const std::vector<std::optional<double>> answers = live.push(each);

@@ -42,7 +42,7 @@ inline Sale sale(int i) {
             time,
             i % 7 == 3 ? std::nullopt : std::optional{draw * 0.25 - 1.125},
             1 + i % 5 * 0.5,
-            (draw - 9) * 1000,
+            (draw - 9) * std::int64_t{1000},
             i % 5 == 1 ? std::nullopt : std::optional{std::string(static_cast<std::size_t>(draw), 'n')},
             i == 0 ? -900 : draw,
             floor<days>(time)};

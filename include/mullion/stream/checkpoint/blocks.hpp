@@ -12,6 +12,7 @@
 #include <istream>
 #include <ostream>
 #include <string_view>
+#include <utility>
 
 namespace mullion::detail::online {
 

@@ -1,6 +1,7 @@
 // The text by which a checkpoint knows its query: a numbered line for each window and each call.
 #pragma once
 
+#include <mullion/call/call.hpp>
 #include <mullion/stream/checkpoint/spelling.hpp>
 #include <mullion/sweep/frame_rule.hpp>
 
