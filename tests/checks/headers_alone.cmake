@@ -13,6 +13,7 @@ endif()
 
 # A module map has clang hide from each header whatever the others brought, so one file checks them all.
 function(add_alone_test name)
+    set(includes "")
     foreach(path IN LISTS ARGN)
         string(MAKE_C_IDENTIFIER ${path} module)
         string(APPEND modules "    module ${module} { header \"${path}\" export * }\n")
