@@ -122,7 +122,7 @@ template <class R>
 inline constexpr bool is_fallible = is_instance<R, AnyCall>;
 template <class Op, class T, bool NeverNull, class M, class... Readers>
 inline constexpr bool is_fallible<Call<ScalarKind<Op, T, NeverNull>, M, Readers...>> =
-    Op::can_fail || (is_fallible<Readers> || ...);
+    Op::can_fail || (is_fallible<Readers> || ...);  // NOLINT(misc-redundant-expression): two may have one type.
 
 /// The class of the rows that a part reads, or void.
 template <class Part>
