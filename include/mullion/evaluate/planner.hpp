@@ -253,11 +253,11 @@ private:
                            [[maybe_unused]] std::string_view name) {
         if constexpr (B::from_column) {
             using Offset = typename B::Offset;
-            using Ratio =
+            using Worth =
                 typename OffsetScale<Offset, std::conditional_t<U == Unit::range, OrderValue, void>, B::zoned>::Ratio;
             const Wire<Offset> counts = detail::wire<Offset>(draft, column(edge.reader, {"frame offset of ", name}));
-            return &draft.arena.make<ColumnOffsets<Offset>>(*counts.source, std::uint64_t{Ratio::num},
-                                                            std::uint64_t{Ratio::den});
+            return &draft.arena.make<ColumnOffsets<Offset>>(*counts.source, std::uint64_t{Worth::num},
+                                                            std::uint64_t{Worth::den});
         } else {
             return nullptr;
         }

@@ -31,8 +31,8 @@ struct OffsetScale<Offset, Key, Zoned> {
 
 template <class Key, bool Zoned = false, class Offset>
 Distance checked_distance(const Offset& offset, ErrorCode code, std::string_view role) {
-    using Ratio = typename OffsetScale<Offset, Key, Zoned>::Ratio;
-    const auto distance = Distance::of(number_in(offset), Ratio::num, Ratio::den);
+    using Worth = typename OffsetScale<Offset, Key, Zoned>::Ratio;
+    const auto distance = Distance::of(number_in(offset), Worth::num, Worth::den);
     if (!distance) fail(code, role, " is negative or NaN, but must be 0 or more");
     return *distance;
 }
