@@ -57,6 +57,9 @@ TEST_CASE("Calls on a panel's days agree with the oracle") {
 
         const oracle::Window by_both{panel_rows, {{values_of(day)}}, {{values_of(wide)}, {values_of(x)}}};
         CHECK_WINDOW(today.order_by(wide, x), ml::rank(), oracle::rank(by_both));
+        const auto borrowing = ml::rank() * 1 + ml::rank().over(today.order_by(wide, x)) * 0;
+        CHECK_WINDOW(today.order_by(wide), borrowing,
+                     oracle::rank({panel_rows, {{values_of(day)}}, {{values_of(wide)}}}));
 
         const auto riding = ml::rank() * 0 + ml::count(x).over(today);
         CHECK(ml::explain(spec, riding).find("partition sizes") != std::string::npos);

@@ -26,7 +26,7 @@ MULLION_COLD inline std::optional<Layout> sort_each_partition(Context& context, 
         parts.push_back({first, last});
     }
 
-    Layout layout{size, {{}, {size, memory}, {size, memory}}, true};
+    Layout layout{size, {{}, {size, memory}, {size, memory}}, keys.order.size()};
     context.for_each_share(parts.size(), size, [&](Context& worker, Interval share) {
         for (std::size_t index = share.first; index < share.last; ++index) {
             const Rows rows = Rows::run(parts[index].first, parts[index].size());
