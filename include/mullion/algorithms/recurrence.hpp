@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 
 namespace mullion::detail {
 
@@ -13,24 +12,15 @@ namespace mullion::detail {
 /// order. A part lies within one partition.
 template <class Cell>
 void fill_in_order(Output<Cell>& output, Slab& slab, FunctionRef<void(bool, Interval, Cell*, std::uint8_t*)> compute) {
-    const auto compute_block = [&](Context&, Interval block, Cell* out, std::uint8_t* valid) {
-        slab.for_each_partition(block, [&](Interval partition, Interval part) {
-            const std::size_t at = part.first - block.first;
-            compute(part.first == partition.first, part, out + at, valid + at);
+    const Slab::Writing writing = slab.begin_writing();
+    for (std::size_t first = slab.output.first; first < slab.output.last; first += slab.block_rows) {
+        const Interval block{first, std::min(first + slab.block_rows, slab.output.last)};
+        output.write(slab.context, writing, block, [&](Cell* out, std::uint8_t* valid) {
+            slab.for_each_partition(block, [&](Interval partition, Interval part) {
+                compute(part.first == partition.first, part, out + (part.first - first), valid + (part.first - first));
+            });
         });
-    };
-    if (slab.context.threads_for(slab.size()) == 1) return output.fill(slab, compute_block);
-
-    // Threads would take the blocks in any order, so they only deliver them.
-    Buffer<Cell> cells(slab.output.size(), slab.context.scratch());
-    Buffer<std::uint8_t> flags(slab.output.size(), 1, slab.context.scratch());
-    compute_block(slab.context, slab.output, cells.data(), flags.data());
-    output.fill(slab, [&](Context&, Interval block, Cell* out, std::uint8_t* valid) {
-        for (std::size_t i = 0, from = block.first - slab.output.first; i < block.size(); ++i, ++from) {
-            out[i] = std::move(cells[from]);
-            valid[i] = flags[from];
-        }
-    });
+    }
 }
 
 }  // namespace mullion::detail
