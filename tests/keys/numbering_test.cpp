@@ -22,8 +22,8 @@ std::string misnumbered(const std::vector<std::string>& texts) {
         ml::detail::Context context(options);
         const auto reader = ml::detail::make_reader(texts);
         const ml::detail::ReaderSource source(reader, context.scratch());
-        const ml::detail::Codes codes = text_codes(context, source, texts.size(), false);
-        const ml::detail::Codes ranks = text_codes(context, source, texts.size(), true);
+        const ml::detail::Codes codes = number_texts(context, source, texts.size(), texts.size());
+        const ml::detail::Codes ranks = rank_texts(context, source, texts.size());
         if (codes.count != numbers.size() || ranks.count != numbers.size()) return "the count is wrong";
         for (std::size_t row = 0; row < texts.size(); ++row) {
             const auto entry = numbers.find(texts[row]);
@@ -151,7 +151,7 @@ TEST_CASE("The reads and memory that rank texts do not grow with the longest, or
         const ml::Options options{.memory = &memory};
         ml::detail::Context context(options);
         const CountedTexts source(texts);
-        CHECK(text_codes(context, source, rows, true).count == std::set(texts.begin(), texts.end()).size());
+        CHECK(rank_texts(context, source, rows).count == std::set(texts.begin(), texts.end()).size());
         return std::pair(source.reads, memory.peak);
     };
     const auto one_long = [](std::size_t length) {

@@ -6,7 +6,7 @@
 #include <mullion/functions/precompiled.hpp>
 #include <mullion/keys/compare.hpp>
 #include <mullion/keys/numbering.hpp>
-#include <mullion/keys/text_codes.hpp>
+#include <mullion/keys/text_ranks.hpp>
 #include <mullion/partition/arrange.hpp>
 #include <mullion/partition/top_rows.hpp>
 #include <mullion/plan/run.hpp>

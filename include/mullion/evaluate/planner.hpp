@@ -196,8 +196,8 @@ public:
     TypedWindow* window(std::tuple<Partition...> partition, std::tuple<Order...> order,
                         const std::array<Direction, sizeof...(Order)>& directions) {
         TypedWindow& made = draft.add_window(sizeof...(Partition), sizeof...(Order));
-        add_keys(made, partition, nullptr, std::index_sequence_for<Partition...>());
-        add_keys(made, order, directions.data(), std::index_sequence_for<Order...>());
+        add_keys<false>(made, partition, nullptr, std::index_sequence_for<Partition...>());
+        add_keys<true>(made, order, directions.data(), std::index_sequence_for<Order...>());
         return &made;
     }
 
@@ -235,17 +235,18 @@ public:
     }
 
 private:
-    template <class Keys, std::size_t... Index>
+    template <bool Orders, class Keys, std::size_t... Index>
     void add_keys([[maybe_unused]] TypedWindow& made, [[maybe_unused]] const Keys& terms,
                   [[maybe_unused]] const Direction* directions, std::index_sequence<Index...> /*indices*/) {
-        (add_key(made, std::get<Index>(terms), directions != nullptr ? directions[Index] : Direction()), ...);
+        (add_key<Orders>(made, std::get<Index>(terms), Orders ? directions[Index] : Direction()), ...);
     }
 
-    template <class Term>
+    template <bool Orders, class Term>
     void add_key(TypedWindow& made, Term term, Direction direction) {
         using Cell = CellOf<typename Term::Value>;
         const Wire<Cell> values = detail::wire<Cell>(draft, term);
-        made.add(*values.node, draft.arena.make<SourceKey<Cell>>(*values.source, direction));
+        using Made = SourceKey<Cell, Orders || !std::same_as<Cell, std::string_view>>;
+        made.add(*values.node, draft.arena.make<Made>(*values.source, direction));
     }
 
     template <class OrderValue, Unit U, class Start, class End, class B>

@@ -18,7 +18,8 @@ public:
     /// `gap` is a RANGE bound that precedes.
     SessionFunction(const BoundRule& gap, Arithmetic arithmetic)
         : FunctionOf(FrameRule::whole_partition()),
-          within_gap_{Unit::range, gap, {BoundKind::unbounded_following}, Exclude::no_others, arithmetic} {
+          within_gap_{Unit::range,        gap,        {BoundKind::unbounded_following},
+                      Exclude::no_others, arithmetic, &search_range} {
         payload.order_values = true;
     }
 

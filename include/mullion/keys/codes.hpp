@@ -30,8 +30,15 @@ using ReadBytes = FunctionRef<const std::string_view*(Rows, BytesRoom&)>;
 /// than `limit` distinct ones. Neither depends on the thread count.
 Codes number_values(Context& context, std::size_t size, std::size_t limit, ReadBytes read);
 
-/// Numbers text: by its bytes if `ordered`, and otherwise in any order.
-Codes text_codes(Context& context, const Source<std::string_view>& source, std::size_t size, bool ordered);
+/// The same for text.
+inline Codes number_texts(Context& context, const Source<std::string_view>& source, std::size_t size,
+                          std::size_t limit) {
+    return number_values(context, size, limit,
+                         [&](Rows rows, BytesRoom& room) { return source.view(rows, room.views.data()); });
+}
+
+/// Numbers text in the order of its bytes.
+Codes rank_texts(Context& context, const Source<std::string_view>& source, std::size_t size);
 
 /// Replaces the code of each of `rows` by its entry in `table`.
 inline void translate(Context& context, Codes& codes, Interval rows, const Buffer<Row>& table) {

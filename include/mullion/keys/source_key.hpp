@@ -54,15 +54,18 @@ Codes compared_codes(Context& context, const Source<Cell>& source, std::size_t s
     return codes;
 }
 
-/// A key whose values have no ordinals.
-template <class Cell>
+/// A key whose values have no ordinals. One that never `Orders` rows compiles no sort of text.
+template <class Cell, bool Orders = true>
 class SourceKey final : public Key {
 public:
     SourceKey(const Source<Cell>& source, Direction order) : Key(source, order, false), source_(source) {}
 
     [[nodiscard]] Codes codes(Context& context, std::size_t size, [[maybe_unused]] bool ordered) const override {
         if constexpr (std::same_as<Cell, std::string_view>) {
-            return text_codes(context, source_, size, ordered);
+            if constexpr (Orders) {
+                if (ordered) return rank_texts(context, source_, size);
+            }
+            return number_texts(context, source_, size, size);
         } else {
             return detail::compared_codes(context, source_, size);
         }

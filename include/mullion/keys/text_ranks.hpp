@@ -1,4 +1,4 @@
-// Turns a text key into small integers: any distinct numbers for a partition key, ranks by bytes for an order key.
+// Turns a text key into ranks by its bytes.
 #pragma once
 
 #include <mullion/keys/codes.hpp>
@@ -10,7 +10,7 @@
 namespace mullion::detail {
 
 /// For each of `rows`, how many distinct texts among them sort before its own.
-MULLION_COLD inline Codes rank_texts(Context& context, const Source<std::string_view>& source, Rows rows) {
+MULLION_COLD inline Codes ranks_among(Context& context, const Source<std::string_view>& source, Rows rows) {
     const std::size_t count = rows.count;
     const Sorted sorted = sort_texts(context, source, rows);
     const std::size_t shares = context.threads_for(count);
@@ -33,16 +33,13 @@ MULLION_COLD inline Codes rank_texts(Context& context, const Source<std::string_
     return ranks;
 }
 
-MULLION_ENTRY Codes text_codes(Context& context, const Source<std::string_view>& source, std::size_t size,
-                               bool ordered) {
+MULLION_ENTRY Codes rank_texts(Context& context, const Source<std::string_view>& source, std::size_t size) {
     // Where few rows repeat a value, finding the repeats costs more than sorting them too.
-    Codes codes = number_values(context, size, ordered ? size / 2 : size,
-                                [&](Rows rows, BytesRoom& room) { return source.view(rows, room.views.data()); });
-    if (!ordered) return codes;
-    if (codes.count == 0) return rank_texts(context, source, Rows::run(0, size));
+    Codes codes = number_texts(context, source, size, size / 2);
+    if (codes.count == 0) return ranks_among(context, source, Rows::run(0, size));
 
     const Buffer<Row> rows = first_rows(codes, context.scratch());
-    translate(context, codes, {0, size}, rank_texts(context, source, Rows::listed(rows.data(), rows.size())).of_row);
+    translate(context, codes, {0, size}, ranks_among(context, source, Rows::listed(rows.data(), rows.size())).of_row);
     return codes;
 }
 

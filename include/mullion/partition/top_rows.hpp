@@ -134,13 +134,13 @@ inline Buffer<Row> top_candidates(Context& context, WindowKeys keys, std::size_t
                                 [&](Rows rows, Word* out) { order.encode(0, rows, out); });
 }
 
-/// A text key of which only some rows are given codes.
+/// An order key of text, of which only some rows are given codes.
 class SomeTexts final : public Key {
 public:
     SomeTexts(const Key& all, Rows rows) : Key(all.presence, all.direction, false), picked_(*all.texts(), rows) {}
 
-    [[nodiscard]] Codes codes(Context& context, std::size_t size, bool ordered) const override {
-        const Codes some = text_codes(context, picked_, picked_.size(), ordered);
+    [[nodiscard]] Codes codes(Context& context, std::size_t size, bool /*ordered*/) const override {
+        const Codes some = rank_texts(context, picked_, picked_.size());
         Codes spread{Buffer<Row>(size, context.scratch()), some.count};
         for (std::size_t i = 0; i < picked_.size(); ++i) spread.of_row[picked_.picks[i]] = some.of_row[i];
         return spread;

@@ -63,6 +63,7 @@ FrameRule frame_rule(const Frame<U, Start, End>& frame) {
     const auto& [start, end, exclude] = Access::inside(frame);
     FrameRule rule{U, detail::bound_rule<Measured>(start), detail::bound_rule<Measured>(end), exclude};
     if constexpr (Measurable<Measured>) rule.arithmetic = arithmetic_of<Measured>;
+    if constexpr (U == Unit::range && (Start::has_offset || End::has_offset)) rule.search = &search_range;
     if (U != Unit::range && (rule.start.exclusive || rule.end.exclusive))
         fail(ErrorCode::invalid_offset, "only a RANGE offset can be exclusive");
     return rule;

@@ -60,7 +60,7 @@ MULLION_NOINLINE MULLION_ENTRY void FrameFinder::find_edges(const BoundRule& bou
         Row* edges = out + (part.first - block.first);
         const Distance* offsets = by_row.empty() ? &bound.offset : &by_row[part.first - block.first];
         if (by_key)
-            return RangeSearch(*key_, bound, rule_.arithmetic, is_end).find(partition, part, offsets, stride, edges);
+            return rule_.search({*key_, bound, rule_.arithmetic, is_end, partition, part, offsets, stride, edges});
         const auto step_of = [&](std::size_t i) { return stride == 0 ? step : steps(offsets[i]); };
         if (by_groups && bound.kind == BoundKind::current_row) {
             peers_->for_each_row(part, [edges, starts = peers_->starts.data() + step](std::size_t i, Row group) {

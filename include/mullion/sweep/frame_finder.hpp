@@ -47,8 +47,6 @@ private:
     Buffer<Row> edges_;  ///< With room for a last write of whole lanes.
 };
 
-/// Finds frames a block at a time. An edge is counted off in rows, looked up among the peer groups, or for a RANGE
-/// offset searched for in the order key. It asks the slab for what it needs when it is made, so threads may share it.
 /// A frame that holds its own row and so many on either side, as far as the partition goes.
 struct FixedFrame {
     std::size_t before;  ///< `max_rows` if it is unbounded.
@@ -63,6 +61,8 @@ struct FixedFrame {
     }
 };
 
+/// Finds frames a block at a time. An edge is counted off in rows, looked up among the peer groups, or for a RANGE
+/// offset searched for in the order key. It asks the slab for what it needs when it is made, so threads may share it.
 class FrameFinder {
 public:
     /// Made outside any block, since it may read for the whole slab.

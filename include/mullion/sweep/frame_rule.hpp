@@ -103,6 +103,12 @@ struct BoundRule {
     [[nodiscard]] bool has_offset() const { return kind == BoundKind::preceding || kind == BoundKind::following; }
 };
 
+struct RangeEdges;
+
+/// Finds the edges of a RANGE bound with an offset. Only a frame that has one names it, so that a program with none
+/// compiles no search and no calendar.
+void search_range(const RangeEdges& wanted);
+
 /// By default, SQL's: RANGE from the start of the partition to the current row's last peer.
 struct FrameRule {
     Unit unit = Unit::range;
@@ -110,6 +116,7 @@ struct FrameRule {
     BoundRule end = {BoundKind::current_row};
     Exclude exclude = Exclude::no_others;
     Arithmetic arithmetic = Arithmetic::exact;
+    void (*search)(const RangeEdges&) = nullptr;  ///< `search_range`, if it is RANGE with an offset.
 
     bool operator==(const FrameRule&) const = default;
 

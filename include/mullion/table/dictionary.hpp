@@ -98,7 +98,7 @@ inline SharedSource<std::int64_t> first_positions(const AnyColumn& entries) {
 inline SharedSource<std::int64_t> text_ranks(const Source<std::string_view>& entries, Memory* memory) {
     const Options options{.memory = memory};
     Context context(options);
-    const Codes codes = text_codes(context, entries, entries.size(), true);
+    const Codes codes = rank_texts(context, entries, entries.size());
     Buffer<std::int64_t> ranks(entries.size(), memory);
     std::copy(codes.of_row.begin(), codes.of_row.end(), ranks.begin());
     return with_nulls(std::move(ranks), entries);

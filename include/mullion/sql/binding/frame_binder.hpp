@@ -33,6 +33,7 @@ public:
         CallFrame& frame = call_.frame;
         BoundRule& bound = is_end ? frame.rule.end : frame.rule.start;
         const bool by_key = frame.rule.unit == Unit::range;
+        if (by_key) frame.rule.search = &search_range;
         const LogicalType key = by_key ? measured_key(role) : LogicalType::integer();
         if (!by_key || key.is_temporal()) offset.node = scalars_.whole(offset.node);
         if (by_key && key.kind != TypeKind::floating)
