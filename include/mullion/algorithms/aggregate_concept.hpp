@@ -3,6 +3,7 @@
 
 #include <mullion/column/source.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <functional>
 #include <optional>
@@ -82,7 +83,8 @@ concept Counts = A::counts;
 /// Whether a frame of `size` rows has enough for a result. If not, writes the null or the count of 0 that it gets.
 template <bool counts, class Cell>
 MULLION_INLINE bool enough_rows(std::size_t size, std::size_t min_periods, Cell& cell, std::uint8_t& valid) {
-    if (size > 0 && size >= min_periods) return true;
+    if (size >= std::max<std::size_t>(min_periods, 1)) [[likely]]
+        return true;
     cell = Cell();
     valid = counts && min_periods == 0 ? 1 : 0;
     return false;

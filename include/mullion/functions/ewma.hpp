@@ -180,24 +180,14 @@ public:
         const Selection keyed = ageing_.by_key ? steps.slab.select_keyed() : Selection(steps.slab.size());
         const Ordinal* times = ageing_.by_key ? steps.slab.order_values().ordinals.data() : nullptr;
         output.fill(steps.slab, [&](Context&, Interval block, double* out, std::uint8_t* valid) {
-            const StatesByRow<Stepped> states = steps.states<Stepped>();
             const Selected is_valued(valued);
             const Cell* cells = values.cells;
-            const Ageing ageing = ageing_;
-            // A value that follows another, in a partition with this many, needs none of `step_row`'s tests.
-            const auto steady = ageing.by_key || ageing.factor == 0 ? max_rows : std::max<std::size_t>(min_periods_, 1);
             for (std::size_t i = 0; i < block.last; ++i) {
-                detail::prefetch(states.of(i + Steps::ahead));
-                detail::read_ahead(cells + i, out + i);
-                auto& [ewm, last] = *states.of(i);
-                if (last == 0 && ewm.count >= steady && is_valued(i) && ewm.counts(cells[i])) [[likely]] {
-                    ewm.statistic.add(cells[i], ageing.admit_after(ewm.weight, ageing.factor));
-                    out[i] = ewm.statistic.value();
-                } else {
-                    out[i] = 0;
-                    valid[i] = keyed.has(i) && step_row(*states.of(i), is_valued(i) ? cells + i : nullptr,
-                                                        times != nullptr ? times[i] : 0, out[i]);
-                }
+                if (!ageing_.by_key && ageing_.factor != 0) i = step_on(steps, is_valued, {i, block.last}, cells, out);
+                if (i == block.last) break;
+                out[i] = 0;
+                valid[i] = keyed.has(i) && step_row(*steps.states<Stepped>().of(i), is_valued(i) ? cells + i : nullptr,
+                                                    times != nullptr ? times[i] : 0, out[i]);
             }
             if (root_) take_square_roots(out, block.size());
         });
@@ -219,6 +209,30 @@ private:
         const std::optional<double> result = own.ewm.finish(min_periods_, false);
         out = result.value_or(0);
         return result.has_value();
+    }
+
+    /// Steps `rows` for as long as each has a value that follows another, and a result. Returns where it stopped. Most
+    /// partitions soon weigh the same, and then need no division.
+    MULLION_NOINLINE std::size_t step_on(const Steps& steps, Selected is_valued, Interval rows, const Cell* cells,
+                                         double* out) const {
+        const StatesByRow<Stepped> states = steps.states<Stepped>();
+        const Ageing ageing = ageing_;
+        const std::size_t enough = std::max<std::size_t>(min_periods_, 1);
+        double before = 0, after = 0;
+        Weights weights{};
+        for (std::size_t i = rows.first; i < rows.last; ++i) {
+            detail::prefetch(states.of(i + Steps::ahead));
+            detail::read_ahead(cells + i, out + i);
+            auto& [ewm, last] = *states.of(i);
+            const Cell x = cells[i];
+            if (last != 0 || ewm.count < enough || !is_valued(i) || !ewm.counts(x)) [[unlikely]]
+                return i;
+            if (ewm.weight != before) weights = ageing.admit_after(after = before = ewm.weight, ageing.factor);
+            ewm.weight = after;
+            ewm.statistic.add(x, weights);
+            out[i] = ewm.statistic.value();
+        }
+        return rows.last;
     }
 
     /// Goes on from a row that had a value and a result, for as many of `rows` as have values, and returns how many.

@@ -76,8 +76,14 @@ struct Steps {
     /// once all that tie with it have been added.
     template <class State, class Add, class Finish>
     MULLION_INLINE void add_and_finish(bool with_peers, Add add, Finish finish) const {
-        if (!with_peers || changes == nullptr)
-            return for_each_row<State>(1, [=](std::size_t i, State* state) { add(i, *state), finish(i, *state); });
+        if (!with_peers || changes == nullptr) {
+            return for_each_row<State>(1, [=](std::size_t i, State* kept) {
+                State state = *kept;  // No store of a result can seem to change a copy.
+                add(i, state);
+                finish(i, state);
+                *kept = state;
+            });
+        }
         std::size_t done = 0;
         for_each_row<State>(1, [&, own = states<State>(), ends = changes + 1](std::size_t i, State* state) {
             add(i, *state);
