@@ -34,6 +34,15 @@ TEST_CASE("Arithmetic takes calls, columns and scalars on either side, and gives
     STATIC_REQUIRE(std::same_as<decltype(ml::sum(col(x))), decltype(ml::sum(x))>);
 }
 
+TEST_CASE("An optional scalar stands for its value, or for a null") {
+    const std::vector<double> x{1, 4, 9};
+    std::optional<double> limit;
+    CHECK_WINDOW(as_they_stand, col(x) > limit, {null, null, null});
+    limit = 4;
+    CHECK_WINDOW(as_they_stand, col(x) > limit, {false, false, true});
+    STATIC_REQUIRE(std::same_as<decltype(ml::if_else(limit < col(x), limit, 0.0))::Value, double>);
+}
+
 TEST_CASE("Integers are exact in 64 bits, and their quotient is a double") {
     const std::vector<int> large{2'000'000'000, -2'000'000'000, 0};
     const std::vector<std::uint64_t> sizes{5, 3, ~std::uint64_t{0}};
@@ -62,11 +71,19 @@ TEST_CASE("Times keep their units, and never wrap") {
     CHECK(ml::evaluate(col(date) + wait)[1] == sys_days{2024y / 2 / 29} + 23h + 15min);
     CHECK(ml::evaluate(abs(col(wait)) * 2 / 4)[1] == 22min);
     CHECK_WINDOW(as_they_stand, col(wait) / 1h, {1.5, -0.75});
+    CHECK_WINDOW(as_they_stand, sign(col(wait)), {1.0, -1.0});
     CHECK_ERROR(ml::evaluate(col(wait) / 0), invalid_argument, "divided by zero");
 
     const std::vector<sys_days> distant{sys_days{9999y / 12 / 31}};
     CHECK_ERROR(ml::evaluate(col(distant) + 1ns), overflow, "+");
     CHECK_WINDOW(as_they_stand, col(distant) > sys_time<nanoseconds>::max(), {true});
+
+    std::vector<sys_time<nanoseconds>> fine(1);
+    CHECK(ml::evaluate(ml::if_else(false, distant, fine))[0] == fine[0]);
+    CHECK_ERROR(ml::evaluate(ml::if_else(true, distant, fine)), overflow, "an arm of if_else");
+    CHECK_ERROR(ml::coalesce(col(fine), distant[0]), overflow, "the fallback of coalesce");
+    CHECK_ERROR(ml::lag(fine, 1, distant[0]), overflow, "the default of lag");
+    CHECK_ERROR(ml::evaluate(col(distant).into(fine)), overflow, ".into()");
 }
 
 TEST_CASE("Text compares by its bytes, and a choice of it owns them") {
@@ -74,6 +91,7 @@ TEST_CASE("Text compares by its bytes, and a choice of it owns them") {
     CHECK_WINDOW(as_they_stand, col(word) > "a", {false, true, false});
     CHECK_WINDOW(as_they_stand, ml::if_else(col(word) != "a", ml::lag(word) + "!", "first"),
                  {"first", "a!", "\xc3\xa9!"});
+    CHECK_WINDOW(as_they_stand, '<' + col(word) + '>', {"<a>", "<\xc3\xa9>", "<Z>"});
     const auto kept = [] {
         const std::vector<std::string> dying{std::string(40, 'x')};
         return ml::evaluate(col(dying));
@@ -93,6 +111,7 @@ TEST_CASE("Conditions have SQL's three values") {
     CHECK_WINDOW(as_they_stand, ml::if_else(a, x, y), {1.0, null, 3.0, null, 5.0, 0.0, null, 8.0, 0.0});
     CHECK_WINDOW(as_they_stand, ml::if_else(a, std::nullopt, b),
                  {null, null, null, true, false, null, true, false, null});
+    CHECK(ml::explain(ml::if_else(a, std::nullopt, b)) != ml::explain(ml::if_else(a, b, std::nullopt)));
     STATIC_REQUIRE(std::same_as<ResultOf<decltype(ml::is_null(a))>, ml::Column<bool>>);
     STATIC_REQUIRE(std::same_as<ResultOf<decltype(ml::if_else(a, 1, 2))>, ml::Column<int>>);
 }

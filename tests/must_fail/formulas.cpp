@@ -1,5 +1,7 @@
 // Windows, operators and AnyCalls used where they cannot be, and then the twin of each, which compiles.
+#include <chrono>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,7 @@ std::vector<Bar> bars;
 std::vector<int> day;
 std::vector<double> amount;
 std::vector<std::string> name;
+std::vector<std::chrono::seconds> waited;
 const auto by_day = ml::order_by(day);
 const auto history = ml::order_by(&Bar::day);
 using Feature = ml::AnyCall<Bar, double>;
@@ -66,6 +69,12 @@ ml::AnyCall<Bar, int> misuse = ml::col(&Bar::close);
 auto misuse = ml::top_n(history, 1);
 #elif MISUSE == 21  // MISUSE 21: .over() takes a frame
 auto misuse = ml::sum(amount).over(20);
+#elif MISUSE == 22  // MISUSE 22: write ml::is_null(x)
+auto misuse = ml::evaluate(by_day, ml::lag(amount) != std::nullopt);
+#elif MISUSE == 23  // MISUSE 23: must convert to the type of the column
+auto misuse = ml::evaluate(by_day, ml::coalesce(ml::lag(waited), 0));
+#elif MISUSE == 24  // MISUSE 24: no common type
+auto misuse = ml::evaluate(ml::if_else(ml::col(day) > 1, std::nullopt, std::nullopt));
 #else
 auto twin_1 = ml::evaluate(by_day, ml::sum(amount) - ml::lag(amount));
 auto twin_2 = ml::sum(amount).over(by_day).over(ml::running);
@@ -89,4 +98,7 @@ Feature twin_18 = ml::col(&Bar::close);
 ml::AnyCall<Bar, int> twin_19 = ml::col(&Bar::day);
 auto twin_20 = ml::top_n(history, 1, bars);
 auto twin_21 = ml::sum(amount).over(ml::trailing_rows(20));
+auto twin_22 = ml::evaluate(by_day, !ml::is_null(ml::lag(amount)));
+auto twin_23 = ml::evaluate(by_day, ml::coalesce(ml::lag(waited), std::chrono::seconds{0}));
+auto twin_24 = ml::if_else(ml::col(day) > 1, std::nullopt, day);
 #endif

@@ -69,6 +69,10 @@ concept Wholes = Whole<A> && Whole<B>;
 template <class A, class B>
 concept Texts = Text<A> && Text<B>;
 
+/// What `+` joins into a `std::string`.
+template <class A, class B>
+concept Joinable = Texts<A, B> || (Text<A> && std::same_as<B, char>) || (std::same_as<A, char> && Text<B>);
+
 /// `Own` is the standard's function object for `+`, `-` or `*`.
 template <class Own, const Fault& Overflow>
 struct Exact {
@@ -94,12 +98,15 @@ struct Exact {
     }
 
     template <class A, class B>
-        requires(!is_exact<A, B>) && (std::invocable<Own, A, B> || (Texts<A, B> && std::same_as<Own, std::plus<>>))
+        requires(!is_exact<A, B>) && (std::invocable<Own, A, B> || (Joinable<A, B> && std::same_as<Own, std::plus<>>))
     MULLION_INLINE auto operator()(const A& a, const B& b) const {
         if constexpr (Numbers<A, B>) {
             return Own()(static_cast<std::common_type_t<A, B>>(a), static_cast<std::common_type_t<A, B>>(b));
-        } else if constexpr (Texts<A, B>) {
-            return std::string(a).append(b);
+        } else if constexpr (Joinable<A, B>) {
+            std::string joined;
+            joined += a;
+            joined += b;
+            return joined;
         } else {
             return Own()(a, b);
         }
@@ -206,8 +213,16 @@ struct Root { static double of(double x) { return std::sqrt(x); } };
 struct Logarithm { static double of(double x) { return std::log(x); } };
 struct Exponential { static double of(double x) { return std::exp(x); } };
 struct Power { static double of(double x, double y) { return std::pow(x, y); } };
-struct Sign { static double of(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; } };
 // clang-format on
+
+struct Sign {
+    template <class A>
+        requires std::is_arithmetic_v<A> || Duration<A>
+    double operator()(const A& a) const {
+        const auto x = static_cast<double>(number_in(a));
+        return x > 0 ? 1 : x < 0 ? -1 : x;
+    }
+};
 
 /// The operation of a rule that cannot fail. It is total on numbers.
 template <class Rule, class T, bool OnNumbers>

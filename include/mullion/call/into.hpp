@@ -16,10 +16,10 @@ namespace mullion::detail {
 
 struct NoFill {};
 
-/// A result as a `T` that `StoresAs` allows. An integer that does not fit is an error, which names it as `role`.
+/// A result as a `T` that `StoresAs` allows. An integer or a time must fit, or the error names it as `role`.
 template <class T, class V>
 T stored_as(V&& value, [[maybe_unused]] std::string_view role) {
-    if constexpr (std::is_arithmetic_v<T>) {
+    if constexpr (std::is_arithmetic_v<T> || Time<T>) {
         return detail::as_stand_in<T>(value, role);
     } else if constexpr (std::same_as<T, std::vector<std::string>> && !std::convertible_to<V, T>) {
         return T(value.begin(), value.end());
@@ -39,7 +39,7 @@ public:
     /// Writes a result to `slot`, an element of the target.
     template <class Slot, class V>
     static void set(Slot&& slot, V&& value) {
-        if constexpr (!std::is_arithmetic_v<T> && std::is_assignable_v<Slot, V>) {
+        if constexpr (!std::is_arithmetic_v<T> && !Time<T> && std::is_assignable_v<Slot, V>) {
             slot = std::forward<V>(value);
         } else {
             slot = detail::stored_as<T>(std::forward<V>(value), "a result for .into()");

@@ -21,19 +21,35 @@ concept IsCall = std::derived_from<std::remove_cvref_t<T>, formula::Operand>;
 template <class T>
 concept NoCall = !IsCall<T>;
 
-/// The call of one of the rules in arithmetic.hpp.
+/// As `operand_of`, but an `optional` scalar stands for its value or for a null. C++ would order it below every value.
+template <class X>
+auto formula_operand(X&& operand) {
+    if constexpr (Optional<std::remove_cvref_t<X>>) {
+        const bool present = has_value(operand);
+        auto value = detail::operand_of(present ? ValueIn<X>(value_in(operand)) : ValueIn<X>());
+        using T = typename decltype(value)::Value;
+        return detail::scalar_call<T, false>("optional", OnlyWhere<T>(), std::move(value),
+                                             ConstantReader<bool>(present));
+    } else {
+        return detail::operand_of(std::forward<X>(operand));
+    }
+}
+
+/// The call of one of the rules in arithmetic.hpp, which are given all text as a view.
 template <class Rule, class... Readers>
 auto calculate([[maybe_unused]] std::string_view name, [[maybe_unused]] Readers... readers) {
     constexpr bool never_null = !(Readers::nullable || ...);
-    if constexpr (std::invocable<Rule, const typename Readers::Value&...>) {
-        using T = std::invoke_result_t<Rule, const typename Readers::Value&...>;
+    if constexpr (std::invocable<Rule, const Chosen<typename Readers::Value>&...>) {
+        using T = std::invoke_result_t<Rule, const Chosen<typename Readers::Value>&...>;
         using Op = Calculation<Rule, T, (std::is_arithmetic_v<typename Readers::Value> && ...)>;
         return detail::scalar_call<T, never_null>(name, Op(), std::move(readers)...);
-    } else if constexpr (std::invocable<Rule, Faults&, const typename Readers::Value&...>) {
-        using T = std::invoke_result_t<Rule, Faults&, const typename Readers::Value&...>;
+    } else if constexpr (std::invocable<Rule, Faults&, const Chosen<typename Readers::Value>&...>) {
+        using T = std::invoke_result_t<Rule, Faults&, const Chosen<typename Readers::Value>&...>;
         return detail::scalar_call<T, never_null>(name, CheckedCalculation<Rule, T>(), std::move(readers)...);
     } else {
-        static_assert(never<Rule>,
+        constexpr bool on_null = (std::same_as<typename Readers::Value, std::nullopt_t> || ...);
+        static_assert(!on_null, "std::nullopt is no operand: to test for a null, write ml::is_null(x)");
+        static_assert(on_null,
                       "this operator or function does not take values of these types: an operand is a call, a column, "
                       "a member pointer or a scalar, and ml::map converts others");
         return detail::refused_call();
@@ -42,7 +58,7 @@ auto calculate([[maybe_unused]] std::string_view name, [[maybe_unused]] Readers.
 
 template <class Rule, class... Operands>
 auto operate(std::string_view name, Operands&&... operands) {
-    return detail::calculate<Rule>(name, detail::operand_of(std::forward<Operands>(operands))...);
+    return detail::calculate<Rule>(name, detail::formula_operand(std::forward<Operands>(operands))...);
 }
 
 /// Holds the `static_assert`, and is whether all are conditions.
@@ -53,12 +69,14 @@ constexpr bool check_conditions() {
     return all;
 }
 
+template <class A, class B>
+inline constexpr bool neither_nullable = !A::nullable && !B::nullable;
+
 template <bool Deciding, class A, class B>
 auto connect([[maybe_unused]] A a, [[maybe_unused]] B b) {
     if constexpr (detail::check_conditions<A, B>()) {
-        return detail::scalar_call < bool,
-               !A::nullable &&
-                   !B::nullable > (Deciding ? "||" : "&&", Connective<Deciding>(), std::move(a), std::move(b));
+        return detail::scalar_call<bool, neither_nullable<A, B>>(Deciding ? "||" : "&&", Connective<Deciding>(),
+                                                                 std::move(a), std::move(b));
     } else {
         return detail::refused_call();
     }
@@ -73,13 +91,15 @@ auto choose([[maybe_unused]] C condition, [[maybe_unused]] A a, [[maybe_unused]]
     } else if constexpr (std::same_as<X, std::nullopt_t> != std::same_as<Y, std::nullopt_t>) {
         constexpr bool first = std::same_as<Y, std::nullopt_t>;
         using T = std::conditional_t<first, X, Y>;
-        return detail::scalar_call<T, false>("if_else", OnlyWhere<T, first>(), std::get<first ? 0 : 1>(std::tie(a, b)),
-                                             std::move(condition));
-    } else if constexpr (Texts<X, Y> || requires { typename std::common_type_t<X, Y>; }) {
+        // `explain` and a checkpoint know a call by its name, so the two sides cannot share one.
+        return detail::scalar_call<T, false>(first ? "null_unless" : "null_where", OnlyWhere<T, first>(),
+                                             std::get<first ? 0 : 1>(std::tie(a, b)), std::move(condition));
+    } else if constexpr (!std::same_as<X, std::nullopt_t> &&
+                         (Texts<X, Y> || requires { typename std::common_type_t<X, Y>; })) {
         using T = typename std::conditional_t<Texts<X, Y> && !std::same_as<X, Y>, std::type_identity<std::string>,
                                               std::common_type<X, Y>>::type;
-        return detail::scalar_call < T, !A::nullable && !B::nullable > ("if_else", IfElse<T>(), std::move(condition),
-                                                                        std::move(a), std::move(b));
+        return detail::scalar_call<T, neither_nullable<A, B>>("if_else", IfElse<T>(), std::move(condition),
+                                                              std::move(a), std::move(b));
     } else {
         static_assert(never<X>, "the two arms of if_else() have no common type");
         return detail::refused_call();
@@ -131,13 +151,15 @@ template <IsCall A>
 template <class A, class B>
     requires IsCall<A> || IsCall<B>
 [[nodiscard]] auto operator&&(A&& a, B&& b) {
-    return detail::connect<false>(detail::operand_of(std::forward<A>(a)), detail::operand_of(std::forward<B>(b)));
+    return detail::connect<false>(detail::formula_operand(std::forward<A>(a)),
+                                  detail::formula_operand(std::forward<B>(b)));
 }
 
 template <class A, class B>
     requires IsCall<A> || IsCall<B>
 [[nodiscard]] auto operator||(A&& a, B&& b) {
-    return detail::connect<true>(detail::operand_of(std::forward<A>(a)), detail::operand_of(std::forward<B>(b)));
+    return detail::connect<true>(detail::formula_operand(std::forward<A>(a)),
+                                 detail::formula_operand(std::forward<B>(b)));
 }
 
 template <IsCall A>
@@ -177,10 +199,10 @@ template <class X, class Y>
     return detail::operate<OfDoubles<Power>>("pow", std::forward<X>(x), std::forward<Y>(y));
 }
 
-/// -1.0, 0.0 or 1.0, and NaN for NaN.
+/// -1.0, 0.0 or 1.0 for a number or a duration, and NaN for NaN.
 template <ColumnLike X>
 [[nodiscard]] auto sign(X&& x) {
-    return detail::operate<OfDoubles<Sign>>("sign", std::forward<X>(x));
+    return detail::operate<Sign>("sign", std::forward<X>(x));
 }
 
 }  // namespace formula
@@ -207,8 +229,9 @@ template <class C>
 /// where the one chosen is; either may be `std::nullopt`.
 template <class C, class A, class B>
 [[nodiscard]] auto if_else(C&& condition, A&& then, B&& otherwise) {
-    return detail::choose(detail::operand_of(std::forward<C>(condition)), detail::operand_of(std::forward<A>(then)),
-                          detail::operand_of(std::forward<B>(otherwise)));
+    return detail::choose(detail::formula_operand(std::forward<C>(condition)),
+                          detail::formula_operand(std::forward<A>(then)),
+                          detail::formula_operand(std::forward<B>(otherwise)));
 }
 
 /// Whether a column or a call is null. It is never null itself.

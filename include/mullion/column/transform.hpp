@@ -6,6 +6,8 @@
 #include <mullion/core/context.hpp>
 
 #include <functional>
+#include <limits>
+#include <ratio>
 #include <tuple>
 #include <utility>
 
@@ -77,21 +79,7 @@ auto element_if([[maybe_unused]] bool valid, Compute compute) {
     }
 }
 
-/// The reader of a column, or of a scalar that stands for a column of `T`.
-template <class T, class Argument>
-auto scalar_or_column(Argument&& argument) {
-    if constexpr (ColumnLike<Argument> && !std::same_as<std::remove_cvref_t<Argument>, T>) {
-        return make_reader(std::forward<Argument>(argument));
-    } else if constexpr (Text<T>) {
-        return ConstantReader(std::string(std::string_view(argument)));
-    } else if constexpr (std::is_arithmetic_v<T> && std::is_arithmetic_v<std::remove_cvref_t<Argument>>) {
-        return ConstantReader(argument);
-    } else {
-        return ConstantReader<T>(std::forward<Argument>(argument));
-    }
-}
-
-/// A stand-in for a missing value, such as the fallback of `coalesce`, as a `T`. An integer must fit.
+/// A stand-in for a missing value, such as the fallback of `coalesce`, as a `T`. An integer or a time must fit.
 template <class T, class U>
 T as_stand_in(const U& value, std::string_view role) {
     static_assert(!(std::integral<T> && std::floating_point<U>),
@@ -101,8 +89,36 @@ T as_stand_in(const U& value, std::string_view role) {
         if (static_cast<U>(narrowed) != value || (narrowed < T{}) != (value < U{})) {
             fail(ErrorCode::overflow, role, " is ", value, ", which does not fit the column's type");
         }
+    } else if constexpr (Time<T> && Time<U> && !std::same_as<T, U>) {
+        using Scale = std::ratio_divide<typename Tick<U>::Period, typename Tick<T>::Period>;
+        if constexpr (Integer<NumberIn<T>> && Integer<NumberIn<U>> && Scale::den == 1) {
+            using Limits = std::numeric_limits<NumberIn<T>>;
+            const auto ticks = number_in(value);
+            if (std::cmp_less(ticks, Limits::min() / Scale::num) || std::cmp_greater(ticks, Limits::max() / Scale::num))
+                fail(ErrorCode::overflow, role, " is a time that does not fit the column's type");
+        }
     }
     return static_cast<T>(value);
+}
+
+/// The reader of a column, or of a scalar that stands for a column of `T`.
+template <class T, class Argument>
+auto scalar_or_column(Argument&& argument) {
+    if constexpr (ColumnLike<Argument> && !std::same_as<std::remove_cvref_t<Argument>, T>) {
+        return make_reader(std::forward<Argument>(argument));
+    } else if constexpr (!std::convertible_to<Argument, std::conditional_t<Text<T>, std::string_view, T>>) {
+        static_assert(never<T>,
+                      "a default or fallback must convert to the type of the column: for a duration write 0s, not 0");
+        return ConstantReader<T>(T());
+    } else if constexpr (Text<T>) {
+        return ConstantReader(std::string(std::string_view(argument)));
+    } else if constexpr (std::is_arithmetic_v<T> && std::is_arithmetic_v<std::remove_cvref_t<Argument>>) {
+        return ConstantReader(argument);
+    } else if constexpr (Time<T> && Time<std::remove_cvref_t<Argument>>) {
+        return ConstantReader<T>(detail::as_stand_in<T>(argument, "the fallback of coalesce"));
+    } else {
+        return ConstantReader<T>(std::forward<Argument>(argument));
+    }
 }
 
 /// The reader of a column that is read at once.
