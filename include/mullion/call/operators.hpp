@@ -69,14 +69,12 @@ constexpr bool check_conditions() {
     return all;
 }
 
-template <class A, class B>
-inline constexpr bool neither_nullable = !A::nullable && !B::nullable;
-
 template <bool Deciding, class A, class B>
 auto connect([[maybe_unused]] A a, [[maybe_unused]] B b) {
     if constexpr (detail::check_conditions<A, B>()) {
-        return detail::scalar_call<bool, neither_nullable<A, B>>(Deciding ? "||" : "&&", Connective<Deciding>(),
-                                                                 std::move(a), std::move(b));
+        constexpr bool never_null = !A::nullable && !B::nullable;
+        return detail::scalar_call<bool, never_null>(Deciding ? "||" : "&&", Connective<Deciding>(), std::move(a),
+                                                     std::move(b));
     } else {
         return detail::refused_call();
     }
@@ -98,8 +96,9 @@ auto choose([[maybe_unused]] C condition, [[maybe_unused]] A a, [[maybe_unused]]
                          (Texts<X, Y> || requires { typename std::common_type_t<X, Y>; })) {
         using T = typename std::conditional_t<Texts<X, Y> && !std::same_as<X, Y>, std::type_identity<std::string>,
                                               std::common_type<X, Y>>::type;
-        return detail::scalar_call<T, neither_nullable<A, B>>("if_else", IfElse<T>(), std::move(condition),
-                                                              std::move(a), std::move(b));
+        constexpr bool never_null = !A::nullable && !B::nullable;
+        return detail::scalar_call<T, never_null>("if_else", IfElse<T>(), std::move(condition), std::move(a),
+                                                  std::move(b));
     } else {
         static_assert(never<X>, "the two arms of if_else() have no common type");
         return detail::refused_call();
