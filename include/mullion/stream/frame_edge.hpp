@@ -94,6 +94,8 @@ public:
         return from - std::min(from, back_);
     }
 
+    [[nodiscard]] std::uint64_t back() const { return back_; }
+
 private:
     std::uint64_t back_;
 };

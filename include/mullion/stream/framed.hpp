@@ -59,6 +59,10 @@ public:
         Own<Item> own{false, nullptr};
         if (waits_) [[unlikely]] {
             own = step_by_backlog(state, row, counts ? std::optional(queue_.item(row, elements...)) : std::nullopt);
+        } else if constexpr (std::same_as<Mark, Consecutive>) {
+            if (state.queue.size() > start_.back()) queue_.drop(state.queue);
+            own.inside = true;
+            queue_.add(state.queue, queue_.item(row, elements...), {}, row.memory);
         } else {
             const Point point = point_of<First>(state, row);
             const Point start = start_.at(point);
@@ -125,7 +129,7 @@ private:
     }
 
     /// `item` is the arriving row's, if it counts.
-    MULLION_NOINLINE Own<Item> step_by_backlog(State& state, Arrival row, std::optional<Item> item) {
+    MULLION_NOINLINE Own<Item> step_by_backlog(State& state, const Arrival& row, std::optional<Item> item) {
         const Points own{point_of<First>(state, row), point_of<Last>(state, row)};
         const Points edges{start_.at(own.start), end_.at(own.end)};
         if (sees_peers_ && own.end < edges.end)

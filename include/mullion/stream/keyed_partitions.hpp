@@ -69,7 +69,8 @@ public:
         if (sign < 0 || own->stopped) [[unlikely]]
             refuse_row(own->stopped ? Verdict::stopped : Verdict::out_of_order);
         current = own;
-        return {turn.serial, turn.number, *own, arrive(*own, order, sign != 0)};
+        arrive(*own, order, sign != 0);
+        return {turn.serial, turn.number, *own, arrival};
     }
 
     Verdict rehearse(Turn turn, const void* address) override {
@@ -133,20 +134,13 @@ private:
     }
 
     /// Counts a row with these `order` keys, which are `later` than the last or tie with them.
-    MULLION_INLINE Arrival arrive(Keyed& own, const auto& order, bool later) {
+    MULLION_INLINE void arrive(Keyed& own, const auto& order, bool later) {
         if ((Plain<typename Order::Value> && ...) || later) own.last = online::retain_keys<Order...>(order, memory());
-        const std::uint64_t position = own.rows++;
-        const bool has_all_keys = std::apply([](const auto&... key) { return (has_value(key) && ...); }, order);
-        Point key;
-        if constexpr (Measured) key = Point::of_key(std::get<0>(order), direction);
-        arrival.position = position;
-        arrival.starts_group = later || position == 0;
-        if constexpr ((Order::nullable || ...)) {
-            arrival.has_all_keys = has_all_keys;
-            arrival.key.band = key.band;
-        }
-        arrival.key.ordinal = key.ordinal;
-        return {memory(), position, later || position == 0, has_all_keys, key};
+        if constexpr (Measured) arrival.key = Point::of_key(std::get<0>(order), direction);
+        if constexpr ((Order::nullable || ...))
+            arrival.has_all_keys = std::apply([](const auto&... key) { return (has_value(key) && ...); }, order);
+        arrival.position = own.rows++;
+        arrival.starts_group = later || arrival.position == 0;
     }
 
     /// `set_keys(keyed)` gives the new partition its keys.

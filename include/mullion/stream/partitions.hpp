@@ -26,7 +26,7 @@ struct Partition {
 struct SoleTurn {
     std::uint64_t serial, number;
     Partition& partition;
-    Arrival arrival;
+    const Arrival& arrival;
 
     operator Turn() const { return {serial, number}; }
 };

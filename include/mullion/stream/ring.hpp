@@ -86,6 +86,14 @@ public:
             resize(memory());
     }
 
+    /// `pop` and then `push`, with no need to look at the capacity.
+    MULLION_INLINE void shift(T value) {
+        (*this)[0].~T();
+        ++head_;
+        ::new (slot(--size_)) T(std::move(value));
+        ++size_;
+    }
+
     /// Keeps the oldest `size` elements.
     MULLION_INLINE void truncate(std::uint32_t size) {
         destroy_from(size);

@@ -66,8 +66,8 @@ public:
         const bool full = last.size() == back_;
         std::optional<Owned<T>> result = full ? online::result_from<T>(last[0]) : or_null(fallback...);
         if (has_value(element) || !ignore_nulls_) {
-            if (full) last.pop();
-            last.push(online::retain_element<Operand>(element, row.memory), row.memory);
+            auto retained = online::retain_element<Operand>(element, row.memory);
+            full ? last.shift(std::move(retained)) : last.push(std::move(retained), row.memory);
         }
         return result;
     }
