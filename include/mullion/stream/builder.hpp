@@ -187,6 +187,8 @@ public:
         auto& node = site.graph.make<typename ErasedNode<Input, T>::template Of<Inner>>(inner);
         node.has_window_call = online::read(inner);
         node.line = inner.node->line;
+        node.path = path;
+        site.graph.stages.push_back(&node);
         return {&node};
     }
 

@@ -19,6 +19,11 @@ namespace mullion::detail::online {
 /// Stands for the rows of a query that reads no field.
 struct AnyRow {};
 
+template <class Parts>
+inline constexpr bool has_any_call = false;
+template <class... Parts>
+inline constexpr bool has_any_call<TypeSet<Parts...>> = (is_instance<Parts, AnyCall> || ...);
+
 /// The type that the builder gives the default window.
 template <class Input, class Walker, class Default>
 struct MainWindow : std::type_identity<Partitions> {};
@@ -208,6 +213,7 @@ private:
     }
 
     MULLION_INLINE Answers answer(const auto& turn, const Input& row) {
+        if constexpr (has_any_call<AllParts<Calls...>>) graph_.run_stages(turn, std::addressof(row));
         Answers made{};
         (std::get<Index>(outlets_).answer(turn, row, std::get<Index>(made)), ...);
         return made;

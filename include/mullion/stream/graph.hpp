@@ -14,13 +14,27 @@
 
 namespace mullion::detail::online {
 
+/// An `AnyCall`. These are run in a loop, the inner first: to pull a row through hundreds of them by recursion would
+/// outrun the processor's prediction of returns.
+class Stage {
+public:
+    const RowPath* path = nullptr;  ///< Leads to the class that it reads.
+
+    /// Makes its result that of `input`, unless this turn has done so.
+    virtual void store(Turn turn, const void* input) = 0;
+
+protected:
+    ~Stage() = default;
+};
+
 class Graph {
 public:
     Memory* const memory;
     std::pmr::vector<Partitions*> windows;  ///< The default one is first.
-    std::uint64_t taken = 0;                ///< How many rows.
+    std::pmr::vector<Stage*> stages;
+    std::uint64_t taken = 0;  ///< How many rows.
 
-    explicit Graph(Memory* resource) : memory(resource), windows(resource) {}
+    explicit Graph(Memory* resource) : memory(resource), windows(resource), stages(resource) {}
     Graph(const Graph&) = delete;
     Graph& operator=(const Graph&) = delete;
 
@@ -66,6 +80,10 @@ public:
 
     void advance(Turn turn, const void* row) const {
         for (Partitions* window : windows) window->advance(turn, row);
+    }
+
+    void run_stages(Turn turn, const void* row) const {
+        for (Stage* stage : stages) stage->store(turn, RowPath::follow(stage->path, row));
     }
 
     void stop_current() const noexcept {

@@ -10,16 +10,6 @@
 
 namespace mullion::detail::online {
 
-/// Leads from the address of the query's row to that of a base class, which an `AnyCall` reads. Null leads nowhere.
-struct RowPath {
-    const RowPath* outer;
-    const void* (*to_base)(const void*);
-
-    static const void* follow(const RowPath* path, const void* row) {
-        return path != nullptr ? path->to_base(follow(path->outer, row)) : row;
-    }
-};
-
 template <class Input, class PartitionKeys, class OrderKeys, bool Measured>
 class KeyedPartitions;
 
@@ -114,7 +104,7 @@ public:
 
 private:
     [[nodiscard]] const Input& input(const void* row) const {
-        return *static_cast<const Input*>(path_ != nullptr ? RowPath::follow(path_, row) : row);
+        return *static_cast<const Input*>(RowPath::follow(path_, row));
     }
 
     /// The elements of some keys in a row: references where they lie in it.

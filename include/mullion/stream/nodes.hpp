@@ -3,7 +3,7 @@
 #pragma once
 
 #include <mullion/call/scalar.hpp>
-#include <mullion/stream/partitions.hpp>
+#include <mullion/stream/graph.hpp>
 
 #include <new>
 #include <optional>
@@ -283,14 +283,14 @@ private:
 
 /// The call inside an `AnyCall` on rows of type `Input`. This is where types stop, at one virtual call a row.
 template <class Input, class T>
-class ErasedNode : public Node<T, true> {
+class ErasedNode : public Node<T, true>, public Stage {
 public:
     using typename ErasedNode::Node::Result;
 
-    MULLION_INLINE Result compute(const auto& turn, const Input& row) const {
-        Result made;
-        take(turn, row, made);
-        return made;
+    /// A key is needed before the stages have run.
+    MULLION_INLINE Result compute(const auto& turn, const Input& row) {
+        if (this->serial != turn.serial) store(turn, std::addressof(row));
+        return this->result;
     }
 
     template <class Inner>
@@ -298,9 +298,6 @@ public:
 
 protected:
     ~ErasedNode() = default;
-
-private:
-    virtual void take(Turn turn, const Input& row, Result& out) const = 0;
 };
 
 template <class Input, class T>
@@ -309,11 +306,14 @@ class ErasedNode<Input, T>::Of final : public ErasedNode {
 public:
     explicit Of(Inner inner) : inner_(inner) {}
 
-private:
-    void take(Turn turn, const Input& row, typename Of::Result& out) const override {
-        inner_.template take<true>(turn, row, out);
+    void store(Turn turn, const void* input) override {
+        if (this->serial == turn.serial) return;
+        this->result.reset();
+        inner_.template take<true>(turn, *static_cast<const Input*>(input), this->result);
+        this->serial = turn.serial;
     }
 
+private:
     Inner inner_;
 };
 

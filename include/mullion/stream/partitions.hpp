@@ -31,6 +31,16 @@ struct SoleTurn {
     operator Turn() const { return {serial, number}; }
 };
 
+/// Leads from the address of the query's row to that of a base class, which an `AnyCall` reads. Null leads nowhere.
+struct RowPath {
+    const RowPath* outer;
+    const void* (*to_base)(const void*);
+
+    static const void* follow(const RowPath* path, const void* row) { return path != nullptr ? path->from(row) : row; }
+
+    [[nodiscard]] MULLION_NOINLINE const void* from(const void* row) const { return to_base(follow(outer, row)); }
+};
+
 /// A call that has a state in each partition of its window.
 class Tenant {
 public:
