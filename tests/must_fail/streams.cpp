@@ -1,6 +1,7 @@
 // What types show that a stream cannot do, and then the twin of each, which compiles.
 #include <iostream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <mullion/stream.hpp>
@@ -24,6 +25,16 @@ struct Last {
     void serialize(auto& archive) { archive(symbol); }
 };
 
+struct Lot {
+    explicit Lot(double amount) : size(amount) {}
+
+    double size;
+
+    void serialize(auto& archive) { archive(size); }
+};
+
+constexpr auto last_lot = [](Lot /*before*/, double amount) { return Lot{amount}; };
+constexpr auto trend = [](std::string_view before, double amount) { return amount > 0 ? "up" : before; };
 constexpr auto latest = []<class State>(const State& /*before*/, const std::string& symbol) { return State{symbol}; };
 constexpr const Quote* no_quote = nullptr;
 const auto quote = ml::field([](const Trade& row) { return Quote{row.price}; });
@@ -86,7 +97,13 @@ void use() {
     stream(by_time, ml::scan(no_quote, [](const Quote*, const Quote& now) { return &now; }, quote)).push(trade);
 #elif MISUSE == 23  // MISUSE 23: needs a default window
     ml::Stream{ml::Query{total.over(by_time)}}.forget("ACME");
+#elif MISUSE == 24  // MISUSE 24: give it a default constructor
+    stream(by_time, ml::lag([](const Trade& row) { return Lot{row.price}; })).save(std::cout, "lots");
+#elif MISUSE == 25  // MISUSE 25: a Stream cannot save this type
+    stream(by_time, ml::scan(std::string_view{}, trend, price)).save(std::cout, "trends");
 #else
+    stream(by_time, ml::scan(Lot{0}, last_lot, price)).save(std::cout, "lots");
+    stream(by_time, ml::scan(std::string_view{}, trend, price)).push(trade);
     stream(by_time, ml::row_number().over(ml::order_by(ml::col(&Trade::time)))).forget_before(2, 100);
     stream(by_time, ml::scan(Last<std::string>{}, latest, &Trade::symbol)).save(std::cout, "symbols");
     stream(by_time, ml::lag(quote)).push(trade);

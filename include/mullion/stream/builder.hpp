@@ -38,7 +38,7 @@ std::string operand_words(const O& operand, bool marks_nulls = true) {
     using T = typename Settled<typename O::Value>::type;
     std::string type;
     if constexpr (Held) {
-        type = online::saved_type<T>();
+        type = online::saved_type<SavedAs<T>>();
     } else {
         type = TypeSpeller<false>::plain<T>();
     }

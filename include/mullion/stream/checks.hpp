@@ -33,11 +33,14 @@ struct OwnStateOf<ScanKind<State, Step, Values...>> : std::type_identity<State> 
 template <class K>
 using OwnState = typename OwnStateOf<K>::type;
 
-/// An instance of it, if the call holds one.
+/// The address of an instance of it, or `nullptr` if the call holds none.
 template <class K>
-const OwnState<K>* sample_of([[maybe_unused]] const K& kind) {
-    if constexpr (is_instance<K, ScanKind>) return std::addressof(kind.scan.initial);
-    return nullptr;
+auto sample_of([[maybe_unused]] const K& kind) {
+    if constexpr (is_instance<K, ScanKind>) {
+        return std::addressof(kind.scan.initial);
+    } else {
+        return nullptr;
+    }
 }
 
 /// Whether a kind of call holds the values of its arguments.
@@ -196,13 +199,15 @@ constexpr std::string_view first_refusal(TypeSet<Parts...> /*parts*/) {
     return why;
 }
 
-/// Only a `serialize` that is compiled shows its members. So this compiles each, and is never run.
-template <class... Types>
-void assert_forms() {
-    [[maybe_unused]] const auto each = []<class T>(T* /*type*/) {
-        if constexpr (!Text<T>) static_cast<void>(&TypeSpeller<true>::template type<T>);
-    };
-    (each(static_cast<Types*>(nullptr)), ...);
+/// Only a `serialize` that is compiled shows its members. So this compiles it, and runs nothing.
+template <bool Saving, class T, class Sample = std::nullptr_t>
+void assert_form() {
+    static_cast<void>(&TypeSpeller<true, Saving>::template type<T, Sample>);
+}
+
+template <class... Readers>
+void assert_values_saved() {
+    (online::assert_form<true, SavedAs<typename Readers::Value>>(), ...);
 }
 
 /// Holds the `static_assert`s on the types that a part holds: all of them if `Saving`, and otherwise only a state that
@@ -212,15 +217,15 @@ void assert_held(Part* /*part*/) {}
 
 template <bool Saving, class... Keys, class... Order, class F>
 void assert_held(WindowSpec<std::tuple<OrderKey<Keys>...>, std::tuple<OrderKey<Order>...>, F>* /*part*/) {
-    if constexpr (Saving) online::assert_forms<typename Keys::Value..., typename Order::Value...>();
+    if constexpr (Saving) online::assert_values_saved<Keys..., Order...>();
 }
 
 template <bool Saving, class K, class M, class... Readers>
     requires(K::family != Family::scalar)
 void assert_held(Call<K, M, Readers...>* /*part*/) {
-    if constexpr (Saving && retains_arguments<K>) online::assert_forms<typename Readers::Value...>();
+    if constexpr (Saving && retains_arguments<K>) online::assert_values_saved<Readers...>();
     if constexpr (!std::is_void_v<OwnState<K>> && (Saving || has_text<typename Readers::Value...>))
-        online::assert_forms<OwnState<K>>();
+        online::assert_form<Saving, OwnState<K>, decltype(online::sample_of(std::declval<const K&>()))>();
 }
 
 template <bool Saving, class... Parts>

@@ -62,23 +62,30 @@ std::string spelled(const Values&... values) {
 }
 
 /// Spells types: their kinds and units of time, but no widths. A type of the caller's is spelled by the members that
-/// its `serialize` names. If one cannot be saved, that is noted, or if `Asserts` it does not compile.
-template <bool Asserts>
+/// its `serialize` names. If one has no form, that is noted, or if `Asserts` it does not compile. The same goes for
+/// one that a load could not construct, and `AssertsLoad`.
+template <bool Asserts, bool AssertsLoad = false>
 class TypeSpeller {
 public:
     std::string words;
     bool has_form = true;  ///< Whether nothing was met that a checkpoint cannot hold.
     bool can_make = true;  ///< Whether all that a load must construct has a default constructor.
 
-    /// `sample` stands in for a default constructor.
-    template <class T>
-    void type([[maybe_unused]] const T* sample = nullptr) {
+    /// `sample` is `nullptr`, or points to an instance, which a load fills in and so need not construct.
+    template <class T, class Sample = std::nullptr_t>
+    void type([[maybe_unused]] Sample sample = nullptr) {
         using Held = typename decltype(online::held_types<T>())::type;
         if constexpr (!std::is_void_v<Held>) {
-            container(sample, static_cast<Held*>(nullptr));
+            container<T>(static_cast<Held*>(nullptr));
+        } else if constexpr (HasSerialize<T> && !std::is_null_pointer_v<Sample>) {
+            object(*sample);
+        } else if constexpr (HasSerialize<T> && std::default_initializable<T>) {
+            object(T());
         } else if constexpr (HasSerialize<T>) {
-            if (sample != nullptr) return object(*sample);
-            if constexpr (std::default_initializable<T>) return object(T());
+            static_assert(!AssertsLoad || never<T>,
+                          "a Stream cannot save this type, since load() could not construct it: give it a default "
+                          "constructor");
+            static_cast<void>(&TypeSpeller::object<T>);  // So that its members are checked.
             can_make = false;
         } else {
             static_assert(!Asserts || HasForm<T>,
@@ -129,7 +136,7 @@ public:
 
 private:
     template <class T, class... Held>
-    void container([[maybe_unused]] const T* sample, std::tuple<Held...>* /*held*/) {
+    void container(std::tuple<Held...>* /*held*/) {
         words += Optional<T> ? "optional<" : Sequence<T> ? "vector<" : Tuple<T> ? "tuple<" : "array<";
         [[maybe_unused]] const std::size_t start = words.size();
         ((words += words.size() > start ? " " : "", type<std::remove_cv_t<Held>>()), ...);
@@ -154,17 +161,17 @@ private:
     std::vector<const void*> open_;  ///< The types that are being spelled.
 };
 
-/// The type of something that a checkpoint holds. It is an error if it cannot.
+/// What a key or a value is saved as: a stream copies its text, as it does not that of a state.
 template <class T>
-std::string saved_type(const T* sample = nullptr) {
-    if constexpr (Text<T>) {
-        return "text";
-    } else {
-        TypeSpeller<false> speller;
-        speller.type<T>(sample);
-        if (!speller.has_form || !speller.can_make) fail(ErrorCode::unsupported, unsaveable);
-        return speller.words;
-    }
+using SavedAs = std::conditional_t<Text<T>, std::string, T>;
+
+/// The type of something that a checkpoint holds. It is an error if it cannot.
+template <class T, class Sample = std::nullptr_t>
+std::string saved_type(Sample sample = nullptr) {
+    TypeSpeller<false> speller;
+    speller.type<T>(sample);
+    if (!speller.has_form || !speller.can_make) fail(ErrorCode::unsupported, unsaveable);
+    return speller.words;
 }
 
 /// The value of a constant, or nothing if there is no seeing it.
