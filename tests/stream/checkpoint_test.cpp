@@ -105,6 +105,10 @@ TEST_CASE("A checkpoint of another query, label or version is refused") {
     CHECK_ERROR(load(quote_features(3, 0.25)), bad_checkpoint, "another query", "q 0.25");
     CHECK_ERROR(load(quote_features(3, 0.5, 3)), bad_checkpoint, "another query", "constant real 3");
 
+    const auto high = ml::max(&Quote::bid).over(ml::trailing_rows(3));
+    ml::Stream counted{ml::Query{by_quote, high.min_periods(0)}};
+    CHECK_ERROR(restore(counted, saved(ml::Stream{ml::Query{by_quote, high}})), bad_checkpoint, "min_periods 0");
+
     auto live = warmed_up(0);
     std::istringstream in{file};
     CHECK_ERROR(live.load(in, "other"), bad_checkpoint, "label \"test\"", "\"other\"");

@@ -162,7 +162,7 @@ public:
                 site.graph.make<Made>(filter, std::tuple<Operands...>(operands...), *over, kind, settings, rest...);
             node.has_window_call = true;
             if (site.description != nullptr)
-                node.line = describe(kind, settings, rule, over->line, filter, operands...);
+                node.line = describe(kind, modifier_words(settings, M::limited), rule, over->line, filter, operands...);
             return CallOperand<Made>{&node};
         };
         if constexpr (reads_frame<K>) {
@@ -206,11 +206,11 @@ private:
     }
 
     template <class K, class Filter, class... Operands>
-    MULLION_COLD std::size_t describe(const K& kind, const Settings& settings, const FrameRule* frame,
+    MULLION_COLD std::size_t describe(const K& kind, const std::string& modifiers, const FrameRule* frame,
                                       std::size_t window, [[maybe_unused]] const Filter& filter,
                                       const Operands&... operands) {
         std::string line = std::string(kind.name) + listed({online::operand_words<retains_arguments<K>>(operands)...}) +
-                           online::constant_words(kind) + modifier_words(settings);
+                           online::constant_words(kind) + modifiers;
         if constexpr (!std::is_void_v<OwnState<K>>)
             line += " state " + online::saved_type<OwnState<K>>(online::sample_of(kind));
         if constexpr (!std::same_as<Filter, NoFilter>)

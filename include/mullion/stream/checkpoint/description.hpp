@@ -76,10 +76,11 @@ MULLION_NOINLINE inline std::string frame_words(const FrameRule& frame) {
            exclusion;
 }
 
-MULLION_NOINLINE inline std::string modifier_words(const Settings& settings) {
+/// Even a `min_periods` of 0 is named, since a `limited` call may hold its rows in another form.
+MULLION_NOINLINE inline std::string modifier_words(const Settings& settings, bool limited) {
     std::string words = settings.distinct ? " distinct" : "";
     if (settings.ignore_nulls) words += " ignore_nulls";
-    if (settings.min_periods != 0) words += " min_periods" + spelled(settings.min_periods);
+    if (limited) words += " min_periods" + spelled(settings.min_periods);
     return words;
 }
 
