@@ -5,6 +5,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "oracle/counting_resource.hpp"
@@ -71,6 +72,16 @@ TEST_CASE("A stream's operators, windows and keys are those of evaluate") {
                                      ml::max(huge).filter(cents == 0 || cents == -1).over(by_card, ml::running),
                                      ml::lag(ml::col(&Payment::card) + "!").over(by_merchant)},
                            payments(200)));
+}
+
+TEST_CASE("A stream owns the text of an arm that may fail, and of a choice between lists") {
+    const auto view = ml::field([](const Payment& row) { return std::string_view{row.card}; });
+    const auto fleeting = ml::field([](const Payment& row) { return row.card + std::string(30, '!'); });
+    const auto named = ml::coalesce(ml::if_else(cents * cents > 900, view, std::nullopt), fleeting);
+    const auto recent = ml::collect_list(view).over(ml::trailing_rows(2));
+    CHECK_SILENT(
+        departure(ml::Query{by_card, ml::if_else(cents > 0, named, view), ml::if_else(cents > 0, recent, std::nullopt)},
+                  payments(40)));
 }
 
 TEST_CASE("A stream computes and stores each distinct call once") {

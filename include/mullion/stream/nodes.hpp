@@ -54,11 +54,31 @@ private:
     std::conditional_t<is_small, std::optional<R>, const R*> held_;
 };
 
+/// The type in which a node holds a result of type `T`.
+template <class T>
+struct Stored : std::type_identity<Owned<T>> {};
+template <class T>
+struct Stored<Outcome<T>> : std::type_identity<Outcome<Owned<T>>> {};
+
+/// An element as an `optional<To>`, where one of the two owns the text that the other views.
+template <class To>
+std::optional<To> recast(const auto& element) {
+    if (!has_value(element)) return std::nullopt;
+    const auto& value = value_in(element);
+    if constexpr (is_instance<To, Outcome>) {
+        return To{online::recast<typename decltype(To::value)::value_type>(value.value), value.fault};
+    } else if constexpr (Text<To>) {
+        return To(value);
+    } else {
+        return To(value.begin(), value.end());
+    }
+}
+
 /// The base of a call whose results are of type `T`. It has `compute(turn, row)`, which must run once for each row.
 template <class T, bool Nullable, class... Operands>
 struct Node {
     using Value = T;
-    using Result = std::optional<Owned<T>>;
+    using Result = std::optional<typename Stored<T>::type>;
     static constexpr bool nullable = Nullable;
     static constexpr std::size_t weight = std::min<std::size_t>((1 + ... + Operands::weight), 100);
 
@@ -72,13 +92,10 @@ struct Node {
 /// A result of type `Value` as its readers expect it: it owns text that they take as a view.
 template <class Value>
 MULLION_INLINE decltype(auto) as_declared(const auto& result) {
-    if constexpr (std::same_as<Owned<Value>, Value>) {
+    if constexpr (std::same_as<typename Stored<Value>::type, Value>) {
         return result;
-    } else if constexpr (Text<Value>) {
-        return has_value(result) ? std::optional<Value>(value_in(result)) : std::nullopt;
     } else {
-        return has_value(result) ? std::optional(Value(value_in(result).begin(), value_in(result).end()))
-                                 : std::nullopt;
+        return online::recast<Value>(result);
     }
 }
 
@@ -192,7 +209,7 @@ private:
         if constexpr (std::same_as<decltype(out), Result>) {
             return out;
         } else {
-            return online::result_from<typename Rule::Result>(out);
+            return online::recast<typename Result::value_type>(out);
         }
     }
 
