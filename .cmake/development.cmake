@@ -112,6 +112,19 @@ function(mullion_need result)
     set_tests_properties(${folder}/dependencies PROPERTIES WILL_FAIL TRUE)
 endfunction()
 
+# Builds this folder's fuzzer.cpp as <program>, against the library that the unit tests link. The test <name> gives it
+# to the script "seeded" beside it, for a short run that is the same each time.
+function(mullion_add_fuzzer name program)
+    add_executable(${program} fuzzer.cpp)
+    target_link_libraries(${program} PRIVATE mullion::compiled mullion_warnings)
+    target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(${program} PRIVATE -l:libstdc++.so.6)  # Debian builds libFuzzer against it.
+    add_dependencies(unit_tests ${program})
+
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/seeded $<TARGET_FILE:${program}>)
+    set_tests_properties(${name} PROPERTIES LABELS unit)
+endfunction()
+
 # The standard headers that most of the project's programs include, for precompiling.
 set(MULLION_STANDARD_HEADERS
     <algorithm> <array> <chrono> <cmath> <cstdint> <deque> <functional> <iostream> <map> <memory> <memory_resource>

@@ -9,6 +9,7 @@
 
 #include "oracle/counting_resource.hpp"
 #include "oracle/harness.hpp"
+#include "support/differenced.hpp"
 
 using namespace harness;
 using ml::col;
@@ -30,16 +31,6 @@ struct Counted {
     Counted& operator=(const Counted&) = default;
     ~Counted() { --alive; }
 };
-
-/// `c - lag(c)`, `Depth` times over.
-template <int Depth>
-auto differenced(const auto& call) {
-    if constexpr (Depth == 0) {
-        return call;
-    } else {
-        return differenced<Depth - 1>(call - ml::lag(call));
-    }
-}
 
 }  // namespace
 

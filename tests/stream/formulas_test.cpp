@@ -10,6 +10,7 @@
 
 #include "oracle/counting_resource.hpp"
 #include "stream/replay.hpp"
+#include "support/differenced.hpp"
 
 using namespace replay;
 using namespace std::chrono_literals;
@@ -51,15 +52,6 @@ const ml::Query both{by_card, ml::sum(cents).over(ml::running), ml::count().over
 
 using Feature = ml::AnyCall<Payment, double>;
 using Features = ml::Query<std::vector<Feature>>;
-
-template <int Depth>
-auto differenced(const auto& call) {
-    if constexpr (Depth == 0) {
-        return call;
-    } else {
-        return differenced<Depth - 1>(call - ml::lag(call));
-    }
-}
 
 }  // namespace
 
