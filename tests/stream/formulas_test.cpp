@@ -128,6 +128,15 @@ TEST_CASE("Windows with the same keys and order are one") {
     CHECK(live.partition_count() == 1);
 }
 
+TEST_CASE("An AnyCall may be a key and a result, and is computed once") {
+    int calls = 0;
+    const Feature size = ml::map([&calls](std::int64_t value) { return ++calls, value / 10; }, cents);
+    ml::Stream live{Features{{size, ml::row_number().over(ml::partition_by(size).order_by(&Payment::time))}}};
+    live.push(payment("a", 1, 0, 31));
+    CHECK(live.push(payment("b", 2, 1, 39)) == std::vector<std::optional<double>>{3.0, 2.0});
+    CHECK(calls == 2);
+}
+
 TEST_CASE("A stream answers calls that are chosen at run time") {
     const ml::AnyCall<Timed, std::int64_t> visits = ml::row_number().over(by_merchant);
     const ml::AnyCall<Payment, std::int64_t> huge = cents * highest;

@@ -11,7 +11,7 @@ namespace mullion::detail::online {
 /// Where a row lies in window order, by some measure: its position, its peer group's number, or its key. A key may take
 /// all 64 bits, so nulls have bands of their own.
 struct Point {
-    enum Band : std::uint8_t { first_nulls, values, last_nulls, beyond };
+    enum Band : std::uint8_t { first_nulls, values, last_nulls };
 
     std::uint8_t band = values;
     Ordinal ordinal = 0;

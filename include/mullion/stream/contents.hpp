@@ -17,10 +17,15 @@ concept Leaves = !std::same_as<Mark, Forever>;
 /// A queue of items. The members get one row's `elements`, one for each of `Arguments`. A specialisation has:
 ///
 ///     Contents(kind, modifiers)
-///     Item, State                       what it holds of a row, and of a frame; it has `size()` and the `oldest()`
-///     mark counts(elements...)               whether a row takes part item(arrival, elements...)        for one that
-///     does add(state, item, mark, memory), drop(state) finish(state, own, arrival, elements...) transfer_item(archive,
-///     item), transfer(archive, state, ruler)      to save and load; the ruler is for marks
+///     Item                              what it holds of a row
+///     State                             and of a frame; it has `size()` and the `oldest()` mark
+///     counts(elements...)               whether a row takes part
+///     item(arrival, elements...)        for one that does
+///     add(state, item, mark, memory)
+///     drop(state)
+///     finish(state, own, arrival, elements...)
+///     transfer_item(archive, item)      saves or loads one
+///     transfer(archive, state, ruler)   and a frame, whose marks go through the ruler
 ///
 /// `finish` gives an `optional` result, also for an empty frame. `own` is an `Own`.
 template <class K, class Mark, class... Arguments>

@@ -11,8 +11,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <memory_resource>
-#include <new>
 #include <set>
 #include <tuple>
 
@@ -53,7 +53,7 @@ public:
         Shard& shard = shard_of(code);
         shard.erase(code, address);
         --size_;
-        online::attempt<std::bad_alloc>([&] {  // It works as well without shrinking.
+        online::attempt<std::exception>([&] {  // It works as well without shrinking.
             // glibc merges small free blocks only when it is asked for a large one, and then all at once.
             if (size_ % 128 == 127 && first_.entries.memory() == std::pmr::new_delete_resource())
                 static_cast<void>(Buffer<std::byte>(2048, first_.entries.memory()));

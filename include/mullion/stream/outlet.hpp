@@ -82,9 +82,7 @@ public:
 
 private:
     static Value& value_of(Value& made) { return made; }
-    static Value& value_of(std::optional<Value>& made) {
-        return *made;
-    }  // NOLINT(*-optional-access): it is never null.
+    static Value& value_of(std::optional<Value>& made) { return *made; }  // It is never null.
 
     template <class Element>
     static ListColumn<Element> lists(std::size_t size, Memory* memory, const auto& list_at) {
