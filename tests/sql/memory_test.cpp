@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <memory_resource>
+#include <numeric>
 
 namespace sql_test {
 
@@ -71,6 +72,34 @@ TEST_CASE("only the rows of the answer count towards the limit of a joined text"
     for (const char* text : {"distinct listagg(s) over ()", "listagg(s) over () limit 1"})
         CHECK(ml::select(rows, text).column<std::string_view>(0)[0]->size() == 1'000'000);
     check_refusals(rows, Code::limit_exceeded, {{"listagg(s) over ()", "listagg would pass the limit"}});
+}
+
+TEST_CASE("computed text is kept once, and a long text once for all the rows that have it", "[threads]") {
+    constexpr std::size_t size = 70'000;
+    std::vector<std::int64_t> ids(size);
+    std::iota(ids.begin(), ids.end(), 100'000);
+    const ml::Table rows = ml::Table{}.add("id", ids);
+    const std::string hundred(100, 'w');
+    const std::string thousand(1000, 'w');
+    for (const int threads : {1, 2}) {
+        oracle::CountingResource memory;
+        const ml::Options options{.threads = threads, .memory = &memory};
+        const auto check_text = [&](const std::string& text, std::size_t most_bytes_a_row, const auto& expected) {
+            INFO(text);
+            const ml::Table result = ml::select(rows, text, options);
+            CHECK(memory.peak < most_bytes_a_row * size);
+            const auto found = result.column<std::string_view>(0);
+            std::size_t right = 0;
+            for (std::size_t row = 0; row < size; ++row) right += found[row] == expected(ids[row]) ? 1U : 0U;
+            CHECK(right == size);
+        };
+        check_text("if(id > 100000, '" + thousand + "', '')", 40,
+                   [&](std::int64_t id) { return id > 100'000 ? thousand : std::string(); });
+        check_text("if(id % 100 = 0, '" + thousand + "', '') || id", 80,
+                   [&](std::int64_t id) { return (id % 100 == 0 ? thousand : std::string()) + std::to_string(id); });
+        check_text("id || '" + hundred + "'", 200, [&](std::int64_t id) { return std::to_string(id) + hundred; });
+        CHECK(memory.live == 0);
+    }
 }
 
 TEST_CASE("the default resource is not used when another is given") {

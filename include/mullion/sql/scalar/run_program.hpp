@@ -1,9 +1,9 @@
 // Runs a program on all the rows, on the call's threads, and gathers its outputs into columns.
 #pragma once
 
-#include <mullion/column/owned_text.hpp>
 #include <mullion/core/context.hpp>
 #include <mullion/sql/scalar/apply.hpp>
+#include <mullion/sql/scalar/kept_text.hpp>
 #include <mullion/sql/scalar/machine.hpp>
 
 #include <algorithm>
@@ -56,10 +56,8 @@ public:
         for (std::size_t found = 0; done < rows && found < enough;) {
             const std::size_t before = parts_.size();
             const std::size_t last = enough >= rows ? rows : std::min(rows, done + (before / 2 + 1) * part_rows_);
-            for (std::size_t first = done; first < last; first += part_rows_) {
-                parts_.push_back(
-                    Part{TextArena(context.shared_scratch()), Buffer<FailedRow>(context.shared_scratch())});
-            }
+            for (std::size_t first = done; first < last; first += part_rows_)
+                parts_.push_back(Part{Buffer<FailedRow>(context.shared_scratch())});
             context.for_each_part({done, last}, part_rows_,
                                   [&](Context& worker, Interval part) { run_part(worker, part); });
             for (std::size_t i = before; i < parts_.size(); ++i) found += parts_[i].true_count;
@@ -74,7 +72,7 @@ public:
         const bool has_nulls = count_bits(output->bits, {0, output->bits.size()}) < rows_;
         if (!has_nulls) output->bits = {};
         const Validity validity{output->bits.data(), 0};
-        if (output->cell == CellKind::text) output->text = own_text(output->views);
+        output->text.finish(output->views);
         const LogicalType& type = program_.outputs[index];
         return visit_cell(type, [&]<class Cell>(Cell) {
             const auto* cells = static_cast<const Cell*>(output->data());
@@ -115,7 +113,7 @@ private:
         Buffer<std::uint8_t> bits;
         Buffer<Int128> cells;  ///< Whatever is not text.
         Buffer<std::string_view> views;
-        OwnedText text;
+        KeptText text;
 
         void* data() { return cell == CellKind::text ? static_cast<void*>(views.data()) : cells.data(); }
     };
@@ -125,7 +123,6 @@ private:
     };
 
     struct Part {
-        TextArena text;
         Buffer<FailedRow> failures;
         std::size_t true_count = 0;
     };
@@ -163,7 +160,7 @@ private:
         for (std::size_t first = rows.first; first < rows.last; first += capacity) {
             const Rows batch = Rows::run(first, std::min(capacity, rows.last - first));
             machine.run(batch, [&](std::size_t index, const Operand& values) {
-                store(*outputs_[index], values, batch, machine.made_text() ? &part.text : nullptr);
+                store(worker, *outputs_[index], values, batch, machine.made_text());
                 for (std::size_t i = 0; values.blame != nullptr && i < batch.count; ++i) {
                     if (values.blame[i] == 0) continue;
                     part.failures.push_back({static_cast<Row>(index), static_cast<Row>(first + i), values.blame[i]});
@@ -175,16 +172,15 @@ private:
         }
     }
 
-    void store(Output& output, const Operand& values, Rows rows, TextArena* text) const {
+    void store(Context& worker, Output& output, const Operand& values, Rows rows, bool made_text) const {
         std::uint8_t* bits = &output.bits[rows.first / 8];
         pack_bits(values.valid, rows.count, bits);
         if (keep_ == Keep::true_rows) {
             std::array<std::uint8_t, batch_rows / 8> truths;
             pack_bits(values.as<std::uint8_t>(), rows.count, truths.data());
             for (std::size_t i = 0; i < divide_up(rows.count, 8); ++i) bits[i] &= truths[i];
-        } else if (output.cell == CellKind::text && text != nullptr) {
-            const auto* views = values.as<std::string_view>();
-            for (std::size_t i = 0; i < rows.count; ++i) output.views[rows.first + i] = text->copy(views[i]);
+        } else if (output.cell == CellKind::text) {
+            output.text.add(worker, {values.as<std::string_view>(), rows.count}, made_text, &output.views[rows.first]);
         } else {
             const std::size_t size = size_of(output.cell);
             std::memcpy(static_cast<char*>(output.data()) + rows.first * size, values.cells, rows.count * size);
