@@ -20,7 +20,8 @@ MULLION_NOINLINE inline std::shared_ptr<const Presence> first_of_each(Context& c
         const PartitionNumbers values(context, keys, size, 8 * std::min<std::size_t>(size, max_rows / 8));
         if (values.count() == 0) return nullptr;
         Buffer<std::uint8_t> seen(values.count() / 8 + 1, 0, context.scratch());
-        values.for_each_batch({0, size}, [&](Rows batch, const Word* numbers) {
+        std::size_t unseen = values.count();
+        const auto mark_firsts = [&](Rows batch, const Word* numbers) {
             std::array<std::uint8_t, batch_rows> counted;
             mark_complete({filter}, batch, counted.data());
             for (std::size_t i = 0; i < batch.count; ++i) {
@@ -28,8 +29,11 @@ MULLION_NOINLINE inline std::shared_ptr<const Presence> first_of_each(Context& c
                 if (test_bit(seen.data(), value) || counted[i] == 0) continue;
                 set_bit(seen.data(), value, true);
                 set_bit(firsts->data(), batch.first + i, true);
+                --unseen;
             }
-        });
+        };
+        for (std::size_t row = 0; row < size && unseen > 0; row += batch_rows)
+            values.for_each_batch({row, std::min(size, row + batch_rows)}, mark_firsts);
     }
     return std::make_shared<ArraySource<bool>>(nullptr, size, Validity{firsts->data(), 0}, firsts);
 }
