@@ -29,7 +29,7 @@ MULLION_COLD inline std::vector<std::size_t> number_spellings(QueryText query, c
             add(static_cast<int>(operation->op), static_cast<int>(type.kind), type.size, type.scale,
                 type.in_microseconds);
         } else if (const auto* call = std::get_if<Call>(&expression.form)) {
-            add(call->is_plain() ? all.size() : numbers.size(), call->unit_is_word);
+            add(call->is_plain() ? all.size() : numbers.size(), call->has_keyword);
             key.append(" ").append(lower(call->function.text));
         } else {
             const std::string_view text = query[expression.span];

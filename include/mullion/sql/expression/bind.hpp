@@ -35,14 +35,14 @@ MULLION_COLD inline NodeId bind_operation(ScalarCall& call, const Operation& ope
     call.name = op == case_when ? "CASE" : op == concat ? "||" : op <= ilike ? "LIKE" : "trim";
     if (op == case_when) return sql::case_when(call);
     if (op == concat) return sql::concat(call);
-    return op <= ilike ? sql::like(call, op == ilike) : trim(call, op == trim_leading, op == trim_trailing);
+    return op <= ilike ? sql::like(call, op == ilike) : trim_ends(call, op == trim_leading, op == trim_trailing);
 }
 
 MULLION_COLD inline NodeId bind_call(ScalarCall& call, const Call& written, const ScalarFunction& function) {
     const QueryText query = call.graph.query();
     call.name = printable(lower(written.function.text));
     call.definition = function.definition;
-    call.unit_is_word = written.unit_is_word;
+    call.has_keyword = written.has_keyword;
     if (!written.is_plain()) {
         query.fail(ErrorCode::invalid_argument, call.span, call.name,
                    " is a scalar function: it takes only plain arguments, and no OVER");

@@ -19,7 +19,7 @@ public:
     std::string name;
     std::vector<NodeId> arguments;
     const Definition* definition = nullptr;  ///< If the function is the caller's own.
-    bool unit_is_word = false;               ///< See `Call`.
+    bool has_keyword = false;                ///< See `Call`.
 
     [[nodiscard]] std::size_t size() const { return arguments.size(); }
     NodeId operator[](std::size_t i) const { return arguments[i]; }

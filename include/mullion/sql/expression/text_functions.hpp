@@ -35,11 +35,21 @@ MULLION_COLD inline NodeId substr(const ScalarCall& call) {
                     {call.string(0), call.count(1), count});
 }
 
-/// `trim(text)`, or as in Spark `trim(characters, text)`.
-MULLION_COLD inline NodeId trim(const ScalarCall& call, bool leading = true, bool trailing = true) {
+/// The text is the last argument, after the characters if they are given.
+MULLION_COLD inline NodeId trim_ends(const ScalarCall& call, bool leading, bool trailing) {
     const NodeId dropped = call.size() == 2 ? call.string(0) : call.text(" ");
     return call.add({"trim", (leading ? 1 : 0) + (trailing ? 2 : 0)}, trim_kernel(leading, trailing),
                     {call.string(call.size() - 1), dropped});
+}
+
+/// `trim(name, '"')` has the order of most engines. Read in Spark's, it would trim the constant by each name.
+MULLION_COLD inline NodeId trim(const ScalarCall& call) {
+    if (call.size() == 2 && !call.has_keyword && !call.graph[call[0]].constant && call.graph[call[1]].constant) {
+        call.graph.query().fail(ErrorCode::invalid_argument, call.span,
+                                "trim takes its characters first in Spark, but last in DuckDB: "
+                                "write trim(characters FROM text)");
+    }
+    return trim_ends(call, true, true);
 }
 
 MULLION_COLD inline NodeId letter_case(const ScalarCall& call, LetterCase to, std::size_t argument = 0) {

@@ -185,7 +185,7 @@ MULLION_COLD inline NodeId boundaries_between(const ScalarCall& call) {
 
 /// `datediff(end, start)` in days, or with a unit as in Spark or as in DuckDB.
 MULLION_COLD inline NodeId datediff(const ScalarCall& call) {
-    if (call.size() == 3) return call.unit_is_word ? timestampdiff(call) : boundaries_between(call);
+    if (call.size() == 3) return call.has_keyword ? timestampdiff(call) : boundaries_between(call);
     return call.add("difference", integer_sum(Operator::subtract, small_integer()), {call.date(0), call.date(1)});
 }
 

@@ -40,7 +40,7 @@ protected:
         if (call.arguments.size() != 3 || !is_among(call.function.text, functions)) return id;
         Expression& unit = expressions_[call.arguments.front()];
         const Name* word = std::get_if<Name>(&unit.form);
-        call.unit_is_word = word != nullptr;
+        call.has_keyword = word != nullptr;
         if (word != nullptr) unit = {Literal{word->text}, unit.span};
         return id;
     }
@@ -111,24 +111,25 @@ private:
         const Operator op = tokens_.sees("LEADING") ? Operator::trim_leading : Operator::trim_trailing;
         if (has_side) tokens_.next();
         std::vector<ExpressionId> arguments;
-        bool has_more = tokens_.take("FROM");
-        if (!has_more) {
+        bool has_from = tokens_.take("FROM");
+        if (!has_from) {
             arguments.push_back(whole_expression());
             if (has_side) tokens_.expect("FROM");
-            has_more = has_side || tokens_.take("FROM") || tokens_.take(",");
+            has_from = has_side || tokens_.take("FROM");
         }
-        if (has_more) arguments.push_back(whole_expression());
-        if (both) return closed_call(first, std::move(arguments));
+        if (has_from || tokens_.take(",")) arguments.push_back(whole_expression());
+        if (both) return closed_call(first, std::move(arguments), has_from);
         tokens_.expect(")");
         return operation(op, first, std::move(arguments));
     }
 
     /// A plain call of the function named at `first`, once its closing bracket is taken.
-    MULLION_COLD ExpressionId closed_call(Span first, std::vector<ExpressionId>&& arguments) {
+    MULLION_COLD ExpressionId closed_call(Span first, std::vector<ExpressionId>&& arguments, bool has_keyword = false) {
         tokens_.expect(")");
         Call call;
         call.function = {std::string{query_[first]}, first};
         call.arguments = std::move(arguments);
+        call.has_keyword = has_keyword;
         return add({std::move(call), tokens_.since(first)});
     }
 };

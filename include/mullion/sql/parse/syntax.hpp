@@ -103,7 +103,7 @@ struct Call {
     std::vector<ExpressionId> arguments;  // None for `count(*)`.
     bool star = false;
     bool distinct = false;
-    bool unit_is_word = false;  // As in `datediff(DAY, a, b)`. The first argument is then its text.
+    bool has_keyword = false;  // As in `trim(c FROM s)`, or `datediff(DAY, a, b)`, whose first argument is its text.
     std::optional<bool> ignore_nulls;
     std::vector<SortKey> order_by;  // Among the arguments, or of WITHIN GROUP.
     bool within_group = false;
