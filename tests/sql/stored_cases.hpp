@@ -127,7 +127,7 @@ inline const std::vector<StoredCase>& stored_cases() {
         for (const auto& file : std::filesystem::directory_iterator{MULLION_TESTS_DIR "/sql/cases"}) {
             if (file.path().extension() == ".jsonl") read(file.path());
         }
-        REQUIRE(lines_read >= 3058);
+        REQUIRE(lines_read >= 3062);
         return cases;
     }();
     return all;

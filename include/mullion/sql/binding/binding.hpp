@@ -45,7 +45,6 @@ public:
     Scalars scalars;
     Walker walker{bound.graph};
     std::vector<std::optional<Use>> uses;  ///< By `ExpressionId`, once it is bound.
-    std::vector<std::size_t> spellings;    ///< By `ExpressionId`, once a select needs `number_spellings`.
 
     NodeId column(std::size_t index, Span span) {
         const TableColumn& column = table.columns[index];

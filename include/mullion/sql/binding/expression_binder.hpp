@@ -32,7 +32,8 @@ public:
           graph_(binding.bound.graph),
           expressions_(statement.expressions),
           select_(index + 1),
-          named_(graph_.query(), statement.selects[index].windows) {}
+          named_(graph_.query(), statement.selects[index].windows),
+          spellings_(statement.expressions) {}
 
     Scope scope;
     std::vector<WindowCall> windows;
@@ -81,6 +82,8 @@ public:
 private:
     [[nodiscard]] Use use(ExpressionId id) const { return binding_.uses[id].value_or(Use{}); }
 
+    [[nodiscard]] bool spans_rows(const Call& call) const { return call.over || !binding_.scalars.is_scalar(call); }
+
     /// A window call or an aggregate whose parts are being bound.
     struct UnfinishedCall {
         const Call* written;
@@ -93,7 +96,7 @@ private:
         const Expression& expression = expressions_[id];
         if (const auto* name = std::get_if<Name>(&expression.form)) return named(*name, prefer);
         const auto* call = std::get_if<Call>(&expression.form);
-        if (call != nullptr && (call->over || !binding_.scalars.is_scalar(*call))) {
+        if (call != nullptr && spans_rows(*call)) {
             if (open_calls_.empty() || open_calls_.back().place != pending.size()) {
                 open(*call, expression.span, pending);
                 return std::nullopt;
@@ -122,13 +125,19 @@ private:
         return pending.size() > waiting;
     }
 
-    /// The node of an item or a key that is written as this expression is.
+    /// The node of an item or a key that this expression would equal if its names meant columns first.
     MULLION_COLD std::optional<NodeId> repeated(ExpressionId id) {
-        std::vector<std::size_t>& spellings = binding_.spellings;
-        if (spellings.empty()) spellings = number_spellings(graph_.query(), expressions_);
+        const auto leaf = [&](ExpressionId part) -> std::optional<NodeId> {
+            const auto& form = expressions_[part].form;
+            const auto* call = std::get_if<Call>(&form);
+            if (std::holds_alternative<Operation>(form) || (call != nullptr && !spans_rows(*call))) return std::nullopt;
+            const auto* name = std::get_if<Name>(&form);
+            return name != nullptr && !binding_.uses[part] ? scope.node(*name) : bind(part).node;
+        };
         for (const ExpressionId earlier : std::exchange(unnumbered_, {}))
-            by_spelling_.try_emplace(spellings[earlier], use(earlier).node);
-        const auto found = by_spelling_.find(spellings[id]);
+            by_spelling_.try_emplace(spellings_.number(earlier, leaf), use(earlier).node);
+        if (by_spelling_.empty()) return std::nullopt;
+        const auto found = by_spelling_.find(spellings_.number(id, leaf));
         return found != by_spelling_.end() ? std::optional{found->second} : std::nullopt;
     }
 
@@ -196,6 +205,7 @@ private:
     const std::vector<Expression>& expressions_;
     std::size_t select_;
     NamedWindows named_;
+    Spellings spellings_;
     std::vector<UnfinishedCall> open_calls_;
     std::vector<ExpressionId> unnumbered_;  // What may be repeated, and is not yet in `by_spelling_`.
     std::unordered_map<std::size_t, NodeId> by_spelling_;
