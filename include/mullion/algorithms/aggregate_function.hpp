@@ -9,6 +9,12 @@
 
 namespace mullion::detail {
 
+/// How far apart tasks keep their `count` totals. Two threads that wrote to one cache line at every row would be slower
+/// than one alone.
+inline std::size_t unshared_stride(std::size_t count, std::size_t bytes_each, std::size_t tasks) {
+    return tasks == 1 ? count : count + divide_up(256, bytes_each);
+}
+
 template <class A, class... Cells>
 // NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): a function is never deleted through a base.
 class AggregateFunction : public FrameAggregate<A, Cells...> {
@@ -22,10 +28,11 @@ public:
         const std::size_t count = partitions.count();
         const std::size_t tasks =
             std::bit_floor(std::clamp<std::size_t>(size / std::max(16 * count, context.tuning.thread_rows), 1, 64));
-        Buffer<Total> totals(tasks * count, Total(), context.scratch());
+        const std::size_t stride = unshared_stride(count, sizeof(Total), tasks);
+        Buffer<Total> totals(tasks * stride, Total(), context.scratch());
         context.for_each_task(tasks, size, [&](Context&, std::size_t task) {
             partitions.for_each_batch(share_of(size, tasks, task), [&](Rows batch, const Word* numbers) {
-                add_batch(batch, numbers, &totals[task * count], std::index_sequence_for<Cells...>());
+                add_batch(batch, numbers, &totals[task * stride], std::index_sequence_for<Cells...>());
             });
         });
 
@@ -33,7 +40,7 @@ public:
         Buffer<std::uint8_t> present(count, 1, context.scratch());
         for (std::size_t partition = 0; partition < count; ++partition) {
             Total& total = totals[partition];
-            for (std::size_t at = partition + count; at < totals.size(); at += count) {
+            for (std::size_t at = partition + stride; at < totals.size(); at += stride) {
                 if (totals[at].rows > 0) add(total, totals[at].state, totals[at].rows);
             }
             if (enough_rows<Counts<A>>(total.rows, this->min_periods_, results[partition], present[partition]) &&

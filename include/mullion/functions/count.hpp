@@ -55,16 +55,17 @@ public:
     void evaluate_unsorted(Context& context, const PartitionNumbers& partitions, std::size_t size) override {
         const std::size_t count = partitions.count();
         const std::size_t tasks = std::clamp<std::size_t>(size / (4 * count), 1, context.threads_for(size));
-        Buffer<Row> sizes(tasks * count, 0, context.scratch());
+        const std::size_t stride = unshared_stride(count, sizeof(Row), tasks);
+        Buffer<Row> sizes(tasks * stride, 0, context.scratch());
         context.for_each_task(tasks, size, [&](Context&, std::size_t task) {
             partitions.for_each_batch(share_of(size, tasks, task), [&](Rows batch, const Word* numbers) {
                 std::array<std::uint8_t, batch_rows> counted;
                 mark_complete({filter_, column_}, batch, counted.data());
                 for (std::size_t i = 0; i < batch.count; ++i)
-                    sizes[task * count + static_cast<std::size_t>(numbers[i])] += counted[i];
+                    sizes[task * stride + static_cast<std::size_t>(numbers[i])] += counted[i];
             });
         });
-        for (std::size_t at = sizes.size(); at-- > count;) sizes[at - count] += sizes[at];
+        for (std::size_t at = sizes.size(); at-- > stride;) sizes[at - stride] += sizes[at];
         Buffer<std::int64_t> results(count, context.scratch());
         Buffer<std::uint8_t> present(count, 1, context.scratch());
         for (std::size_t partition = 0; partition < count; ++partition)
