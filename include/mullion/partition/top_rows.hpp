@@ -15,6 +15,8 @@ namespace mullion::detail {
 template <class Value>
 class Cutoffs {
 public:
+    Cutoffs() = default;
+
     /// No value is above `highest`.
     Cutoffs(std::size_t partitions, std::size_t n, bool distinct, Value highest, Memory* memory)
         : n_(n),
@@ -37,9 +39,14 @@ public:
         counts_[partition] = static_cast<Row>(std::min(count, n_));
     }
 
+    /// Rules out what `other` does too.
+    void tighten(const Cutoffs& other) {
+        for (std::size_t i = 0; i < cutoffs_.size(); ++i) cutoffs_[i] = std::min(cutoffs_[i], other.cutoffs_[i]);
+    }
+
 private:
-    std::size_t n_;
-    bool distinct_;
+    std::size_t n_ = 0;
+    bool distinct_ = false;
     Buffer<Value> cutoffs_;
     Buffer<Row> counts_;
     Buffer<Value> best_;
@@ -53,42 +60,51 @@ Buffer<Row> within_cutoffs(Context& context, const PartitionNumbers& partitions,
         Value value;
         Row row, partition;
     };
-    const std::size_t shares = context.threads_for(size);
-    Buffer<Buffer<Row>> found(shares, context.scratch());
-    context.for_each_task(shares, size, [&](Context& worker, std::size_t share) {
-        Cutoffs<Value> cutoffs(partitions.count(), n, ties == Ties::dense, highest, worker.scratch());
-        Buffer<Candidate> kept(worker.scratch());
-        // Where the best rows come last, as the latest do in a log, every row is a candidate for a while.
-        std::size_t room = batch_rows + 4 * n * partitions.count();
-        const auto drop_beaten = [&] {
+    struct Share {
+        Cutoffs<Value> cutoffs;
+        Buffer<Candidate> kept;
+
+        void drop_beaten(const Cutoffs<Value>& by) {
             std::size_t left = 0;
             for (const Candidate& candidate : kept) {
                 kept[left] = candidate;
-                left += cutoffs.rules_out(candidate.partition, candidate.value) ? 0U : 1U;
+                left += by.rules_out(candidate.partition, candidate.value) ? 0U : 1U;
             }
             kept.truncate(left);
-            room = std::max(room, 2 * left);
-        };
-        partitions.for_each_batch(share_of(size, shares, share), [&](Rows batch, const Word* numbers) {
+        }
+    };
+    const std::size_t count = context.threads_for(size);
+    Memory* memory = count > 1 ? context.shared_scratch() : context.scratch();
+    Buffer<Share> shares(count, context.scratch());
+    context.for_each_task(count, size, [&](Context&, std::size_t index) {
+        Share own{{partitions.count(), n, ties == Ties::dense, highest, memory}, Buffer<Candidate>(memory)};
+        // Where the best rows come last, as the latest do in a log, every row is a candidate for a while.
+        std::size_t room = batch_rows + 4 * n * partitions.count();
+        partitions.for_each_batch(share_of(size, count, index), [&](Rows batch, const Word* numbers) {
             Uninitialised<Value, batch_rows> values;
             read(batch, values.data());
             for (std::size_t i = 0; i < batch.count; ++i) {
                 const auto partition = static_cast<Row>(numbers[i]);
                 const Value& value = values.data()[i];
-                if (cutoffs.rules_out(partition, value)) continue;
-                kept.push_back({value, static_cast<Row>(batch.first + i), partition});
-                cutoffs.offer(partition, value);
+                if (own.cutoffs.rules_out(partition, value)) continue;
+                own.kept.push_back({value, static_cast<Row>(batch.first + i), partition});
+                own.cutoffs.offer(partition, value);
             }
-            if (kept.size() > room) drop_beaten();
+            if (own.kept.size() <= room) return;
+            own.drop_beaten(own.cutoffs);
+            room = std::max(room, 2 * own.kept.size());
         });
-        drop_beaten();
-        found[share] = Buffer<Row>(kept.size(), context.shared_scratch());
-        for (std::size_t i = 0; i < kept.size(); ++i) found[share][i] = kept[i].row;
+        shares[index] = std::move(own);
     });
-    for (std::size_t share = 1; share < shares; ++share) {
-        for (const Row row : found[share]) found[0].push_back(row);
+
+    for (std::size_t index = 1; index < count; ++index) shares[0].cutoffs.tighten(shares[index].cutoffs);
+    context.for_each_task(count, size,
+                          [&](Context&, std::size_t index) { shares[index].drop_beaten(shares[0].cutoffs); });
+    Buffer<Row> rows(context.scratch());
+    for (const Share& share : shares) {
+        for (const Candidate& candidate : share.kept) rows.push_back(candidate.row);
     }
-    return std::move(found[0]);
+    return rows;
 }
 
 /// A text or a null, which compares as it sorts.
