@@ -200,6 +200,7 @@ TEST_CASE("dictionaries sort by value, or if ordered by position") {
     Producer disagreeing({ends, batch(1, {coded({0}, {"high", "low"}, ordered)})});
     const ml::Table table = ml::import_arrow(disagreeing.stream());
     CHECK(holds<std::string>(take(table, {3, 1}), {"high", "low"}));
+    CHECK(holds<std::string>(take(table, {1}), {"low"}));
     CHECK_THROWS_WITH(keys(table), ContainsSubstring("column a is an ordered dictionary whose batches disagree"));
 
     Array repeated = coded({0, 1, 2, 3}, {"pear", "apple", nullopt, "pear"});

@@ -221,7 +221,9 @@ inline void splice_into(ArrowColumn& to, const ArrowRuns& runs) {
         ArrayData whole = splice(needed, runs, to.field.name);
         if (ArrowField::same_type(needed, to.field)) return to.chunks.push_back(std::move(whole));
     }
-    if (rows == 1) fail(ErrorCode::arrow, "column ", to.field.name, " has a row that its own type cannot hold");
+    // Halving also sheds the runs of no rows, whose dictionaries may be what does not fit.
+    if (rows == 1 && runs.size() == 1)
+        fail(ErrorCode::arrow, "column ", to.field.name, " has a row that its own type cannot hold");
     ArrowRuns front;
     ArrowRuns back;
     std::size_t wanted = rows / 2;
