@@ -24,7 +24,8 @@ import mullion
 LIKE_TIMES = (
     r"^\W*(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d|\d{1,2}\W+\pL{3,9}\W+\d{2,4}\b|\pL{3,9}\W+\d{1,2}\W+\d{4})"
 )
-LIKE_NUMBERS = r"^[^\pL\d]*\d[\d.,'\x{2019}\pZ]*([eE][-+]?\d+)?[^\pL\d]*$"
+UNIT = r"([\pZ°]|[.,]\d+)[\pL/]{1,4}"  # Set off, or after a fraction: 12B is a code.
+LIKE_NUMBERS = rf"^[^\pL\d]*\d[\d.,'\x{{2019}}\pZ]*([eE][-+]?\d+|{UNIT})?[^\pL\d]*$"
 
 ISO_TIME = r"^\d{4}-\d\d-\d\d([T ]\d\d(:\d\d(:\d\d(\.\d+)?)?)?(Z|[-+]\d\d(:?\d\d)?)?)?$"
 DAY_FORMATS = [

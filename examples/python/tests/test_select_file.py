@@ -78,6 +78,8 @@ def test_an_ambiguous_file_names_the_option_that_reads_it(run, content, message,
         (["13.1.1948 7:30"], [], "give --time-format '%d.%m.%Y %H:%M';"),
         (["13/1/1948", "1/13/1948"], [], "for each spelling"),
         (["2.5", "(1.1)"], [], r"row 2 holds '\(1.1\)': save the numbers"),
+        (["9 mm", "10 mm"], [], "row 1 holds '9 mm': save the numbers with no units"),
+        (["-9°C", "10 °C", "4.5km/h"], [], "row 1 holds '-9°C': save the numbers with no units"),
         (['"1,234.5"'], [], "': save the numbers"),
         (["2", "1.5"], ["--decimal-point", ","], "row 2 holds '1.5': give --decimal-point [.] "),
     ],
@@ -92,6 +94,7 @@ def test_codes_and_words_stay_text(run):
     content = "zip,card,country,version\n00501,12345678901234567890,NA,1.2.3\n"
     assert run(content, query="*").splitlines()[1] == '"00501","12345678901234567890","NA","1.2.3"'
     assert run(content, "--text", "version", query="max(version) over () as v") == '"v"\n"1.2.3"\n'
+    assert run("seat,street\n12B,10 High Street\n", query="seat, street").splitlines()[1] == '"12B","10 High Street"'
 
 
 def test_a_space_after_each_comma_is_not_part_of_the_cell(run):
