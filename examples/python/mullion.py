@@ -259,6 +259,22 @@ def _with_range_index(stream: _Stream, row_count: int | None) -> _Stream:
     return _Stream.of(pa.RecordBatchReader.from_batches(schema, batches()))
 
 
+def _without_unnamed_index(stream: _Stream, text: str) -> _Stream:
+    """A slice or a filter leaves pandas' rows with labels that nobody asked for, and that would tell equal rows apart.
+
+    So a statement that merges equal rows has them only if it names them.
+    """
+    merges_rows = re.search(r"(?i)(^|\bselect)\s*distinct\b|\bgroup\s+by\s+all\b", text)
+    levels = _pandas_notes(stream.schema()).get("index_columns", []) if merges_rows else []
+    unnamed = [level for level in levels if str(level).startswith("__index_level_") and level not in text.lower()]
+    if not unnamed:
+        return stream
+    reader = pa.RecordBatchReader.from_stream(stream)
+    kept = [i for i, name in enumerate(reader.schema.names) if name not in unnamed]
+    schema = pa.schema([reader.schema[i] for i in kept], reader.schema.metadata)
+    return _Stream.of(pa.RecordBatchReader.from_batches(schema, (batch.select(kept) for batch in reader)))
+
+
 def _with_pandas_notes(result: pa.Schema, source: pa.Schema) -> pa.Schema:
     """Gives the result those of pandas' notes on the source that hold for it: where a name still has its type."""
     notes = _pandas_notes(source)
@@ -267,10 +283,15 @@ def _with_pandas_notes(result: pa.Schema, source: pa.Schema) -> pa.Schema:
     before = {field.name: field.type for field in source}
     kept = set(result.names) - {field.name for field in result if before.get(field.name) != field.type}
     notes["columns"] = [note for note in notes["columns"] if note.get("field_name", note["name"]) in kept]
-    notes["index_columns"] = [index for index in notes["index_columns"] if isinstance(index, str) and index in kept]
-    levels = notes.get("column_indexes", [])
-    if not set(result.names) <= set(before) and [level["pandas_type"] for level in levels] != ["unicode"]:
-        notes["column_indexes"] = []  # A new name is text, so the labels cannot go back to numbers, times or tuples.
+    indexes = [index for index in notes["index_columns"] if isinstance(index, str)]
+    notes["index_columns"] = [index for index in indexes if index in kept]
+
+    # pyarrow parses labels back from their text, which works for a few types, and not for a name that was no label.
+    kinds = [level["pandas_type"] for level in notes.get("column_indexes", [])]
+    parsed = all(re.fullmatch(r"unicode|bytes|decimal|(u?int|float)\d+|datetime.*", kind) for kind in kinds)
+    added = set(result.names) - set(notes["index_columns"]) - (set(before) - set(indexes))
+    if not parsed or (added and kinds != ["unicode"]):
+        notes["column_indexes"] = []
     return result.with_metadata({**(result.metadata or {}), b"pandas": json.dumps(notes)})
 
 
@@ -355,6 +376,7 @@ def _run(
     stream = _with_range_index(
         _Stream.of(source), len(source) if isinstance(source, pa.Table | pa.RecordBatch) else None
     )
+    stream = _without_unnamed_index(stream, text)
     given = stream.schema()
     if type(source).__name__ == "DuckDBPyRelation":
         _order_enums(source, stream)

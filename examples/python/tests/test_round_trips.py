@@ -55,6 +55,17 @@ def test_a_range_index_of_other_rows_labels_none():
         mullion.select(table.to_reader(), "*")
 
 
+@pytest.mark.parametrize("rows", [slice(1, None), [0, 1, 3]], ids=repr)
+def test_an_unnamed_index_does_not_tell_equal_rows_apart(rows):
+    frame = pd.DataFrame({"v": pd.array([1, 1, 1, 2], "Int64")}).iloc[rows]
+    for text in ("distinct *", "SELECT DISTINCT t.* FROM (select * from t) t", "* group by all"):
+        found = mullion.select(frame, f"{text} order by v").to_pandas()
+        pd.testing.assert_frame_equal(found, frame.drop_duplicates(ignore_index=True))
+    assert mullion.select(frame, "distinct v, __index_level_0__").num_rows == 3
+    assert mullion.select(frame.rename_axis("id"), "distinct *").num_rows == 3
+    assert mullion.select(frame, "*, count(distinct v) over ()").to_pandas().index.equals(frame.index)
+
+
 def test_a_name_given_to_another_column_has_that_columns_type():
     noon = pd.to_datetime(["2024-03-01 12:00"])
     columns = {
@@ -78,6 +89,17 @@ def test_labels_that_are_not_text_come_back_unless_a_new_one_joins_them(labels):
     assert mullion.select(frame, "*").to_pandas().columns.tolist() == labels.tolist()
     result = mullion.select(frame, "*, count(*) over () as n").to_pandas()
     assert (result.columns[-1], result.to_numpy().tolist()) == ("n", [[5, 2], [6, 2]])
+    assert mullion.select(frame.rename_axis("id"), "id / 2 as id").to_pandas().to_dict("list") == {"id": [0, 0.5]}
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [pd.CategoricalIndex(["a", "b"]), pd.Index([True, False]), pd.period_range("2024-01", periods=2, freq="M")],
+    ids=repr,
+)
+def test_labels_that_pyarrow_cannot_restore_come_back_as_text(labels):
+    result = mullion.select(pd.DataFrame([[5, 6]], columns=labels), "*").to_pandas()
+    assert result.columns.tolist() == [str(label) for label in labels]
 
 
 def test_the_wide_integers_of_polars_come_back_as_decimals_or_are_refused():
