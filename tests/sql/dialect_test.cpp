@@ -188,6 +188,12 @@ TEST_CASE("a defined function sees just the rows that need it, each once", "[thr
     CHECK(answer_in(dialect, table,
                     "first(x order by sixth(x)) filter (where x > 0), "
                     "string_agg(distinct sixth(x) order by sixth(x) desc) filter (where x > 0)") == "3 | 6,3,2");
+
+    // The one group of no rows has no row to call it for, however many jobs its aggregates take.
+    std::string sums = "sum(sixth(coalesce(x, 0)))";
+    for (int i = 1; i < 6; ++i) sums += fmt::format(" + sum(sixth(coalesce(x, 0) * {}))", i);
+    CHECK(answer_in(dialect, table, sums + ", count(sixth(2)), sixth(2) where x > 9") == "null | 0 | 3");
+    CHECK(answer_in(dialect, table, "count(*), sixth(2) from (* order by sixth(2)) where x > 9") == "0 | 3");
 }
 
 }  // namespace sql_test

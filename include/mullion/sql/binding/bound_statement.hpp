@@ -24,7 +24,7 @@ struct Pick {
         firsts,    ///< The first of each partition by `keys`, which gets the results of the stage's aggregates.
         top_n,     ///< The first `count` of each partition, left in the order they had.
         ordered,   ///< `count` rows from `offset` in the order of `keys`, which may be none.
-        some_row,  ///< All; or if there are none, one row of nulls, on which aggregates take `condition` as FILTER.
+        some_row,  ///< All. If there are none, the next aggregates get a row of nulls, and `condition` as FILTER.
     };
 
     Kind kind = Kind::all;

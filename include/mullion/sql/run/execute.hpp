@@ -59,7 +59,11 @@ private:
     /// After the last of a stage's aggregates, it goes on with the first row of each partition and their results.
     MULLION_COLD void group(const Job& job) {
         std::list<WindowCall> on_no_rows;
-        if (no_rows_) relation.hold({&*no_rows_, 1});
+        if (no_rows_) {  // The row comes after the arguments, so that no function of the caller's sees it.
+            relation.keep(TakenRows(NullSource<std::int64_t>(1), context_.scratch()));
+            relation.hold(job.columns);
+            relation.hold({&*no_rows_, 1});
+        }
         if (!groups_) groups_.emplace(job.pick->keys, relation);
         std::list<OpenCall> calls;
         std::vector<Function*> functions;
@@ -70,8 +74,11 @@ private:
         groups_->run(std::move(functions), job.last);
         for (const OpenCall& call : calls) totals_.emplace_back(call.call.result, call.take_result());
         relation.release(job.spent);
-        if (!job.last) return;
-
+        if (!job.last) {
+            if (no_rows_) relation.keep(slice(0, 0));
+            return;
+        }
+        if (no_rows_) relation.release_all();  // Or `f(1)`, which reads no column, would stay null.
         relation.keep(TakenRows(groups_->firsts(), context_.scratch()));
         for (const auto& [id, column] : std::exchange(totals_, {})) relation.set(id, {column});
         groups_.reset();
@@ -96,9 +103,8 @@ private:
             const std::size_t skipped = std::min(pick.offset, rows.size());
             return TakenRows(std::span{rows.data() + skipped, rows.size() - skipped}, memory);
         }
-        if (pick.kind != Kind::some_row || relation.rows() > 0) return std::nullopt;
-        no_rows_ = pick.condition;
-        return TakenRows(NullSource<std::int64_t>(1), memory);
+        if (pick.kind == Kind::some_row && relation.rows() == 0) no_rows_ = pick.condition;
+        return std::nullopt;
     }
 
     /// The first `count` rows of each partition, in window order.

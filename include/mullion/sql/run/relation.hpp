@@ -67,6 +67,8 @@ public:
         for (const NodeId id : nodes) slots_[id] = {.source = slots_[id].source};
     }
 
+    void release_all() { release(std::exchange(held_, {})); }
+
     /// Raises the first failure in a column, among the rows where `guard`, if there is one, is true.
     MULLION_COLD void check(NodeId id, std::optional<NodeId> guard = std::nullopt) const {
         const Buffer<std::uint32_t>& blame = slots_[id].column.blame;
