@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mullion/algorithms/frame_aggregate.hpp>
+#include <mullion/core/pack.hpp>
 
 #include <algorithm>
 #include <array>
@@ -67,13 +68,13 @@ private:
     template <std::size_t... Index>
     void add_batch(Rows batch, const Word* numbers, Total* totals, std::index_sequence<Index...> /*indices*/) const {
         std::array<std::uint8_t, batch_rows> counted;
-        mark_complete({this->filter_, &std::get<Index>(this->sources_)...}, batch, counted.data());
+        mark_complete({this->filter_, &detail::item<Index>(this->sources_)...}, batch, counted.data());
         [&](const Cells*... cells) {
             for (std::size_t i = 0; i < batch.count; ++i) {
                 if (i + 32 < batch.count) detail::prefetch(&totals[numbers[i + 32]]);
                 if (counted[i] != 0) add(totals[numbers[i]], this->aggregate_.lift(cells[i]...), 1);
             }
-        }(std::get<Index>(this->sources_).view(batch, Uninitialised<Cells, batch_rows>().data())...);
+        }(detail::item<Index>(this->sources_).view(batch, Uninitialised<Cells, batch_rows>().data())...);
     }
 };
 

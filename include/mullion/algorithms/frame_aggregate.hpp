@@ -5,12 +5,12 @@
 #include <mullion/algorithms/full_frames.hpp>
 #include <mullion/algorithms/range_fold.hpp>
 #include <mullion/algorithms/stepped_aggregate.hpp>
+#include <mullion/core/pack.hpp>
 #include <mullion/sweep/frame_finder.hpp>
 #include <mullion/sweep/function.hpp>
 
 #include <algorithm>
 #include <optional>
-#include <tuple>
 
 namespace mullion::detail {
 
@@ -105,7 +105,7 @@ public:
           filter_(settings.filter),
           min_periods_(settings.min_periods),
           aggregate_(std::move(aggregate)),
-          sources_(sources...) {
+          sources_{{sources}...} {
         (this->carry(sources), ...);
         this->carry(filter_);
         this->state_bytes = SteppedAggregate<A>::state_bytes(settings.frame);
@@ -125,11 +125,11 @@ protected:
 
     template <std::size_t... Index>
     void evaluate(Slab& slab, std::index_sequence<Index...> /*indices*/) {
-        const Selection selection = slab.select({filter_, &std::get<Index>(sources_)...});
-        const std::tuple<Loaded<Cells>...> loaded(slab.load(std::get<Index>(sources_), selection)...);
+        const Selection selection = slab.select({filter_, &detail::item<Index>(sources_)...});
+        const Pack<Loaded<Cells>...> loaded{{slab.load(detail::item<Index>(sources_), selection)}...};
         const FrameFinder finder(slab, this->reach);
         RangeFold<A, Cells...> fold(slab.context, aggregate_, finder.motion(), selection.count(),
-                                    std::get<Index>(loaded).cells...);
+                                    detail::item<Index>(loaded).cells...);
         const std::optional<FixedFrame> fixed = plan_fixed_frames(slab, finder, min_periods_);
         this->output.fill(slab, [&](Context& worker, Interval block, Cell* out, std::uint8_t* valid) {
             const auto from = [&](std::size_t row) {
@@ -151,7 +151,7 @@ protected:
             slab.for_each_partition(block, [&](Interval partition, Interval part) {
                 if constexpr (SumsFromPivots<A>) {
                     if (pivots.slide(partition, part, from(part.first).cells, from(part.first).valid, by_edges,
-                                     std::get<Index>(loaded).cells...))
+                                     detail::item<Index>(loaded).cells...))
                         return taken(part);
                 }
                 const Interval whole = fixed->whole_within(partition, part);
@@ -162,7 +162,7 @@ protected:
                 }
                 detail::for_each_full_run(*fixed, selection, whole, [&](Interval run) {
                     slide(worker, fixed->width(), run.size(), room.data(), from(run.first),
-                          std::get<Index>(loaded).cells + selection.rank(run.first - fixed->before)...);
+                          detail::item<Index>(loaded).cells + selection.rank(run.first - fixed->before)...);
                     taken(run);
                 });
             });
@@ -181,11 +181,11 @@ protected:
 
     template <std::size_t... Index>
     void step(const Steps& steps, std::index_sequence<Index...> /*indices*/) {
-        const Selection counted = steps.slab.select({filter_, &std::get<Index>(sources_)...});
-        const std::tuple<Loaded<Cells>...> loaded(steps.slab.load(std::get<Index>(sources_))...);
+        const Selection counted = steps.slab.select({filter_, &detail::item<Index>(sources_)...});
+        const Pack<Loaded<Cells>...> loaded{{steps.slab.load(detail::item<Index>(sources_))}...};
         this->output.fill(steps.slab, [&](Context&, Interval, Cell* out, std::uint8_t* valid) {
             SteppedAggregate<A>::step(steps, aggregate_, this->reach, min_periods_, Selected(counted), out, valid,
-                                      std::get<Index>(loaded).cells...);
+                                      detail::item<Index>(loaded).cells...);
         });
     }
 
@@ -227,7 +227,7 @@ protected:
     const Presence* filter_;
     std::size_t min_periods_;
     A aggregate_;
-    std::tuple<const Source<Cells>&...> sources_;
+    Pack<const Source<Cells>&...> sources_;
 };
 
 }  // namespace mullion::detail

@@ -1,11 +1,11 @@
 // Runs a call that sees only its own row, in whatever order the rows of its pass are.
 #pragma once
 
+#include <mullion/core/pack.hpp>
 #include <mullion/sweep/function.hpp>
 
 #include <array>
 #include <optional>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -52,7 +52,7 @@ public:
     explicit ScalarFunction(Rule rule, Operands... operands)
         : FunctionOf<Cell>(FrameRule::rows({BoundKind::current_row}, {BoundKind::current_row})),
           rule_(rule),
-          operands_(operands...) {
+          operands_{{operands}...} {
         (this->carry(operands.source), ...);
     }
 
@@ -63,19 +63,21 @@ public:
 private:
     template <std::size_t... Index>
     void evaluate(Slab& slab, std::index_sequence<Index...> /*indices*/) {
-        const std::array<Flags, sizeof...(Index)> flags{slab.flags(std::get<Index>(operands_).source)...};
-        const std::tuple loaded{slab.load(std::get<Index>(operands_).source)...};
+        const std::array<Flags, sizeof...(Index)> flags{slab.flags(detail::item<Index>(operands_).source)...};
+        const Pack<decltype(slab.load(std::declval<Operands>().source))...> loaded{
+            {slab.load(detail::item<Index>(operands_).source)}...};
         this->output.fill(slab, [&](Context&, Interval block, Cell* out, std::uint8_t* valid) {
             if constexpr (!std::is_void_v<typename Rule::Total>) {
-                compute_all(block.size(), out, (std::get<Index>(loaded).cells + block.first)...);
+                compute_all(block.size(), out, (detail::item<Index>(loaded).cells + block.first)...);
                 for (const Flags& own : flags) own.clear_nulls(block, valid);
                 for_each_null(valid, block.size(), [out](std::size_t i) { out[i] = Cell(); });
             } else if constexpr (selects_numbers) {
-                select(block, out, valid, flags[Index].bytes..., std::get<Index>(loaded).cells...);
+                select(block, out, valid, flags[Index].bytes..., detail::item<Index>(loaded).cells...);
             } else {
                 for (std::size_t row = block.first; row < block.last; ++row, ++out, ++valid) {
-                    auto result = rule_(
-                        typename Operands::Pointer(std::get<Index>(loaded).cells[row], flags[Index].has(row)).get()...);
+                    auto result =
+                        rule_(typename Operands::Pointer(detail::item<Index>(loaded).cells[row], flags[Index].has(row))
+                                  .get()...);
                     if (!result) {
                         *out = Cell();
                         *valid = 0;
@@ -108,7 +110,7 @@ private:
     }
 
     Rule rule_;
-    std::tuple<Operands...> operands_;
+    Pack<Operands...> operands_;
 };
 
 }  // namespace mullion::detail

@@ -3,13 +3,13 @@
 
 #include <mullion/call/into.hpp>
 #include <mullion/call/kind.hpp>
+#include <mullion/core/pack.hpp>
 #include <mullion/window/window_spec.hpp>
 
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <string_view>
-#include <tuple>
 
 namespace mullion::detail {
 
@@ -52,17 +52,19 @@ template <class T>
 struct SmallOrShared<T, true> {
     static constexpr bool shared = true;
 
-    explicit SmallOrShared(T given) : value(std::make_shared<const T>(std::move(given))) {}
-    const T& operator*() const { return *value; }
+    explicit SmallOrShared(T given) : value(static_cast<const void*>(new T(std::move(given))), &end) {}
+    const T& operator*() const { return *static_cast<const T*>(value.get()); }
 
-    std::shared_ptr<const T> value;
+    static void end(const void* object) { delete static_cast<const T*>(object); }
+
+    std::shared_ptr<const void> value;  ///< With no type, so that all calls share the code that counts its owners.
 };
 
 template <class K, class M, class... Readers>
 struct CallParts {
     K kind;
     M modifiers;
-    std::tuple<Readers...> arguments;
+    Pack<Readers...> arguments;
     [[no_unique_address]] StampUnless<std::equality_comparable<K>> stamp = {};
 };
 
@@ -235,8 +237,9 @@ private:
             std::array<Direction, sizeof...(Keys)>{Access::inside(keys).direction...});
         return Access::make<Call<decltype(kind), M, Readers..., Keys...>>(
             CallParts<decltype(kind), M, Readers..., Keys...>{
-                std::move(kind), parts().modifiers,
-                std::tuple_cat(parts().arguments, std::tuple<Keys...>(Access::inside(keys).reader...))});
+                std::move(kind), parts().modifiers, parts().arguments.give([&](const Readers&... readers) {
+                    return Pack<Readers..., Keys...>{{readers}..., {Access::inside(keys).reader}...};
+                })});
     }
 
     SmallOrShared<Parts> inside_;
@@ -250,7 +253,7 @@ const CallParts<K, M, Readers...>& parts_of(const Call<K, M, Readers...>& call) 
 template <class K, class... Columns>
 auto make_call(K kind, Columns&&... columns) {
     return Access::make<Call<K, Modifiers<>, ReaderOf<Columns>...>>(CallParts<K, Modifiers<>, ReaderOf<Columns>...>{
-        std::move(kind), Modifiers<>(), std::make_tuple(make_reader(std::forward<Columns>(columns))...)});
+        std::move(kind), Modifiers<>(), {{make_reader(std::forward<Columns>(columns))}...}});
 }
 
 /// The kind of call that a function gives once its `static_assert` has failed. Nothing runs it, so no errors follow.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <mullion/call/checks.hpp>
+#include <mullion/core/pack.hpp>
 
-#include <tuple>
 #include <utility>
 
 namespace mullion {
@@ -14,6 +14,7 @@ namespace detail {
 template <class Default, class... Calls>
 struct QueryParts {
     using All = SummaryOf<Default, Calls...>;
+    using Indices = std::index_sequence_for<Calls...>;
 
     /// Holds the `static_assert`s, and is whether the query is fit to be given rows.
     static constexpr bool check() {
@@ -29,17 +30,17 @@ struct QueryParts {
     }
 
     Default window;
-    std::tuple<Calls...> calls;
+    Pack<Calls...> calls;
 };
 
 template <class... Calls>
 QueryParts<NoWindow, Calls...> query_parts(Calls... calls) {
-    return {{}, std::tuple<Calls...>(std::move(calls)...)};
+    return {{}, {{std::move(calls)}...}};
 }
 
 template <Window W, class... Calls>
 QueryParts<W, Calls...> query_parts(W window, Calls... calls) {
-    return {std::move(window), std::tuple<Calls...>(std::move(calls)...)};
+    return {std::move(window), {{std::move(calls)}...}};
 }
 
 }  // namespace detail

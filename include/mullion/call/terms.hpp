@@ -6,6 +6,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <new>
+#include <type_traits>
 
 namespace mullion::detail {
 
@@ -34,8 +36,15 @@ public:
                 return {static_cast<const Entry*>(term)->handle, term};
         }
         const auto handle = make();
-        first = &arena_.keep([&] { return Entry{{&type_tag<Entry>, first}, key, handle}; });
+        static_assert(std::is_trivially_destructible_v<Entry>);
+        first = ::new (arena_.allocate(sizeof(Entry), alignof(Entry))) Entry{{&type_tag<Entry>, first}, key, handle};
         return {handle, first};
+    }
+
+    /// An address that is the same for equal keys.
+    template <class Key>
+    const void* id_of(const Key& key, const void* neighbour) {
+        return once(key, neighbour, [] { return true; }).id;
     }
 
     /// How many window functions have been met, and how deep the walk now is in calls whose types are erased.

@@ -135,9 +135,9 @@ private:
             const SameArray<std::remove_cvref_t<typename R::Slot>> array{
                 reader.size() > 0 ? reader.first_element() : nullptr, sizeof(std::ranges::range_value_t<Range&>),
                 reader.size()};
-            met.id = terms_.once(array, array.first, [] { return true; }).id;
+            met.id = terms_.id_of(array, array.first);
         } else if constexpr (is_instance<R, RowField>) {
-            met.id = terms_.once(SameColumn<R>{&reader}, nullptr, [] { return true; }).id;  // Inside an `AnyCall` too.
+            met.id = terms_.id_of(SameColumn<R>{&reader}, nullptr);  // Inside an `AnyCall` too.
         }
         return met;
     }
@@ -200,14 +200,14 @@ private:
         [[maybe_unused]] const Role role{"argument of ", parts.kind.name};
         if constexpr (K::family == Family::scalar) {
             using Op = decltype(K::op);
-            const Pack<decltype(visit<(Lenient || Op::may_skip(Index))>(std::get<Index>(parts.arguments)))...> operands{
-                {visit<(Lenient || Op::may_skip(Index))>(std::get<Index>(parts.arguments), role)}...};
+            const Pack<decltype(visit<(Lenient || Op::may_skip(Index))>(detail::item<Index>(parts.arguments)))...>
+                operands{{visit<(Lenient || Op::may_skip(Index))>(detail::item<Index>(parts.arguments), role)}...};
             return scalar<Lenient>(parts.kind, parts.stamp, detail::item<Index>(operands)...);
         } else {
             const auto over = window_for(parts.modifiers);
             const auto filter = filter_of(parts.modifiers.filter, parts.kind.name);
-            [[maybe_unused]] const Pack<decltype(argument(std::get<Index>(parts.arguments), filter, role))...>
-                arguments{{argument(std::get<Index>(parts.arguments), filter, role)}...};
+            [[maybe_unused]] const Pack<decltype(argument(detail::item<Index>(parts.arguments), filter, role))...>
+                arguments{{argument(detail::item<Index>(parts.arguments), filter, role)}...};
             const auto& frame = detail::frame_of<K>(parts.modifiers, default_);
             const SameCall<K, FrameOf<K, M, Default>, 2 + sizeof...(Index)> same{
                 &parts.kind,

@@ -4,6 +4,7 @@
 #include <mullion/column/likeness.hpp>
 #include <mullion/core/error.hpp>
 #include <mullion/core/options.hpp>
+#include <mullion/core/pack.hpp>
 
 #include <functional>
 #include <memory>
@@ -252,7 +253,7 @@ private:
 inline constexpr auto make_reader = []<class C>(C&& column) {
     using Bare = std::remove_cvref_t<C>;
     if constexpr (requires { requires Bare::is_col; }) {
-        return std::get<0>((*Access::inside(column)).arguments);
+        return detail::item<0>((*Access::inside(column)).arguments);
     } else if constexpr (Reader<Bare>) {
         return Bare(std::forward<C>(column));
     } else if constexpr (FieldName<Bare>) {

@@ -39,22 +39,14 @@ public:
     }
 
     /// Keeps what `produce()` returns, which need not be movable. It must make nothing else in the arena.
-    template <class Produce, class T = std::invoke_result_t<Produce>>
+    template <class Produce, class T = decltype(std::declval<Produce&>()())>
     T& keep(Produce produce) {
-        if constexpr (std::is_trivially_destructible_v<T>) {
-            return *::new (allocate(sizeof(T), alignof(T))) T(produce());
-        } else {
-            Ticket& ticket = add_ticket();
-            T* object = ::new (allocate(sizeof(T), alignof(T))) T(produce());
-            ticket.object_ = object;
-            ticket.end_ = [](void* made) { static_cast<T*>(made)->T::~T(); };
-            return *object;
-        }
+        return own(::new (room_for<T>()) T(produce()));
     }
 
     template <class T, class... Arguments>
     T& make(Arguments&&... arguments) {
-        return keep([&] { return T(std::forward<Arguments>(arguments)...); });
+        return own(::new (room_for<T>()) T(static_cast<Arguments&&>(arguments)...));
     }
 
     /// Room for `count` plain values.
@@ -65,14 +57,35 @@ public:
         return {static_cast<T*>(allocate(count * sizeof(T) + 1, alignof(T))), count};
     }
 
-    /// That of the last object which needs a destructor.
-    [[nodiscard]] Ticket& last_ticket() const { return *last_; }
-
-private:
+    /// Room for something that needs no destructor.
     MULLION_NOINLINE void* allocate(std::size_t bytes, std::size_t alignment) {
         if (std::align(alignment, bytes, next_, left_) == nullptr) return allocate_anew(bytes, alignment);
         left_ -= bytes;
         return std::exchange(next_, static_cast<std::byte*>(next_) + bytes);
+    }
+
+    /// That of the last object which needs a destructor.
+    [[nodiscard]] Ticket& last_ticket() const { return *last_; }
+
+private:
+    template <class T>
+    void* room_for() {
+        if constexpr (!std::is_trivially_destructible_v<T>) add_ticket();
+        return allocate(sizeof(T), alignof(T));
+    }
+
+    template <class T>
+    T& own(T* object) {
+        if constexpr (!std::is_trivially_destructible_v<T>) {
+            last_->object_ = object;
+            last_->end_ = &end<T>;
+        }
+        return *object;
+    }
+
+    template <class T>
+    static void end(void* object) {
+        static_cast<T*>(object)->T::~T();
     }
 
     MULLION_COLD void* allocate_anew(std::size_t bytes, std::size_t alignment) {
@@ -82,10 +95,9 @@ private:
         return allocate(bytes, alignment);
     }
 
-    MULLION_NOINLINE Ticket& add_ticket() {
+    MULLION_NOINLINE void add_ticket() {
         auto* ticket = ::new (allocate(sizeof(Ticket), alignof(Ticket))) Ticket();
         ticket->earlier_ = std::exchange(last_, ticket);
-        return *ticket;
     }
 
     Uninitialised<std::byte, 8192> room_;

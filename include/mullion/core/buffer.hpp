@@ -48,6 +48,26 @@ MULLION_NOINLINE inline void* reallocate(Memory* memory, void* start, std::size_
     return moved;
 }
 
+/// A `T` in `memory`. The standard's `new_object` does the same, but is slow to compile.
+template <class T, class... Arguments>
+T* create_in(Memory* memory, Arguments&&... arguments) {
+    struct Block {
+        Memory* memory;
+        void* start;
+
+        ~Block() { detail::deallocate(memory, start, sizeof(T), alignof(T)); }
+    } block{memory, detail::allocate(memory, sizeof(T), alignof(T))};
+    T* made = ::new (block.start) T(static_cast<Arguments&&>(arguments)...);
+    block.start = nullptr;
+    return made;
+}
+
+template <class T>
+void destroy_in(Memory* memory, T* object) {
+    object->~T();
+    detail::deallocate(memory, object, sizeof(T), alignof(T));
+}
+
 /// It is instantiated for many types, and each function that it calls is then compiled again, so it calls few: not even
 /// `std::move`.
 template <class T>

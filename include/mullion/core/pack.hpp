@@ -24,6 +24,11 @@ struct PackOf<std::index_sequence<Index...>, Types...> : PackItem<Index, Types>.
     auto give(F f) {
         return f(PackItem<Index, Types>::value...);
     }
+
+    template <class F>
+    auto give(F f) const {
+        return f(PackItem<Index, Types>::value...);
+    }
 };
 
 template <class... Types>
@@ -31,6 +36,11 @@ using Pack = PackOf<std::index_sequence_for<Types...>, Types...>;
 
 template <std::size_t Index, class T>
 const T& item(const PackItem<Index, T>& pack) {
+    return pack.value;
+}
+
+template <std::size_t Index, class T>
+T& item(PackItem<Index, T>& pack) {
     return pack.value;
 }
 

@@ -72,11 +72,9 @@ auto evaluate_query([[maybe_unused]] Context& context, [[maybe_unused]] const Qu
                     [[maybe_unused]] Range& rows) {
     if constexpr (QueryParts<Default, Calls...>::template check_on<Range>()) {
         const auto size = static_cast<std::size_t>(std::ranges::size(rows));
-        return std::apply(
-            [&](const Calls&... calls) {
-                return detail::evaluate_calls(context, std::addressof(rows), size, query.window, calls...);
-            },
-            query.calls);
+        return query.calls.give([&](const Calls&... calls) {
+            return detail::evaluate_calls(context, std::addressof(rows), size, query.window, calls...);
+        });
     } else {
         return detail::refused_results<Calls...>();
     }
@@ -119,8 +117,8 @@ template <class First, class... Parts>
     requires(!detail::WindowOrCall<First>)
 auto evaluate(const First& /*rows*/, const Query<Parts...>& query) {
     static_assert(detail::never<First>, "evaluate() takes a Query and then its rows: evaluate(query, rows)");
-    return std::apply([]<class... Calls>(const Calls&...) { return detail::refused_results<Calls...>(); },
-                      detail::Access::inside(query).calls);
+    return detail::Access::inside(query).calls.give(
+        []<class... Calls>(const Calls&...) { return detail::refused_results<Calls...>(); });
 }
 
 }  // namespace mullion

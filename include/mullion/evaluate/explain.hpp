@@ -104,7 +104,7 @@ template <detail::WindowOrCall First, class... Calls>
 template <class... Parts>
 [[nodiscard]] std::string explain(const Query<Parts...>& query) {
     const auto& parts = detail::Access::inside(query);
-    return std::apply([&](const auto&... calls) { return detail::explain_calls(parts.window, calls...); }, parts.calls);
+    return parts.calls.give([&](const auto&... calls) { return detail::explain_calls(parts.window, calls...); });
 }
 
 }  // namespace mullion

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <mullion/algorithms/recurrence.hpp>
+#include <mullion/core/pack.hpp>
 #include <mullion/functions/aggregate.hpp>
 
 #include <functional>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 namespace mullion {
@@ -37,7 +37,7 @@ class ScanFunction final : public FunctionOf<typename S::Cell> {
 
 public:
     explicit ScanFunction(const S& scan, const Source<Cells>&... sources)
-        : FunctionOf<Cell>(FrameRule::whole_partition()), scan_(scan), sources_(sources...) {
+        : FunctionOf<Cell>(FrameRule::whole_partition()), scan_(scan), sources_{{sources}...} {
         (this->carry(sources), ...);
         if constexpr (Steppable<State>) this->state_bytes = sizeof(Stepped);
     }
@@ -65,12 +65,12 @@ private:
 
     template <std::size_t... Index>
     void step(const Steps& steps, std::index_sequence<Index...> /*indices*/) {
-        const Selection complete = steps.slab.select({&std::get<Index>(sources_)...});
-        [[maybe_unused]] const std::tuple<Loaded<Cells>...> loaded{steps.slab.load(std::get<Index>(sources_))...};
+        const Selection complete = steps.slab.select({&detail::item<Index>(sources_)...});
+        [[maybe_unused]] const Pack<Loaded<Cells>...> loaded{{steps.slab.load(detail::item<Index>(sources_))}...};
         this->output.fill(steps.slab, [&](Context&, Interval, Cell* out, std::uint8_t* valid) {
             steps.for_each_row<Stepped>(1, [&](std::size_t i, Stepped* own) {
                 if (!own->started) ::new (static_cast<void*>(own)) Stepped{scan_.initial, true};
-                if (complete.has(i)) scan_.advance(own->state, std::get<Index>(loaded).cells[i]...);
+                if (complete.has(i)) scan_.advance(own->state, detail::item<Index>(loaded).cells[i]...);
                 give(own->state, out[i], valid[i]);
             });
         });
@@ -78,21 +78,22 @@ private:
 
     template <std::size_t... Index>
     void evaluate(Slab& slab, std::index_sequence<Index...> /*indices*/) {
-        const Selection complete = slab.select({&std::get<Index>(sources_)...});
-        [[maybe_unused]] const std::tuple<Loaded<Cells>...> loaded{slab.load(std::get<Index>(sources_), complete)...};
+        const Selection complete = slab.select({&detail::item<Index>(sources_)...});
+        [[maybe_unused]] const Pack<Loaded<Cells>...> loaded{{slab.load(detail::item<Index>(sources_), complete)}...};
         auto state = scan_.initial;
         detail::fill_in_order<Cell>(
             this->output, slab, [&](bool starts, Interval part, Cell* out, std::uint8_t* valid) {
                 if (starts) state = scan_.initial;
                 for (std::size_t row = part.first; row < part.last; ++row, ++out, ++valid) {
-                    if (complete.has(row)) scan_.advance(state, std::get<Index>(loaded).cells[complete.rank(row)]...);
+                    if (complete.has(row))
+                        scan_.advance(state, detail::item<Index>(loaded).cells[complete.rank(row)]...);
                     give(state, *out, *valid);
                 }
             });
     }
 
     S scan_;
-    std::tuple<const Source<Cells>&...> sources_;
+    Pack<const Source<Cells>&...> sources_;
 };
 
 template <class State, class Step, class... Values>

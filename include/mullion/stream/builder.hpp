@@ -159,7 +159,7 @@ public:
                                             const auto&... rest) {
             using Made = WindowNode<K, nullable, Stepper, Filter, Operands...>;
             Made& node =
-                site.graph.make<Made>(filter, std::tuple<Operands...>(operands...), *over, kind, settings, rest...);
+                site.graph.make<Made>(filter, Pack<Operands...>{{operands}...}, *over, kind, settings, rest...);
             node.has_window_call = true;
             if (site.description != nullptr)
                 node.line = describe(kind, modifier_words(settings, M::limited), rule, over->line, filter, operands...);

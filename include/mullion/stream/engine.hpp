@@ -38,7 +38,7 @@ struct MainWindow<Input, Walker, WindowSpec<std::tuple<OrderKey<Keys>...>, std::
                                                      std::tuple<Operand<Order>...>>;
 };
 
-template <class Parts, class Each = std::make_index_sequence<std::tuple_size_v<decltype(Parts::calls)>>>
+template <class Parts, class Each = typename Parts::Indices>
 class Engine;
 
 /// It borrows its query.
@@ -49,7 +49,7 @@ class Engine<QueryParts<Default, Calls...>, std::index_sequence<Index...>> {
     using Input = std::conditional_t<std::is_void_v<RowType>, AnyRow, RowType>;
     using Walker = Walk<Builder<Input>, Default>;
     using Main = typename MainWindow<Input, Walker, Default>::type;
-    using Outlets = std::tuple<Outlet<Walker, Calls>...>;
+    using Outlets = Pack<Outlet<Walker, Calls>...>;
     using Answers = std::tuple<typename Outlet<Walker, Calls>::Answer...>;
 
     static constexpr bool has_main = Window<Default>;
@@ -74,7 +74,7 @@ public:
             Answers made = take(input(given));
             return online::guarded(
                 [&]() MULLION_INLINE_LAMBDA {
-                    (std::get<Index>(outlets_).write(std::get<Index>(made), given), ...);
+                    (detail::item<Index>(outlets_).write(std::get<Index>(made), given), ...);
                     return returned(made);
                 },
                 [this] { give_up(); });
@@ -123,7 +123,7 @@ public:
                 // Only now, so that every input is as it stood before the call, whatever a `field(f)` reads.
                 for (std::size_t i = 0; writes && i < size; ++i) {
                     auto&& row = row_at(i);
-                    (std::get<Index>(outlets_).write(std::get<Index>(made[i]), row), ...);
+                    (detail::item<Index>(outlets_).write(std::get<Index>(made[i]), row), ...);
                 }
                 return detail::unwrapped(std::tuple_cat(columns<Index>(made)...));
             },
@@ -167,9 +167,8 @@ private:
         Builder<Input> builder{site};
         Walker walk(terms, builder, query_.window);
         if constexpr (has_main) main_ = static_cast<Main*>(walk.default_window().handle);
-        // In braces, so that every compiler meets them from left to right.
-        Outlets made{Outlet<Walker, Calls>(walk, site, std::get<Index>(query_.calls))...};
-        (std::get<Index>(made).check_target(walk, site), ...);
+        Outlets made{{Outlet<Walker, Calls>(walk, site, detail::item<Index>(query_.calls))}...};
+        (detail::item<Index>(made).check_target(walk, site), ...);
         return made;
     }
 
@@ -215,7 +214,7 @@ private:
     MULLION_INLINE Answers answer(const auto& turn, const Input& row) {
         if constexpr (has_any_call<AllParts<Calls...>>) graph_.run_stages(turn, std::addressof(row));
         Answers made{};
-        (std::get<Index>(outlets_).answer(turn, row, std::get<Index>(made)), ...);
+        (detail::item<Index>(outlets_).answer(turn, row, std::get<Index>(made)), ...);
         return made;
     }
 
@@ -234,7 +233,7 @@ private:
     template <std::size_t Call>
     auto columns(Buffer<Answers>& made) const {
         const auto answer_at = [&](std::size_t i) -> auto& { return std::get<Call>(made[i]); };
-        return std::get<Call>(outlets_).columns(made.size(), graph_.memory, answer_at);
+        return detail::item<Call>(outlets_).columns(made.size(), graph_.memory, answer_at);
     }
 
     Graph graph_;

@@ -49,8 +49,7 @@ public:
     /// Makes something that lasts as long as this does.
     template <class T, class... Arguments>
     T& make(Arguments&&... arguments) {
-        auto* made =
-            std::pmr::polymorphic_allocator<>(memory).new_object<Linked<T>>(std::forward<Arguments>(arguments)...);
+        auto* made = detail::create_in<Linked<T>>(memory, std::forward<Arguments>(arguments)...);
         made->earlier = std::exchange(last_, made);
         return made->object;
     }
@@ -149,9 +148,7 @@ private:
         explicit Linked(Arguments&&... arguments)
             : Link{nullptr, &end}, object(std::forward<Arguments>(arguments)...) {}
 
-        static void end(Link* link, Memory* resource) {
-            std::pmr::polymorphic_allocator<>(resource).delete_object(static_cast<Linked*>(link));
-        }
+        static void end(Link* link, Memory* resource) { detail::destroy_in(resource, static_cast<Linked*>(link)); }
 
         T object;
     };

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <mullion/call/scalar.hpp>
+#include <mullion/core/pack.hpp>
 #include <mullion/stream/graph.hpp>
 
 #include <new>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 namespace mullion::detail::online {
@@ -188,7 +188,7 @@ class ScalarNode : public Node<typename Rule::Result, !Rule::never_null, Operand
 public:
     using typename ScalarNode::Node::Result;
 
-    explicit ScalarNode(Rule rule, Operands... operands) : rule_(rule), operands_(operands...) {}
+    explicit ScalarNode(Rule rule, Operands... operands) : rule_(rule), operands_{{operands}...} {}
 
     MULLION_INLINE Result compute(const auto& turn, const auto& row) const {
         return compute(turn, row, std::index_sequence_for<Operands...>());
@@ -197,7 +197,7 @@ public:
 private:
     template <std::size_t... Index>
     MULLION_INLINE Result compute(const auto& turn, const auto& row, std::index_sequence<Index...> /*indices*/) const {
-        return of_elements(std::get<Index>(operands_).get(turn, row)...);
+        return of_elements(detail::item<Index>(operands_).get(turn, row)...);
     }
 
     template <class... Elements>
@@ -214,7 +214,7 @@ private:
     }
 
     Rule rule_;
-    std::tuple<Operands...> operands_;
+    Pack<Operands...> operands_;
 };
 
 /// A `Framed` or a `Series`, with its state in each partition of a window.
@@ -271,7 +271,7 @@ public:
     using typename WindowNode::Node::Result;
 
     /// `arguments` are for the stepper.
-    WindowNode(Filter filter, std::tuple<Operands...> operands, Partitions& window, const auto&... arguments)
+    WindowNode(Filter filter, Pack<Operands...> operands, Partitions& window, const auto&... arguments)
         : filter_(filter), operands_(operands), resident_(window, arguments...) {}
 
     MULLION_INLINE Result compute(const auto& turn, const auto& row) {
@@ -283,18 +283,18 @@ private:
     MULLION_INLINE Result compute([[maybe_unused]] const auto& turn, [[maybe_unused]] const auto& row,
                                   std::index_sequence<Index...> /*indices*/) {
         if constexpr (!reads_frame<K>) {
-            return resident_.step(turn, std::get<Index>(operands_).get(turn, row)...);
+            return resident_.step(turn, detail::item<Index>(operands_).get(turn, row)...);
         } else if constexpr (std::same_as<Filter, NoFilter>) {
-            return resident_.step(turn, true, std::get<Index>(operands_).get(turn, row)...);
+            return resident_.step(turn, true, detail::item<Index>(operands_).get(turn, row)...);
         } else {
             const auto& condition = filter_.get(Turn(turn), row);
             return resident_.step(turn, has_value(condition) && value_in(condition),
-                                  std::get<Index>(operands_).get(turn, row)...);
+                                  detail::item<Index>(operands_).get(turn, row)...);
         }
     }
 
     [[no_unique_address]] Filter filter_;
-    std::tuple<Operands...> operands_;
+    Pack<Operands...> operands_;
     Resident<Stepper> resident_;
 };
 

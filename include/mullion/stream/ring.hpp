@@ -184,7 +184,7 @@ public:
     }
 
     ~Box() {
-        if (held_ != nullptr) std::pmr::polymorphic_allocator<>(held_->memory).delete_object(held_);
+        if (held_ != nullptr) detail::destroy_in(held_->memory, held_);
     }
 
     /// Null until it is made.
@@ -206,7 +206,7 @@ private:
     };
 
     static MULLION_NOINLINE Held* make(Memory* memory, const auto&... arguments) {
-        return std::pmr::polymorphic_allocator<>(memory).new_object<Held>(memory, arguments...);
+        return detail::create_in<Held>(memory, memory, arguments...);
     }
 
     Held* held_ = nullptr;
