@@ -73,7 +73,7 @@ protected:
     };
 
     /// `cell_size` is 0 for cells that cannot be moved as bytes.
-    explicit AnyOutput(std::size_t cell_size) : cell_size_(cell_size) {}
+    MULLION_NOINLINE explicit AnyOutput(std::size_t cell_size) : cell_size_(cell_size) {}
     AnyOutput(AnyOutput&&) = default;
     ~AnyOutput() = default;
 

@@ -85,7 +85,7 @@ public:
     [[nodiscard]] virtual std::string_view algorithm() const = 0;
 
 protected:
-    explicit Function(const FrameRule& frame) : reach(frame) {
+    MULLION_NOINLINE explicit Function(const FrameRule& frame) : reach(frame) {
         payload.peers = frame.unit != Unit::rows || frame.exclude >= Exclude::group;
         payload.order_values = frame.unit == Unit::range && (frame.start.has_offset() || frame.end.has_offset());
     }

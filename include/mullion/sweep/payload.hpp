@@ -53,7 +53,7 @@ public:
     }
 
     /// The cells of a column, and its flags if it has nulls.
-    void add_column(const Input& cells) {
+    MULLION_NOINLINE void add_column(const Input& cells) {
         if (cells.column->size() != any_size) add(cells);  // A constant is quicker to read again than to move.
         if (cells.column->nullable()) add(Input::flags_of(*cells.column));
     }
